@@ -1,0 +1,86 @@
+//! The volume, on glam's SIMD types.
+
+use glam::{Affine3A, Mat3A, Quat, Vec3A};
+
+use super::{Rotation, SMALL_ARC, Space, arc_weight, impl_glam};
+
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub struct Dim3;
+
+impl_glam!(3, Vec3A, Mat3A, Affine3A, matrix3);
+
+impl Space for Dim3 {
+    type Vector = Vec3A;
+    type Spin = Vec3A;
+    type Rotation = Quat;
+    type Matrix = Mat3A;
+    type Affine = Affine3A;
+
+    const PORTAL_AXIS: usize = 2;
+
+    #[inline]
+    fn matrix(rotation: Quat) -> Mat3A {
+        Mat3A::from_quat(rotation)
+    }
+
+    #[inline]
+    fn rotation(matrix: Mat3A) -> Quat {
+        Quat::from_mat3a(&matrix)
+    }
+
+    #[inline]
+    fn missing_axis(matrix: Mat3A, axis: usize) -> Vec3A {
+        matrix.col((axis + 1) % 3).cross(matrix.col((axis + 2) % 3))
+    }
+
+    fn carry_spin(by: Mat3A, spin: Vec3A) -> Vec3A {
+        (by * spin).normalize_or_zero() * spin.length() * by.determinant().signum()
+    }
+}
+
+impl Rotation for Quat {
+    type Vector = Vec3A;
+    type Spin = Vec3A;
+
+    const IDENTITY: Self = Quat::IDENTITY;
+
+    fn from_spin(spin: Vec3A) -> Self {
+        Quat::from_scaled_axis(spin.into())
+    }
+
+    fn to_spin(self) -> Vec3A {
+        let axis = Vec3A::from(self.xyz()) * self.w.signum();
+        let sine = axis.length();
+        if sine < 1e-6 { axis * 2.0 } else { axis * (2.0 * sine.atan2(self.w.abs()) / sine) }
+    }
+
+    #[inline]
+    fn inverse(self) -> Self {
+        self.conjugate()
+    }
+
+    #[inline]
+    fn normalize(self) -> Self {
+        Quat::normalize(self)
+    }
+
+    #[inline]
+    fn rotate(self, vector: Vec3A) -> Vec3A {
+        self * vector
+    }
+
+    #[inline]
+    fn closeness(self, other: Self) -> f32 {
+        self.dot(other).abs()
+    }
+
+    #[inline]
+    fn fast_slerp(self, to: Self, t: f32) -> Self {
+        let dot = self.dot(to);
+        if dot.abs() < SMALL_ARC {
+            return Rotation::slerp(self, to, t);
+        }
+        let weight = arc_weight(dot.abs(), t);
+        (self * (1.0 - weight) + to * weight.copysign(dot)).normalize()
+    }
+}
