@@ -1,0 +1,115 @@
+//! `cargo xtask test`: the Rust tests, then the GDScript suites in the real engine.
+
+mod config;
+mod log;
+
+use std::ffi::OsString;
+use std::process::{Command, ExitCode};
+use std::time::{Duration, Instant};
+
+use anyhow::{Result, ensure};
+
+use self::config::{CONFIGS, Config};
+use self::log::{Report, Scanner};
+use crate::addon::{self, Profile};
+use crate::display::Screen;
+use crate::godot::Godot;
+use crate::{files, process};
+
+pub struct Options {
+    pub profile: Profile,
+    pub engine_only: bool,
+    pub verbose: bool,
+    pub config: Option<String>,
+    pub filter: Option<String>,
+    /// Seconds that one test may take.
+    pub timeout: u64,
+    /// For the tests to read with `TestCase.argument`.
+    pub user_args: Vec<OsString>,
+}
+
+pub fn run(options: &Options) -> Result<ExitCode> {
+    let configs = select(options.config.as_deref())?;
+    let (mut passed, mut failed) = (0, 0);
+
+    if !options.engine_only && options.config.is_none() && options.filter.is_none() {
+        let packages = ["--package", "smooth-core", "--package", "xtask"];
+        let arguments = ["test", "--quiet", "--no-fail-fast"];
+        if process::run(process::cargo().args(arguments).args(packages)).is_err() {
+            println!("FAILED the Rust tests");
+            failed += 1;
+        }
+    }
+
+    let godot = Godot::find()?;
+    addon::install(options.profile)?;
+    godot.import(&files::project())?;
+
+    let mut empty_group = None;
+    for config in configs {
+        if empty_group == Some(config.group) {
+            continue;
+        }
+        let start = Instant::now();
+        let report = run_config(&godot, config, options)?;
+        if report.passed == 0 && report.failures.is_empty() {
+            empty_group = Some(config.group);
+            continue;
+        }
+        for failure in &report.failures {
+            println!("\nFAILED {} ({})\n{failure}", failure.title, config.name);
+        }
+        let (good, bad) = (report.passed, report.failures.len());
+        let seconds = start.elapsed().as_secs_f32();
+        println!("{:<14}{good:>5} ok{bad:>4} failing{seconds:>7.1} s", config.name);
+        passed += good;
+        failed += bad;
+    }
+
+    if passed + failed == 0 {
+        println!("FAILED: no test matches `{}`", options.filter.as_deref().unwrap_or_default());
+        failed += 1;
+    }
+    println!("{passed} passed, {failed} failed");
+    Ok(if failed == 0 { ExitCode::SUCCESS } else { ExitCode::FAILURE })
+}
+
+/// The configuration or the group of that name; all of them for none.
+fn select(name: Option<&str>) -> Result<Vec<&'static Config>> {
+    let is_wanted =
+        |config: &&Config| name.is_none_or(|it| it == config.name || it == config.group);
+    let configs: Vec<_> = CONFIGS.iter().filter(is_wanted).collect();
+    let names: Vec<_> = CONFIGS.iter().map(|config| config.name).collect();
+    ensure!(!configs.is_empty(), "--config takes a group or one of {}", names.join(", "));
+    Ok(configs)
+}
+
+fn run_config(godot: &Godot, config: &Config, options: &Options) -> Result<Report> {
+    let mut command = godot.command(&files::project());
+    let screen = config.is_rendered().then(Screen::open).transpose()?;
+    match &screen {
+        Some(screen) => screen.attach(&mut command),
+        None => _ = command.arg("--headless"),
+    }
+    if let Some(fps) = config.fps {
+        command.args(["--fixed-fps", &fps.to_string()]);
+    }
+    command.env("GODOT_EDITOR_CUSTOM_FEATURES", config.feature);
+    command.args(["res://tests/runner.tscn", "--"]);
+    command.arg(format!("--group={}", config.group)).arg(format!("--config={}", config.name));
+    command.args(options.filter.iter().map(|filter| format!("--filter={filter}")));
+    command.args(&options.user_args);
+    judge(command, options)
+}
+
+/// Runs an engine whose scripts print the runner's markers.
+fn judge(command: Command, options: &Options) -> Result<Report> {
+    let mut scanner = Scanner::default();
+    let status = process::watch(command, Duration::from_secs(options.timeout), |line| {
+        if options.verbose {
+            println!("{line}");
+        }
+        scanner.read(line)
+    })?;
+    Ok(scanner.finish(status.into()))
+}
