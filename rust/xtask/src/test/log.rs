@@ -9,6 +9,9 @@ use std::process::ExitStatus;
 /// Of a failed test's log, no more than this is shown.
 const MAX_LINES: usize = 60;
 
+/// The one message that is let pass: a virtual screen has no V-Sync to switch on or off.
+const NO_VSYNC: &str = "WARNING: Could not set V-Sync mode";
+
 #[derive(Default)]
 pub struct Report {
     pub passed: usize,
@@ -51,7 +54,9 @@ fn severity(line: &str) -> Option<Severity> {
         "leaked at exit",
         "still in use at exit",
     ];
-    if FAULTS.iter().any(|sign| line.contains(sign)) {
+    if line.contains(NO_VSYNC) {
+        None
+    } else if FAULTS.iter().any(|sign| line.contains(sign)) {
         Some(Severity::Fault)
     } else if line.contains("ERROR:") {
         Some(Severity::Error)
