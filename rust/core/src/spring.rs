@@ -8,6 +8,11 @@ pub struct Motion {
     pub velocity: f64,
 }
 
+/// The root of `|ratio² - 1|`: the rate of a spring's swing, or half the spread of its two decays.
+pub(crate) fn frequency_factor(ratio: f64) -> f64 {
+    (ratio - 1.0).abs().sqrt() * (ratio + 1.0).sqrt()
+}
+
 /// The exact step of a spring of frequency `2 / smooth_time`, as a linear map of [`Motion`].
 #[derive(Clone, Copy, Debug)]
 pub struct Spring {
@@ -25,7 +30,7 @@ impl Spring {
             return Self { map: [[0.0; 2]; 2], lag: 0.0 };
         }
         // The decaying cosine and sine of the solution, the sine divided by its frequency.
-        let root = (ratio * ratio - 1.0).abs().sqrt();
+        let root = frequency_factor(ratio);
         let (cos, sin) = if root < 1e-6 {
             ((-phase).exp(), (-phase).exp() * phase)
         } else if ratio < 1.0 {
@@ -34,7 +39,7 @@ impl Spring {
         } else {
             // As two decays, since cosh and sinh alone overflow.
             let (slow, fast) = ((-phase / (ratio + root)).exp(), (-phase * (ratio + root)).exp());
-            ((slow + fast) / 2.0, (slow - fast) / (2.0 * root))
+            ((slow + fast) / 2.0, -slow * (-2.0 * root * phase).exp_m1() / 2.0 / root)
         };
         let map = [[cos + ratio * sin, sin / omega], [-omega * sin, cos - ratio * sin]];
         Self { map, lag: ratio * smooth_time }
