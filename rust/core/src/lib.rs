@@ -7,6 +7,7 @@ pub mod pose;
 pub mod rng;
 pub mod space;
 pub mod spring;
+pub mod toolbox;
 
 pub use pose::Pose;
 pub use space::{Affine, Dim2, Dim3, Matrix, Rotation, Space, Vector};

@@ -3,3 +3,4 @@
 mod dimension;
 mod raw;
 mod report;
+mod toolbox;

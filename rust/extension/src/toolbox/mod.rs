@@ -1,0 +1,6 @@
+//! `SmoothDamper` and `SmoothMath`: interpolation for values that are not poses.
+
+mod argument;
+mod damper;
+mod material;
+mod math;
