@@ -3,6 +3,7 @@
 //! Everything is written once over [`Space`], which [`Dim2`] and [`Dim3`] implement.
 #![forbid(unsafe_code)]
 
+pub mod net;
 pub mod pose;
 pub mod rng;
 pub mod space;
