@@ -1,0 +1,151 @@
+@tool
+extends RefCounted
+## One use of the insert action: decides what moves, and does and undoes it.
+
+const Kinds := preload("node_kinds.gd")
+const References := preload("references.gd")
+
+## What the user has to know or finish by hand.
+var notes := PackedStringArray()
+
+var _root: Node
+var _references: References
+## The nodes that this scene itself declares; only they can be given another parent.
+var _local_nodes: Array[Node] = []
+var _steps: Array[Step] = []
+
+
+## One new Smooth node, and the children of [member parent] that go beneath it.
+class Step:
+	var parent: Node
+	var smooth: Node
+	var visuals: Array[Node]
+	var indices: PackedInt32Array
+
+	func _init(new_parent: Node, children: Array[Node]) -> void:
+		parent = new_parent
+		visuals = children
+		smooth = ClassDB.instantiate(&"Smooth3D" if parent is Node3D else &"Smooth2D")
+		smooth.name = smooth.get_class()
+		for visual in visuals:
+			indices.append(visual.get_index())
+			# These two reach a child only if every node on the way passes them on.
+			if visual is CanvasItem:
+				smooth.set(&"y_sort_enabled", parent.get(&"y_sort_enabled"))
+				if visual.get(&"use_parent_material"):
+					smooth.set(&"use_parent_material", true)
+
+	func apply(root: Node) -> void:
+		parent.add_child(smooth, true)
+		smooth.owner = root
+		if not visuals.is_empty():
+			parent.move_child(smooth, indices[0])
+		for visual in visuals:
+			visual.reparent(smooth, false)
+
+	func revert() -> void:
+		for visual in visuals:
+			visual.reparent(parent, false)
+		parent.remove_child(smooth)
+		for i in visuals.size():
+			parent.move_child(visuals[i], indices[i])
+
+
+static func is_body(node: Node) -> bool:
+	return node is CollisionObject2D or node is CollisionObject3D
+
+
+func _init(root: Node, bodies: Array[Node]) -> void:
+	_root = root
+	_references = References.new(root)
+	_find_local_nodes()
+	var visited: Array[Node] = []
+	for body in bodies:
+		if Kinds.find(body, Kinds.is_visual) or Kinds.find(body, Kinds.is_smooth):
+			_plan(body, visited)
+		else:
+			_steps.append(Step.new(body, []))
+	if _steps.is_empty() and notes.is_empty():
+		notes.append("The selected bodies have no visuals left to move beneath a Smooth node.")
+
+
+## Carries the plan out as one entry of the scene's history.
+func commit(history: EditorUndoRedoManager, title: String) -> void:
+	if _steps.is_empty():
+		return
+	# A trial run shows which paths no longer lead where they did.
+	_apply()
+	var changes := _references.repairs()
+	notes.append_array(_references.script_advice())
+	_revert()
+
+	history.create_action(title, UndoRedo.MERGE_DISABLE, _root)
+	history.force_fixed_history()
+	history.add_do_method(self, &"_apply")
+	history.add_undo_method(self, &"_revert")
+	for step in _steps:
+		history.add_do_reference(step.smooth)
+	for change in changes:
+		history.add_do_property(change.holder, change.property, change.repaired_value())
+		history.add_undo_property(change.holder, change.property, change.value)
+	history.commit_action()
+
+
+func _apply() -> void:
+	for step in _steps:
+		step.apply(_root)
+
+
+func _revert() -> void:
+	for step in _steps:
+		step.revert()
+
+
+func _plan(parent: Node, visited: Array[Node]) -> void:
+	if parent in visited:
+		return
+	visited.append(parent)
+	var visuals: Array[Node] = []
+	for child in parent.get_children():
+		if not Kinds.hangs_on_parent(child) or not Kinds.find(child, _needs_smoothing):
+			continue
+		var anchor := Kinds.find(child, _is_anchor)
+		if child not in _local_nodes:
+			_leave(child, "it belongs to another scene. Open that scene and insert the node there")
+		elif anchor and not Kinds.is_visual(child):
+			# A head with a camera and a ray, or a wheel with its mesh, gets a node of its own.
+			_plan(child, visited)
+		elif anchor:
+			_leave(child, '"%s" must not go beneath a Smooth node. Part the two' % anchor.name)
+		elif _references.pin_of(child):
+			var pin := _references.pin_of(child)
+			_leave(child, "a path in %s would break, and is not this scene's to change" % pin)
+		else:
+			visuals.append(child)
+	if not visuals.is_empty():
+		_steps.append(Step.new(parent, visuals))
+
+
+func _needs_smoothing(node: Node) -> bool:
+	var above := node
+	while above != _root and not Kinds.is_smooth(above):
+		above = above.get_parent()
+	return Kinds.is_visual(node) and not Kinds.is_smooth(above)
+
+
+func _is_anchor(node: Node) -> bool:
+	return Kinds.is_simulated(node) or Kinds.is_smooth(node)
+
+
+func _leave(node: Node, reason: String) -> void:
+	notes.append('"%s" was not moved: %s.' % [_root.get_path_to(node), reason])
+
+
+## Only a packed scene tells its own nodes from inherited ones: these have no type in it.
+func _find_local_nodes() -> void:
+	var scene := PackedScene.new()
+	scene.pack(_root)
+	var state := scene.get_state()
+	for i in state.get_node_count():
+		if state.get_node_type(i) or state.get_node_instance(i):
+			_local_nodes.append(_root.get_node(state.get_node_path(i)))

@@ -1,0 +1,98 @@
+@tool
+extends EditorPlugin
+## Smooth's help in the editor.
+##
+## These scripts name no class of the library as an identifier: they must also parse when it is
+## missing, in order to say so.
+
+const Insertion := preload("editor/insertion.gd")
+const Library := preload("editor/library.gd")
+
+const ACTION := "Insert Smooth Node"
+const COMMAND := "smooth/insert_node"
+const JITTER_FIX := "physics/common/physics_jitter_fix"
+
+var _context_menu: RefCounted
+var _dialog: AcceptDialog
+
+
+func _enter_tree() -> void:
+	add_tool_menu_item(ACTION, _insert)
+	EditorInterface.get_command_palette().add_command(ACTION, COMMAND, _insert)
+	# Godot 4.3 has no such menus, and could not parse that script.
+	if ClassDB.class_exists(&"EditorContextMenuPlugin"):
+		var script: GDScript = load(_folder().path_join("editor/context_menu.gd"))
+		_context_menu = script.new(self, ACTION, _insert)
+	if not Library.is_loaded():
+		push_error(Library.explain_absence(_folder()))
+
+
+func _exit_tree() -> void:
+	remove_tool_menu_item(ACTION)
+	EditorInterface.get_command_palette().remove_command(COMMAND)
+	if _context_menu:
+		_context_menu.call(&"remove_from", self)
+		_context_menu = null
+	_close_dialog()
+
+
+func _enable_plugin() -> void:
+	if not Library.is_loaded():
+		_show(AcceptDialog.new(), Library.explain_absence(_folder()))
+	elif ProjectSettings.get_setting(JITTER_FIX) != 0.0:
+		_offer_exact_timing()
+
+
+func _offer_exact_timing() -> void:
+	var offer := ConfirmationDialog.new()
+	offer.ok_button_text = "Set to 0"
+	offer.cancel_button_text = "Keep"
+	offer.confirmed.connect(_turn_off_jitter_fix)
+	var text := (
+		"This project's Physics Jitter Fix is %s. It bends the engine's clock to line ticks up "
+		+ "with frames, which makes smoothed motion slightly uneven.\n\nSet %s to 0?"
+	)
+	_show(offer, text % [ProjectSettings.get_setting(JITTER_FIX), JITTER_FIX])
+
+
+func _turn_off_jitter_fix() -> void:
+	ProjectSettings.set_setting(JITTER_FIX, 0.0)
+	ProjectSettings.save()
+
+
+func _insert() -> void:
+	if not Library.is_loaded():
+		_show(AcceptDialog.new(), Library.explain_absence(_folder()))
+		return
+	var selected := EditorInterface.get_selection().get_selected_nodes()
+	var bodies: Array[Node] = []
+	bodies.assign(selected.filter(Insertion.is_body))
+	if bodies.is_empty():
+		_show(AcceptDialog.new(), "Select one or more physics bodies or areas first.")
+		return
+	var insertion := Insertion.new(EditorInterface.get_edited_scene_root(), bodies)
+	insertion.commit(get_undo_redo(), ACTION)
+	if not insertion.notes.is_empty():
+		_show(AcceptDialog.new(), "\n\n".join(insertion.notes))
+
+
+func _show(dialog: AcceptDialog, text: String) -> void:
+	_close_dialog()
+	_dialog = dialog
+	dialog.title = "Smooth"
+	dialog.dialog_text = text
+	dialog.dialog_autowrap = true
+	var width := roundi(560 * EditorInterface.get_editor_scale())
+	dialog.get_label().custom_minimum_size.x = width
+	EditorInterface.popup_dialog_centered(dialog)
+
+
+func _close_dialog() -> void:
+	if is_instance_valid(_dialog):
+		_dialog.hide()
+		_dialog.queue_free()
+	_dialog = null
+
+
+func _folder() -> String:
+	return (get_script() as Script).resource_path.get_base_dir()
