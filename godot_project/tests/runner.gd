@@ -20,8 +20,10 @@ func _find_suites(folder: String) -> PackedStringArray:
 	if not DirAccess.dir_exists_absolute(folder):
 		return paths
 	for file in DirAccess.get_files_at(folder):
-		if file.ends_with("_test.gd"):
-			paths.append(folder.path_join(file))
+		# An exported game lists a script under the name of its redirection.
+		var path := folder.path_join(file.trim_suffix(".remap"))
+		if path.ends_with("_test.gd"):
+			paths.append(path)
 	for child in DirAccess.get_directories_at(folder):
 		paths.append_array(_find_suites(folder.path_join(child)))
 	return paths

@@ -23,6 +23,14 @@ pub fn target() -> Result<PathBuf> {
     Ok(program.ancestors().nth(2).context("run xtask through `cargo xtask`")?.to_owned())
 }
 
+/// This machine's processor, as Godot names it.
+pub fn architecture() -> &'static str {
+    match env::consts::ARCH {
+        "aarch64" => "arm64",
+        other => other,
+    }
+}
+
 pub fn read(path: &Path) -> Result<Vec<u8>> {
     fs::read(path).with_context(|| format!("cannot read {}", path.display()))
 }

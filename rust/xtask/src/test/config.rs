@@ -1,9 +1,21 @@
 //! The settings under which the suites run. Physics ticks 60 times a second in all of them.
 
+/// What the suites run in. The last three get a scratch project with the zip unpacked into it.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Host {
+    Headless,
+    Rendered,
+    /// A game exported with the release template.
+    Exported,
+    Editor,
+    EditorWithoutLibrary,
+}
+
 pub struct Config {
     pub name: &'static str,
     /// The folder of suites under `tests/`.
     pub group: &'static str,
+    pub host: Host,
     /// A fixed frame rate, which makes a run deterministic. `None` is real time.
     pub fps: Option<u32>,
     /// A feature tag that selects overrides in `project.godot`.
@@ -12,15 +24,19 @@ pub struct Config {
 
 impl Config {
     const fn new(name: &'static str, group: &'static str, fps: u32) -> Self {
-        Self { name, group, fps: Some(fps), feature: "" }
+        Self { name, group, host: Host::Headless, fps: Some(fps), feature: "" }
     }
 
     const fn with(self, feature: &'static str) -> Self {
         Self { feature, ..self }
     }
 
-    pub fn is_rendered(&self) -> bool {
-        self.group == "pixels"
+    const fn real_time(group: &'static str) -> Self {
+        Self { fps: None, ..Self::new(group, group, 0) }
+    }
+
+    const fn inside(self, host: Host) -> Self {
+        Self { host, ..self }
     }
 }
 
@@ -34,7 +50,10 @@ pub const CONFIGS: &[Config] = &[
     Config::new("jolt-25", "timed", 25).with("test_jolt"),
     Config::new("builtin-144", "timed", 144).with("test_builtin"),
     Config::new("builtin-25", "timed", 25).with("test_builtin"),
-    Config::new("pixels-144", "pixels", 144),
-    Config::new("pixels-45", "pixels", 45),
-    Config { name: "realtime", group: "realtime", fps: None, feature: "" },
+    Config::new("pixels-144", "pixels", 144).inside(Host::Rendered),
+    Config::new("pixels-45", "pixels", 45).inside(Host::Rendered),
+    Config::real_time("realtime"),
+    Config::new("exported", "exported", 144).inside(Host::Exported),
+    Config::real_time("editor").inside(Host::Editor),
+    Config::real_time("no_library").inside(Host::EditorWithoutLibrary),
 ];

@@ -129,11 +129,20 @@ pub struct Scanner {
     test: Option<Section>,
     outside: Section,
     has_ended: bool,
+    tolerated: &'static [&'static str],
 }
 
 impl Scanner {
+    /// For messages that a configuration provokes on purpose while the engine starts.
+    pub fn tolerate_outside_tests(&mut self, messages: &'static [&'static str]) {
+        self.tolerated = messages;
+    }
+
     /// Takes the log's next line, and says whether the run has moved on to another test.
     pub fn read(&mut self, line: &str) -> bool {
+        if self.test.is_none() && self.tolerated.iter().any(|message| line.contains(message)) {
+            return false;
+        }
         let (marker, text) = line.split_once(' ').unwrap_or((line, ""));
         let section = self.test.as_mut().unwrap_or(&mut self.outside);
         match marker {

@@ -1,18 +1,17 @@
 //! `cargo xtask test`: the Rust tests, then the GDScript suites in the real engine.
 
 mod config;
+mod launch;
 mod log;
 
 use std::ffi::OsString;
-use std::process::{Command, ExitCode};
-use std::time::{Duration, Instant};
+use std::process::ExitCode;
+use std::time::Instant;
 
 use anyhow::{Result, ensure};
 
 use self::config::{CONFIGS, Config};
-use self::log::{Report, Scanner};
 use crate::addon::{self, Profile};
-use crate::display::Screen;
 use crate::godot::Godot;
 use crate::{files, process};
 
@@ -51,7 +50,7 @@ pub fn run(options: &Options) -> Result<ExitCode> {
             continue;
         }
         let start = Instant::now();
-        let report = run_config(&godot, config, options)?;
+        let report = launch::run(&godot, config, options)?;
         if report.passed == 0 && report.failures.is_empty() {
             empty_group = Some(config.group);
             continue;
@@ -82,34 +81,4 @@ fn select(name: Option<&str>) -> Result<Vec<&'static Config>> {
     let names: Vec<_> = CONFIGS.iter().map(|config| config.name).collect();
     ensure!(!configs.is_empty(), "--config takes a group or one of {}", names.join(", "));
     Ok(configs)
-}
-
-fn run_config(godot: &Godot, config: &Config, options: &Options) -> Result<Report> {
-    let mut command = godot.command(&files::project());
-    let screen = config.is_rendered().then(Screen::open).transpose()?;
-    match &screen {
-        Some(screen) => screen.attach(&mut command),
-        None => _ = command.arg("--headless"),
-    }
-    if let Some(fps) = config.fps {
-        command.args(["--fixed-fps", &fps.to_string()]);
-    }
-    command.env("GODOT_EDITOR_CUSTOM_FEATURES", config.feature);
-    command.args(["res://tests/runner.tscn", "--"]);
-    command.arg(format!("--group={}", config.group)).arg(format!("--config={}", config.name));
-    command.args(options.filter.iter().map(|filter| format!("--filter={filter}")));
-    command.args(&options.user_args);
-    judge(command, options)
-}
-
-/// Runs an engine whose scripts print the runner's markers.
-fn judge(command: Command, options: &Options) -> Result<Report> {
-    let mut scanner = Scanner::default();
-    let status = process::watch(command, Duration::from_secs(options.timeout), |line| {
-        if options.verbose {
-            println!("{line}");
-        }
-        scanner.read(line)
-    })?;
-    Ok(scanner.finish(status.into()))
 }

@@ -1,0 +1,152 @@
+//! Godot from Debian's packages, also on a release that is too old to carry it.
+//!
+//! apt downloads and verifies the packages of a newer suite, with all their libraries, into a
+//! private folder. The programs are then relinked to use that folder's loader and libraries, so
+//! nothing is installed on the system and root is not needed.
+
+use std::fs;
+use std::io::{self, IsTerminal};
+use std::path::{Path, PathBuf};
+use std::process::Command;
+
+use anyhow::{Context, Result};
+
+use crate::{files, process};
+
+pub const EDITOR: &str = "godot";
+pub const TEMPLATE: &str = "godot-template-release";
+
+const SUITE: &str = "forky";
+const KEYRING: &str = "/usr/share/keyrings/debian-archive-keyring.gpg";
+/// OpenGL in software, for machines whose own driver the newer libraries cannot load.
+const GRAPHICS: [&str; 3] = ["libgl1", "libglx-mesa0", "libgl1-mesa-dri"];
+
+pub fn is_host() -> bool {
+    fs::read_to_string("/etc/os-release").is_ok_and(|text| text.lines().any(|it| it == "ID=debian"))
+}
+
+/// Returns the folder that holds [`EDITOR`] and [`TEMPLATE`].
+pub fn fetch() -> Result<PathBuf> {
+    let folder = super::cache()?.join(format!("debian-{SUITE}"));
+    super::fill_once(&folder, || {
+        eprintln!("Fetching Godot from Debian's `{SUITE}` packages into {}", folder.display());
+        let apt_state = tempfile::tempdir_in(&folder)?;
+        let packages = download(apt_state.path())?;
+        eprintln!("Unpacking {} packages", packages.len());
+        let root = folder.join("root");
+        for package in packages {
+            process::run(Command::new("dpkg-deb").arg("--extract").arg(package).arg(&root))?;
+        }
+        relink(&root, &folder)
+    })?;
+    Ok(folder)
+}
+
+/// Runs apt as if on an empty system that follows [`SUITE`], with its state in `state`.
+fn download(state: &Path) -> Result<Vec<PathBuf>> {
+    let format = "$(REPO_URI) $(COMPONENT)";
+    let sources = process::output(Command::new("apt-get").args([
+        "indextargets",
+        "--no-release-info",
+        "--format",
+        format,
+    ]))?;
+    let mirror = find_mirror(&sources).context("apt's sources name no mirror of Debian")?;
+    let source = format!("deb [signed-by={KEYRING}] {mirror} {SUITE} main\n");
+    files::write(&state.join("sources.list"), source)?;
+    files::write(&state.join("status"), "")?;
+    for folder in ["sources.list.d", "lists/partial", "archives/partial"] {
+        fs::create_dir_all(state.join(folder))?;
+    }
+
+    let apt = || {
+        let mut command = Command::new("apt-get");
+        for (option, path) in [
+            ("Etc::sourcelist", "sources.list"),
+            ("Etc::sourceparts", "sources.list.d"),
+            ("State", ""),
+            ("State::status", "status"),
+            ("Cache", ""),
+        ] {
+            command.arg(format!("-oDir::{option}={}", state.join(path).display()));
+        }
+        // Started by root, apt would switch to a user who cannot write to our folder.
+        command.args(["-oAPT::Sandbox::User=root", "--yes"]);
+        // With a terminal apt shows its progress; without, it would list every package twice.
+        command.args((!io::stdout().is_terminal()).then_some("-qq"));
+        command
+    };
+    process::run(apt().args(["update", "--error-on=any"]))?;
+    process::run(
+        apt()
+            .args(["install", "--download-only", "--no-install-recommends"])
+            .args([EDITOR, TEMPLATE, "patchelf"])
+            .args(GRAPHICS),
+    )?;
+
+    let archives = state.join("archives");
+    let names = files::list(&archives)?;
+    Ok(names.iter().filter(|name| name.ends_with(".deb")).map(|name| archives.join(name)).collect())
+}
+
+/// Picks Debian's own archive from lines of `URI COMPONENT`, among those of other vendors.
+fn find_mirror(sources: &str) -> Option<&str> {
+    sources.lines().filter_map(|line| line.strip_suffix("/ main")).find(|uri| {
+        // Cloud images name a file that lists the mirrors.
+        uri.ends_with("/debian") || uri.ends_with("/debian.list")
+    })
+}
+
+/// Moves the programs from the unpacked `root` into `folder`, bound to `root`'s libraries.
+fn relink(root: &Path, folder: &Path) -> Result<()> {
+    let unpacked: Vec<_> = files::list(root)?.iter().map(|file| root.join(file)).collect();
+    let name = |path: &Path| path.file_name().unwrap_or_default().to_string_lossy().into_owned();
+    let loader = unpacked
+        .iter()
+        .find(|path| name(path).starts_with("ld-linux") && !path.is_symlink())
+        .context("the packages hold no dynamic loader")?;
+    let libraries = loader.parent().context("the loader lies in no folder")?;
+    let pulseaudio = libraries.join("pulseaudio");
+    let patchelf = || {
+        let mut command = Command::new(loader);
+        command.arg("--library-path").arg(libraries).arg(root.join("usr/bin/patchelf"));
+        command
+    };
+
+    for program in [EDITOR, TEMPLATE] {
+        let path = folder.join(program);
+        fs::rename(root.join("usr/bin").join(program), &path)?;
+        // The older RPATH, unlike RUNPATH, also holds for what the libraries load in turn...
+        let search_path = format!("{}:{}", libraries.display(), pulseaudio.display());
+        let mut command = patchelf();
+        command.args(["--force-rpath", "--set-rpath", &search_path]);
+        process::run(command.arg("--set-interpreter").arg(loader).arg(path))?;
+    }
+    // ...except for a library that has a search path of its own.
+    for path in &unpacked {
+        let is_searched = path.parent().is_some_and(|it| it == libraries || it == pulseaudio);
+        if is_searched && name(path).contains(".so") && !path.is_symlink() {
+            let own_path = process::output(patchelf().arg("--print-rpath").arg(path));
+            if own_path.is_ok_and(|text| !text.trim().is_empty()) {
+                process::run(patchelf().arg("--remove-rpath").arg(path))?;
+            }
+        }
+    }
+    Ok(())
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_mirror_is_told_from_other_sources() {
+        let others = "http://a.example/debian-security/ main\n\
+                      http://b.example/linux/debian/ stable\n\
+                      http://c.example/apt/ main\n";
+        assert_eq!(find_mirror(others), None);
+        for mirror in ["http://d.example/debian", "mirror+file:/etc/apt/mirrors/debian.list"] {
+            assert_eq!(find_mirror(&format!("{others}{mirror}/ main\n")), Some(mirror));
+        }
+    }
+}

@@ -1,0 +1,121 @@
+//! Exports a project as a release game for this machine.
+
+use std::env::{self, consts};
+use std::path::{Path, PathBuf};
+use std::process::Command;
+
+use anyhow::{Context, Result, ensure};
+use tempfile::TempDir;
+
+use super::{Godot, debian, official};
+use crate::files;
+
+/// An exported game, in a temporary folder of its own.
+pub struct Game {
+    folder: TempDir,
+    program: PathBuf,
+}
+
+impl Game {
+    /// Release templates take no project and no scene: choose what runs by user arguments.
+    pub fn command(&self) -> Command {
+        let mut command = super::engine_command(&self.program);
+        command.current_dir(self.folder.path());
+        command
+    }
+}
+
+impl Godot {
+    /// Replaces the project's export presets, so give it a [`crate::scratch::Scratch`].
+    pub fn export(&self, project: &Path) -> Result<Game> {
+        let template = self.release_template().context(
+            "found no release export template; install Godot's, or set $GODOT_TEMPLATE to one",
+        )?;
+        let (platform, file) = match consts::OS {
+            "windows" => ("Windows Desktop", "game.exe"),
+            "macos" => ("macOS", "game.app"),
+            _ => ("Linux", "game"),
+        };
+        files::write(&project.join("export_presets.cfg"), preset(platform, &template))?;
+
+        let folder = tempfile::tempdir()?;
+        let mut program = folder.path().join(file);
+        let log =
+            self.run_editor(project, &["--export-release", "game", &program.to_string_lossy()])?;
+        let is_clean = !log.contains("ERROR:") && !log.contains("WARNING:");
+        ensure!(is_clean && program.exists(), "the export did not go well:\n{log}");
+        if cfg!(target_os = "macos") {
+            program.push("Contents/MacOS");
+            program.push(files::list(&program)?.first().context("the app holds no program")?);
+        }
+        Ok(Game { folder, program })
+    }
+
+    fn release_template(&self) -> Result<PathBuf> {
+        if let Some(path) = env::var_os("GODOT_TEMPLATE").filter(|path| !path.is_empty()) {
+            return Ok(std::path::absolute(path)?);
+        }
+        let name = match consts::OS {
+            "windows" => format!("windows_release_{}.exe", files::architecture()),
+            "macos" => "macos.zip".to_owned(),
+            _ => format!("linux_release.{}", files::architecture()),
+        };
+        let (number, status) = split_version(&self.version);
+        let packaged = self.program.canonicalize()?.with_file_name(debian::TEMPLATE);
+        let installed =
+            installed_templates().map(|it| it.join(format!("{number}.{status}/{name}")));
+        match [Some(packaged), installed].into_iter().flatten().find(|path| path.is_file()) {
+            Some(template) => Ok(template),
+            None if self.version.contains("debian") => Ok(debian::fetch()?.join(debian::TEMPLATE)),
+            None => official::fetch_template(&format!("{number}-{status}"), &name),
+        }
+    }
+}
+
+/// Where the editor's own template manager puts them.
+fn installed_templates() -> Option<PathBuf> {
+    let data = match consts::OS {
+        "windows" => PathBuf::from(env::var_os("APPDATA")?).join("Godot"),
+        "macos" => env::home_dir()?.join("Library/Application Support/Godot"),
+        _ => env::home_dir()?.join(".local/share/godot"),
+    };
+    Some(data.join("export_templates"))
+}
+
+/// `4.6.3.stable.official` gives `4.6.3` and `stable`.
+fn split_version(version: &str) -> (&str, &str) {
+    let (number, rest) = version.split_at(version.find(char::is_alphabetic).unwrap_or(0));
+    (number.trim_end_matches('.'), rest.split('.').next().unwrap_or_default())
+}
+
+fn preset(platform: &str, template: &Path) -> String {
+    let template = template.to_string_lossy().replace('\\', "/");
+    let architecture = if platform == "macOS" { "universal" } else { files::architecture() };
+    format!(
+        r#"[preset.0]
+name="game"
+platform="{platform}"
+runnable=true
+export_filter="all_resources"
+include_filter=""
+exclude_filter=""
+
+[preset.0.options]
+custom_template/release="{template}"
+binary_format/architecture="{architecture}"
+application/bundle_identifier="org.example.game"
+application/modify_resources=false
+"#
+    )
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_version_is_split_into_number_and_status() {
+        assert_eq!(split_version("4.6.3.stable.official.1a"), ("4.6.3", "stable"));
+        assert_eq!(split_version("4.7.beta2.mono.official.1a"), ("4.7", "beta2"));
+    }
+}

@@ -1,0 +1,114 @@
+//! Starts the runner in the host that a configuration asks for.
+
+use std::process::Command;
+use std::time::Duration;
+
+use anyhow::Result;
+
+use super::Options;
+use super::config::{Config, Host};
+use super::log::{Report, Scanner};
+use crate::display::Screen;
+use crate::godot::Godot;
+use crate::scratch::Scratch;
+use crate::{files, process};
+
+const RUNNER: &str = "res://tests/runner.tscn";
+
+const EDITOR_PLUGINS: &str = r#"[editor_plugins]
+enabled=PackedStringArray("res://addons/smooth/plugin.cfg", "res://tests/editor_runner/plugin.cfg")"#;
+
+/// What the engine and our plugin say at the start when the library is missing.
+const MISSING_LIBRARY: [&str; 5] = [
+    "is missing from res://addons/smooth/bin",
+    "Condition \"!FileAccess::exists(path)\" is true",
+    "GDExtension dynamic library not found",
+    "Error loading extension",
+    "Can't open dynamic library",
+];
+
+pub fn run(godot: &Godot, config: &Config, options: &Options) -> Result<Report> {
+    let judge = |command, scanner| judge(command, scanner, config, options);
+    let mut command = godot.command(&files::project());
+    match config.host {
+        Host::Headless => {
+            command.args(["--headless", RUNNER]);
+            judge(command, Scanner::default())
+        }
+        Host::Rendered => {
+            let screen = Screen::open()?;
+            screen.attach(command.arg(RUNNER));
+            judge(command, Scanner::default())
+        }
+        // Setting these up takes seconds, which a filtered run should not spend on nothing.
+        _ if !may_match(config.group, options.filter.as_deref())? => Ok(Report::default()),
+        Host::Exported => {
+            let scratch = scratch(config)?;
+            scratch.add_settings("[physics]\ncommon/physics_jitter_fix=0.0")?;
+            let game = godot.export(scratch.path())?;
+            // The game must need nothing but what was exported.
+            drop(scratch);
+            let mut command = game.command();
+            command.arg("--headless");
+            judge(command, Scanner::default())
+        }
+        Host::Editor | Host::EditorWithoutLibrary => {
+            let scratch = scratch(config)?;
+            let mut scanner = Scanner::default();
+            if config.host == Host::EditorWithoutLibrary {
+                scratch.remove_libraries()?;
+                scanner.tolerate_outside_tests(&MISSING_LIBRARY);
+            }
+            scratch.add_settings(EDITOR_PLUGINS)?;
+            // No import comes first: the editor's first start is when plugins tend to break.
+            judge(godot.editor(scratch.path())?, scanner)
+        }
+    }
+}
+
+fn scratch(config: &Config) -> Result<Scratch> {
+    let group = format!("tests/{}", config.group);
+    let runner = ["tests/runner.tscn", "tests/runner.gd", "tests/editor_runner", "tests/support"];
+    Scratch::new(RUNNER, &[&runner[..], &[&group]].concat())
+}
+
+/// Whether the filter selects a test of the group, going by the suites' text.
+fn may_match(group: &str, filter: Option<&str>) -> Result<bool> {
+    let Some(filter) = filter else { return Ok(true) };
+    let folder = files::project().join("tests").join(group);
+    for file in files::list(&folder)? {
+        let Some(suite) = file.strip_suffix("_test.gd") else { continue };
+        let source = files::read_text(&folder.join(&file))?;
+        for method in source.lines().filter_map(|line| line.strip_prefix("func test_")) {
+            let name = method.split('(').next().unwrap_or_default();
+            let title = |dim| format!("{group}/{suite}_test/test_{name}[{dim}]");
+            if title("2D").contains(filter) || title("3D").contains(filter) {
+                return Ok(true);
+            }
+        }
+    }
+    Ok(false)
+}
+
+fn judge(
+    mut command: Command,
+    mut scanner: Scanner,
+    config: &Config,
+    options: &Options,
+) -> Result<Report> {
+    if let Some(fps) = config.fps {
+        command.args(["--fixed-fps", &fps.to_string()]);
+    }
+    command.env("GODOT_EDITOR_CUSTOM_FEATURES", config.feature).arg("--");
+    command.arg(format!("--group={}", config.group)).arg(format!("--config={}", config.name));
+    command.args(options.filter.iter().map(|filter| format!("--filter={filter}")));
+    command.args(&options.user_args);
+
+    let status = process::watch(command, Duration::from_secs(options.timeout), |line| {
+        if options.verbose {
+            println!("{line}");
+        }
+        scanner.read(line)
+    })?;
+    Ok(scanner.finish(status.into()))
+}
