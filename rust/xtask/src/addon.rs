@@ -17,6 +17,8 @@ const MANIFEST: &str = "addon.gdextension";
 pub enum Profile {
     Debug,
     Release,
+    /// Builds nothing, and takes the library that lies in the addon.
+    Prebuilt,
 }
 
 /// Files by their path inside the addon's folder.
@@ -33,14 +35,18 @@ pub fn install(profile: Profile) -> Result<PathBuf> {
     let is_offered = full_manifest()?.lines().any(|line| library_in(line) == Some(&place));
     ensure!(is_offered, "{MANIFEST} has no line for \"{place}\"; add one under [libraries]");
 
+    let project = files::project();
+    let installed = project.join(FOLDER).join(place);
     let (flag, output) = match profile {
         Profile::Debug => (None, "debug"),
         Profile::Release => (Some("--release"), "release"),
+        Profile::Prebuilt => {
+            ensure!(installed.is_file(), "--no-build needs {}", installed.display());
+            return register(&project);
+        }
     };
     process::run(process::cargo().args(["build", "--package", "smooth"]).args(flag))?;
-    let project = files::project();
-    let built = files::target()?.join(output).join(library);
-    files::copy(&built, &project.join(FOLDER).join(place))?;
+    files::copy(&files::target()?.join(output).join(library), &installed)?;
     register(&project)
 }
 

@@ -5,7 +5,6 @@
 //! nothing is installed on the system and root is not needed.
 
 use std::fs;
-use std::io::{self, IsTerminal};
 use std::path::{Path, PathBuf};
 use std::process::Command;
 
@@ -72,8 +71,6 @@ fn download(state: &Path) -> Result<Vec<PathBuf>> {
         }
         // Started by root, apt would switch to a user who cannot write to our folder.
         command.args(["-oAPT::Sandbox::User=root", "--yes"]);
-        // With a terminal apt shows its progress; without, it would list every package twice.
-        command.args((!io::stdout().is_terminal()).then_some("-qq"));
         command
     };
     process::run(apt().args(["update", "--error-on=any"]))?;

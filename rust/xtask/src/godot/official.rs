@@ -81,6 +81,9 @@ fn download(release: &str, name: &str, folder: &Path) -> Result<PathBuf> {
     let (address, path) = (format!("{release}/{name}"), folder.join(name));
     let mut curl = Command::new("curl");
     curl.args(["--fail", "--location", "--progress-bar", "--retry", "2"]);
+    if cfg!(test) {
+        curl.args(["--silent", "--noproxy", "*"]);
+    }
     curl.args(["--connect-timeout", "20", "--speed-time", "60"]);
     process::run(curl.arg("--output").arg(&path).args(["--url", &address]))
         .with_context(|| format!("cannot download {address}"))?;

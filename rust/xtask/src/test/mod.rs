@@ -20,6 +20,7 @@ pub struct Options {
     pub engine_only: bool,
     pub verbose: bool,
     pub config: Option<String>,
+    pub skip: Option<String>,
     pub filter: Option<String>,
     /// Seconds that one test may take.
     pub timeout: u64,
@@ -28,7 +29,12 @@ pub struct Options {
 }
 
 pub fn run(options: &Options) -> Result<ExitCode> {
-    let configs = select(options.config.as_deref())?;
+    let mut configs = select(options.config.as_deref())?;
+    if let Some(name) = &options.skip {
+        let skipped = select(Some(name))?;
+        configs.retain(|config| skipped.iter().all(|other| other.name != config.name));
+        println!("Leaving out `{name}`");
+    }
     let (mut passed, mut failed) = (0, 0);
 
     if !options.engine_only && options.config.is_none() && options.filter.is_none() {
@@ -79,6 +85,6 @@ fn select(name: Option<&str>) -> Result<Vec<&'static Config>> {
         |config: &&Config| name.is_none_or(|it| it == config.name || it == config.group);
     let configs: Vec<_> = CONFIGS.iter().filter(is_wanted).collect();
     let names: Vec<_> = CONFIGS.iter().map(|config| config.name).collect();
-    ensure!(!configs.is_empty(), "--config takes a group or one of {}", names.join(", "));
+    ensure!(!configs.is_empty(), "name a group or one of the configurations {}", names.join(", "));
     Ok(configs)
 }
