@@ -128,6 +128,9 @@ fn engine_command(program: &Path) -> Command {
     let mut command = Command::new(program);
     // Containers run everything as root, and a warning would fail the tests.
     command.env("GODOT_SILENCE_ROOT_WARNING", "1");
+    // The Mesa fetched from Debian and the system's older one would share a cache file, which
+    // each resizes while the other has it mapped: a bus error.
+    command.env("MESA_SHADER_CACHE_DISABLE", "true");
     command
 }
 
