@@ -1,8 +1,9 @@
 //! `cargo xtask demo`: the gallery, or without a display the figures of its first demo.
 
 use std::ffi::OsString;
+use std::time::Duration;
 
-use anyhow::Result;
+use anyhow::{Result, ensure};
 
 use crate::addon::{self, Profile};
 use crate::godot::Godot;
@@ -15,11 +16,16 @@ pub fn run(profile: Profile, user_args: &[OsString]) -> Result<()> {
 
     let mut command = godot.command(&files::project());
     if display::is_present() {
-        command.arg("--");
-    } else {
-        println!("There is no display, so the first demo runs headless and reports.");
-        command.args(["--headless", "--fixed-fps", "144", "res://demos/bodies/bodies.tscn"]);
-        command.args(["--", "--report"]);
+        return process::run(command.arg("--").args(user_args));
     }
-    process::run(command.args(user_args))
+    println!("There is no display, so the first demo runs headless and reports.");
+    command.args(["--headless", "--fixed-fps", "144", "res://demos/bodies/bodies.tscn"]);
+    command.args(["--", "--report"]).args(user_args);
+    // A scene whose script is broken never quits, and here nobody can close its window.
+    let status = process::watch(command, Duration::from_secs(120), |line| {
+        println!("{line}");
+        false
+    })?;
+    ensure!(status.is_some_and(|status| status.success()), "the demo did not finish");
+    Ok(())
 }
