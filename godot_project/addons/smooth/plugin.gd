@@ -11,6 +11,7 @@ const Library := preload("editor/library.gd")
 const ACTION := "Insert Smooth Node"
 const COMMAND := "smooth/insert_node"
 const JITTER_FIX := "physics/common/physics_jitter_fix"
+const MAX_NOTES_SHOWN := 6
 
 var _context_menu: RefCounted
 var _dialog: AcceptDialog
@@ -72,8 +73,18 @@ func _insert() -> void:
 		return
 	var insertion := Insertion.new(EditorInterface.get_edited_scene_root(), bodies)
 	insertion.commit(get_undo_redo(), ACTION)
-	if not insertion.notes.is_empty():
-		_show(AcceptDialog.new(), "\n\n".join(insertion.notes))
+	_report(insertion.notes)
+
+
+## The notes are printed too: they are a list of things to do, and the dialog must close first.
+func _report(notes: PackedStringArray) -> void:
+	if notes.is_empty():
+		return
+	print("Smooth: ", "\nSmooth: ".join(notes))
+	var shown := notes.slice(0, MAX_NOTES_SHOWN)
+	if notes.size() > shown.size():
+		shown.append("The Output panel lists all %d notes." % notes.size())
+	_show(AcceptDialog.new(), "\n\n".join(shown))
 
 
 func _show(dialog: AcceptDialog, text: String) -> void:

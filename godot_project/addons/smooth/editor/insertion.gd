@@ -116,7 +116,8 @@ func _plan(parent: Node, visited: Array[Node]) -> void:
 			# A head with a camera and a ray, or a wheel with its mesh, gets a node of its own.
 			_plan(child, visited)
 		elif anchor:
-			_leave(child, '"%s" must not go beneath a Smooth node. Part the two' % anchor.name)
+			var cure := "Move that one out from under it and try again"
+			_leave(child, '"%s" must not go beneath a Smooth node. %s' % [anchor.name, cure])
 		elif _references.pin_of(child):
 			var pin := _references.pin_of(child)
 			_leave(child, "a path in %s would break, and is not this scene's to change" % pin)
