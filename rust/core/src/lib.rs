@@ -3,6 +3,7 @@
 //! Everything is written once over [`Space`], which [`Dim2`] and [`Dim3`] implement.
 #![forbid(unsafe_code)]
 
+pub mod follow;
 pub mod net;
 pub mod pose;
 pub mod rng;
@@ -10,5 +11,6 @@ pub mod space;
 pub mod spring;
 pub mod toolbox;
 
+pub use follow::Jump;
 pub use pose::Pose;
 pub use space::{Affine, Dim2, Dim3, Matrix, Rotation, Space, Vector};

@@ -88,11 +88,15 @@ impl<S: Space> Pose<S> {
     /// the start takes `to`'s basis. A collapsed start has no rotation of its own, and takes `to`'s.
     #[inline]
     pub fn leading_to(&self, to: &Self) -> Self {
-        let same_signs = S::Vector::from_fn(|axis| {
-            self.stretch.column(axis).get(axis) * to.stretch.column(axis).get(axis)
-        });
-        let ordinary = (0..S::Vector::AXES).all(|axis| same_signs.get(axis) > COLLAPSED);
-        if ordinary && !self.is_half_turn_from(to) { *self } else { self.leading_to_unusual(to) }
+        let ordinary = self.has_signs_of(to) && !self.is_half_turn_from(to);
+        if ordinary { *self } else { self.leading_to_unusual(to) }
+    }
+
+    /// Whether both poses mirror the same axes, and neither has a collapsed one.
+    #[inline]
+    pub fn has_signs_of(&self, other: &Self) -> bool {
+        let (own, others) = (self.stretch.diagonal(), other.stretch.diagonal());
+        (0..S::Vector::AXES).all(|axis| own.get(axis) * others.get(axis) > COLLAPSED)
     }
 
     #[cold]

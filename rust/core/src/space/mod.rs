@@ -20,7 +20,7 @@ pub trait Space: Value + Default {
     type Spin: Vector;
     type Rotation: Rotation<Vector = Self::Vector, Spin = Self::Spin>;
     type Matrix: Matrix<Vector = Self::Vector>;
-    type Affine: Affine<Vector = Self::Vector, Matrix = Self::Matrix>;
+    type Affine: Affine<Vector = Self::Vector, Matrix = Self::Matrix> + Default;
 
     /// The local axis that a portal is crossed along.
     const PORTAL_AXIS: usize;

@@ -1,0 +1,139 @@
+//! A cubic through the ticks, built without knowing the next one.
+
+use super::{Mode, Momentum, Span};
+use crate::{Affine, Matrix, Pose, Rotation, Space, Vector};
+
+/// Hermite tangents for a series of steps, in units per tick.
+#[derive(Clone, Copy, Debug, Default)]
+struct Cubic<V> {
+    step: V,
+    start: V,
+    end: V,
+    /// The step that the next one is compared with; `None` after a break.
+    last: Option<V>,
+    /// The last two changes of step, the newer first.
+    changes: [Option<V>; 2],
+    /// Whether the next stretch has to start with `end`.
+    joined: bool,
+}
+
+impl<V: Vector> Cubic<V> {
+    fn push(&mut self, step: V) {
+        let change = self.last.map(|last| step - last);
+        let [old, older] = self.changes;
+        // Gravity repeats from tick to tick; a bounce or a stop does not, and must not bend the path.
+        let likely = change.map_or(V::ZERO, |new| old.map_or(new, |old| agreed(new, old)));
+        let certain =
+            if old.is_some() { older.map_or(likely, |o| agreed(likely, o)) } else { V::ZERO };
+
+        // Tangents between zero and three steps keep a cubic monotonic (Fritsch and Carlson).
+        // Only a steady acceleration may turn it round, as at the top of a throw.
+        let limit = |tangent: V| {
+            V::from_fn(|axis| {
+                let (step, slack) = (step.get(axis), certain.get(axis).abs());
+                let low = (step - slack).min(3.0 * step).min(0.0);
+                let high = (step + slack).max(3.0 * step).max(0.0);
+                tangent.get(axis).max(low).min(high)
+            })
+        };
+        let start = if self.joined { self.end } else { step - likely / 2.0 };
+        let (start, end) =
+            if step == V::ZERO { (step, step) } else { (limit(start), limit(step + likely / 2.0)) };
+        *self = Self { step, start, end, last: Some(step), changes: [change, old], joined: true };
+    }
+
+    /// Forgets the past: the next step is expected to be `step`.
+    fn launch(&mut self, step: V) {
+        (self.last, self.changes, self.joined) = (Some(step), [None; 2], false);
+    }
+
+    /// How far the curve lies from the straight line.
+    fn bend(&self, t: f32) -> V {
+        ((self.start - self.step) * (1.0 - t) - (self.end - self.step) * t) * (t * (1.0 - t))
+    }
+
+    fn slope(&self, t: f32) -> V {
+        self.step + (self.start - self.step) * ((1.0 - t) * (1.0 - 3.0 * t))
+            - (self.end - self.step) * (t * (2.0 - 3.0 * t))
+    }
+
+    fn map(&mut self, f: impl Fn(V) -> V) {
+        (self.step, self.start, self.end) = (f(self.step), f(self.start), f(self.end));
+        self.last = self.last.map(&f);
+        self.changes = self.changes.map(|change| change.map(&f));
+    }
+}
+
+/// `new`, shortened as far as `old` differs from it.
+fn agreed<V: Vector>(new: V, old: V) -> V {
+    let size = new.length_squared().max(old.length_squared());
+    if size.is_normal() { new * (new.dot(old) / size).max(0.0) } else { V::ZERO }
+}
+
+/// The path along a [`Span`] in each [`Mode`].
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Curve<S: Space> {
+    position: Cubic<S::Vector>,
+    rotation: Cubic<S::Spin>,
+}
+
+impl<S: Space> Curve<S> {
+    /// Takes in a span that was just advanced.
+    pub fn push(&mut self, span: &Span<S>, momentum: Option<&Momentum<S>>) {
+        self.position.push(span.step());
+        // Two poses cannot tell how often a wheel went round between them; its spin can.
+        let spin = momentum.map(|momentum| momentum.turn).filter(|turn| {
+            let miss = span.from.rotation.turned(*turn).spin_to(span.to.rotation);
+            turn.length() > 2.0 && miss.length() < 1.0
+        });
+        self.rotation.push(spin.unwrap_or_else(|| span.turn()));
+        self.expect(momentum);
+    }
+
+    /// A rigid body's velocity normally repeats its last step. Where it does not, the body has
+    /// just been launched, and the velocity is the better guide.
+    pub fn expect(&mut self, momentum: Option<&Momentum<S>>) {
+        if let Some(step) = momentum.and_then(|momentum| momentum.step)
+            && step.distance(self.position.step) > step.length() / 2.0
+        {
+            self.position.launch(step);
+        }
+    }
+
+    pub fn pose(&self, span: &Span<S>, mode: Mode, t: f32) -> Pose<S> {
+        match mode {
+            _ if span.is_still() && !self.is_spinning() => span.to,
+            Mode::Interpolate => span.interpolate(t),
+            Mode::Extrapolate => span.extrapolate(t),
+            Mode::Curved => {
+                let line = span.interpolate(t);
+                let turn = self.rotation.step;
+                let miss = span.from.rotation.turned(turn).spin_to(span.to.rotation);
+                let rotation = span.from.rotation.turned(turn * t + self.rotation.bend(t));
+                Pose {
+                    position: line.position + self.position.bend(t),
+                    rotation: rotation.turned(miss * t),
+                    stretch: line.stretch,
+                }
+            }
+        }
+    }
+
+    /// The velocity at `t`, in units per tick.
+    pub fn slope(&self, span: &Span<S>, mode: Mode, t: f32) -> S::Vector {
+        if mode == Mode::Curved {
+            span.step() + self.position.slope(t) - self.position.step
+        } else {
+            span.step()
+        }
+    }
+
+    pub fn is_spinning(&self) -> bool {
+        self.rotation.step.length() > 2.0
+    }
+
+    pub fn carry(&mut self, by: &S::Affine) {
+        self.position.map(|vector| by.basis().apply(vector));
+        self.rotation.map(|spin| S::carry_spin(by.basis(), spin));
+    }
+}

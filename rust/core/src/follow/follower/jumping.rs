@@ -1,0 +1,178 @@
+//! Cuts, warps and portals.
+
+use super::{Carry, Event, Follower, Jump, Phase};
+use crate::follow::damper::Damper;
+use crate::follow::track::Track;
+use crate::follow::{Cut, Gate, Reading, Sample};
+use crate::pose::is_usable;
+use crate::{Affine, Space};
+
+impl<S: Space> Follower<S> {
+    /// Announces a cut of the target. Both arguments are in the space of its samples.
+    pub fn cut(&mut self, cut: Cut<S>, live: Option<S::Affine>) {
+        let live = live.filter(is_usable);
+        let certain = matches!(cut, Cut::Snap | Cut::To(_));
+        if matches!(cut, Cut::To(destination) if !is_usable(&destination)) {
+            return;
+        }
+        if matches!(self.phase, Phase::Fresh | Phase::Lost) {
+            let start =
+                if let Cut::To(destination) = cut { live.or(Some(destination)) } else { live };
+            let Some(start) = start.filter(|_| certain) else { return };
+            // A pending cut needs a history, however short.
+            let frozen = std::mem::take(&mut self.frozen);
+            let target = Some(Reading::new(start));
+            self.gliding = false;
+            self.sample(&Sample { target, reference: None, game_paused: false });
+            self.set_paused(frozen);
+        }
+        self.gliding &= !certain;
+        let event = self.track.cut(cut, live.as_ref());
+        self.after_cut(event);
+    }
+
+    /// The target has been replaced by another in the same space, which may or may not be nearby.
+    pub fn doubt_new_target(&mut self) {
+        self.gliding = self.phase != Phase::Fresh;
+        self.track.doubt_next();
+    }
+
+    /// A follower of the same body found that the tick just sampled was a jump.
+    pub fn cut_last_step(&mut self) {
+        if self.phase == Phase::Running && !self.track.is_cut() {
+            let event = self.track.collapse(true);
+            self.after_cut(Some(event));
+        }
+    }
+
+    /// Brings everything but the track in line with a cut that the track made.
+    pub(super) fn after_cut(&mut self, event: Option<Event<S>>) {
+        let Some(mut event) = event else { return };
+        let place = self.to_global(&self.track.span.to);
+        if let Some(outer) = self.outer
+            && let Some(inverse) = outer.try_inverse()
+        {
+            event.jump = Jump::Cut(outer * event.jump.by() * inverse);
+        }
+        (self.blended, self.settled) = (place, false);
+        if self.gliding && self.carry[1].damper.is_some() {
+            return;
+        }
+        (self.pose, self.has_pose) = (place, true);
+        self.forget_motion();
+        if self.phase != Phase::Fresh {
+            self.events.push(event);
+        }
+    }
+
+    fn forget_motion(&mut self) {
+        self.crossings.clear();
+        self.carry = [Carry { damper: None, position: None }; 2];
+    }
+
+    /// The target is moved by `by`, in global space.
+    pub fn warp(&mut self, by: &S::Affine) {
+        self.carry_track(by);
+        self.warp_picture(by);
+    }
+
+    fn warp_picture(&mut self, by: &S::Affine) {
+        self.carry_picture(by);
+        self.crossings.warp(by);
+        self.events.push(Event { jump: Jump::Warp(*by), signal: true });
+    }
+
+    /// The target goes through a portal. `live` is its global position just before.
+    pub fn pass_through(&mut self, gate: Gate<S>, live: S::Vector) {
+        if matches!(self.phase, Phase::Fresh | Phase::Lost) || !self.settings.enabled {
+            return self.warp(&gate.by);
+        }
+        let (from, to) =
+            (self.to_global(&self.track.span.from), self.to_global(&self.track.span.to));
+        let has_left = live == to.position;
+        let start = if has_left { from.position } else { to.position };
+        self.carry_track(&gate.by);
+        self.cross(gate, gate.by.apply(start), gate.by.apply(live), has_left);
+    }
+
+    fn cross(&mut self, gate: Gate<S>, start: S::Vector, goal: S::Vector, has_left: bool) {
+        self.carry_picture(&gate.by);
+        let damped = self.carry[1].damper.as_ref().map(Damper::position);
+        self.crossings.push(gate, damped.unwrap_or(start), goal, has_left, damped.is_some());
+    }
+
+    /// The outer node's picture has jumped, and has taken the target along.
+    pub fn inherit(&mut self, event: &Event<S>) {
+        match event.jump {
+            Jump::Cut(_) => {
+                self.forget_motion();
+                self.events.push(*event);
+            }
+            Jump::Portal(gate) if self.carry[1].damper.is_some() => {
+                let goal = gate.by.apply(self.blended.position);
+                self.cross(gate, goal, goal, false);
+            }
+            jump => self.warp_picture(&jump.by()),
+        }
+        self.settled = false;
+    }
+
+    /// Draws a held picture afresh after the outer node has cut.
+    pub fn rest_on_outer(&mut self, outer: S::Affine) {
+        self.outer = Some(outer).filter(is_usable).or(self.outer);
+        self.pose = self.to_global(&self.track.span.to);
+    }
+
+    /// The reference frame makes a cut. `live` is its global transform.
+    pub fn cut_reference(&mut self, cut: Cut<S>, live: &S::Affine) {
+        if is_usable(live) && !matches!(cut, Cut::To(destination) if !is_usable(&destination)) {
+            self.change_reference(|track| track.cut(cut, Some(live)).is_some());
+        }
+    }
+
+    /// The tick just sampled was a jump of the reference frame.
+    pub fn cut_reference_step(&mut self) {
+        self.change_reference(|track| {
+            track.collapse(false);
+            true
+        });
+        if let Some(reference) = &self.reference {
+            reference.reseat(&mut self.track);
+        }
+    }
+
+    pub fn warp_reference(&mut self, by: &S::Affine) {
+        for reference in [&mut self.reference, &mut self.next_reference].into_iter().flatten() {
+            reference.track.warp(by);
+            reference.drawn = reference.drawn.map(|drawn| drawn.carried(by));
+        }
+        self.settled = false;
+    }
+
+    /// `change` returns whether it made a cut.
+    fn change_reference(&mut self, change: impl Fn(&mut Track<S>) -> bool) {
+        for reference in [&mut self.reference, &mut self.next_reference].into_iter().flatten() {
+            if change(&mut reference.track) {
+                reference.drawn = None;
+            }
+        }
+        self.settled = false;
+    }
+
+    fn carry_track(&mut self, by: &S::Affine) {
+        let local = self.outer.and_then(|outer| (*by * outer).relative_to(&outer));
+        self.track.warp(&local.unwrap_or(*by));
+    }
+
+    fn carry_picture(&mut self, by: &S::Affine) {
+        if !is_usable(&(*by * self.pose.affine())) || !is_usable(&(*by * self.blended.affine())) {
+            return;
+        }
+        (self.pose, self.blended) = (self.pose.carried(by), self.blended.carried(by));
+        for carry in &mut self.carry {
+            carry.position = carry.position.map(|position| by.apply(position));
+            carry.damper.iter_mut().for_each(|damper| damper.carry(by));
+        }
+        self.settled = false;
+    }
+}

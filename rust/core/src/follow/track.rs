@@ -1,0 +1,226 @@
+//! One node's history, kept whole across cuts and warps.
+
+use super::curve::Curve;
+use super::cut::{Cut, PATIENCE, PendingCut, Verdict};
+use super::{Event, Jump, Mode, Span};
+use crate::pose::is_usable;
+use crate::{Affine, Pose, Space};
+
+/// More warps than this within two ticks are taken to have landed, the oldest first.
+const MAX_PENDING_WARPS: usize = 16;
+
+/// A rigid body's velocities, times the length of a tick.
+#[derive(Clone, Copy, Debug)]
+pub struct Momentum<S: Space> {
+    /// Only known for the body's own origin.
+    pub step: Option<S::Vector>,
+    pub turn: S::Spin,
+}
+
+/// A node at the end of a tick.
+#[derive(Clone, Copy, Debug)]
+pub struct Reading<S: Space> {
+    pub transform: S::Affine,
+    pub momentum: Option<Momentum<S>>,
+}
+
+impl<S: Space> Reading<S> {
+    pub fn new(transform: S::Affine) -> Self {
+        Self { transform, momentum: None }
+    }
+}
+
+#[derive(Clone, Debug)]
+pub struct Track<S: Space> {
+    pub span: Span<S>,
+    curve: Curve<S>,
+    /// The last sample, as carried by later warps.
+    sampled: S::Affine,
+    cut: Option<PendingCut<S>>,
+    /// Warps whose move has not been seen yet, oldest first, with the samples left to each.
+    warps: Vec<(S::Affine, u8)>,
+    /// Whether the span began with a cut and has not advanced since.
+    is_cut: bool,
+}
+
+impl<S: Space> Track<S> {
+    pub fn new(span: Span<S>) -> Self {
+        let sampled = span.to.affine();
+        Self { span, curve: Curve::default(), sampled, cut: None, warps: Vec::new(), is_cut: false }
+    }
+
+    pub fn at(transform: &S::Affine) -> Self {
+        Self { is_cut: true, sampled: *transform, ..Self::new(Span::at(Pose::new(transform))) }
+    }
+
+    pub fn is_cut(&self) -> bool {
+        self.is_cut
+    }
+
+    pub fn awaits_cut(&self) -> bool {
+        self.cut.is_some()
+    }
+
+    pub fn awaits_jump(&self) -> bool {
+        self.cut.is_some() || !self.warps.is_empty()
+    }
+
+    pub fn is_still(&self) -> bool {
+        self.span.is_still() && !self.curve.is_spinning()
+    }
+
+    pub fn pose(&self, mode: Mode, fraction: f32) -> Pose<S> {
+        self.curve.pose(&self.span, mode, fraction)
+    }
+
+    /// In units per tick.
+    pub fn velocity(&self, mode: Mode, fraction: f32) -> S::Vector {
+        self.curve.slope(&self.span, mode, fraction)
+    }
+
+    /// Cycles the states. Returns the cut that this made, if any.
+    pub fn sample(&mut self, reading: &Reading<S>, mode: Mode) -> Option<Event<S>> {
+        let (landed, mut transform) = self.place_among_warps(&reading.transform, 1.0);
+        self.warps.drain(..landed);
+        self.warps.iter_mut().for_each(|(_, samples_left)| *samples_left -= 1);
+        if self.warps.first().is_some_and(|(_, samples_left)| *samples_left == 0) {
+            // The announced move never came.
+            self.warps.clear();
+            self.cut = Some(PendingCut::new(Cut::Snap, &self.span, self.sampled, None));
+            transform = reading.transform;
+        }
+
+        let unmoved = transform == self.sampled && !self.is_cut;
+        self.sampled = transform;
+        let momentum = reading.momentum.as_ref().filter(|_| self.warps.is_empty());
+        let (verdict, event) = self.judge(&transform, true);
+        if verdict != Verdict::Blend {
+            self.curve.expect(momentum);
+            return event;
+        }
+        if unmoved {
+            self.span.rest()
+        } else {
+            self.span.advance(&transform)
+        }
+        if mode == Mode::Curved {
+            self.curve.push(&self.span, momentum);
+        } else {
+            self.curve = Curve::default();
+        }
+        self.is_cut = false;
+        None
+    }
+
+    /// Looks at the node between ticks, in case a pending cut's move has been made.
+    pub fn look(&mut self, live: &S::Affine) -> Option<Event<S>> {
+        let live = self.place_among_warps(live, 0.0).1;
+        self.judge(&live, false).1
+    }
+
+    fn judge(&mut self, seen: &S::Affine, is_sample: bool) -> (Verdict, Option<Event<S>>) {
+        let Some(cut) = &mut self.cut else { return (Verdict::Blend, None) };
+        let pose = Pose::near(seen, &self.span.to);
+        let verdict = cut.judge(&self.span.to, &pose, is_sample);
+        self.cut.take_if(|cut| cut.is_over());
+        match verdict {
+            Verdict::Cut { signal } => (verdict, Some(self.jump_to(pose, signal))),
+            _ => (verdict, None),
+        }
+    }
+
+    /// Announces a cut. `live` is where the node is now, if that is known.
+    pub fn cut(&mut self, cut: Cut<S>, live: Option<&S::Affine>) -> Option<Event<S>> {
+        let pending = PendingCut::new(cut, &self.span, self.sampled, self.cut.as_ref());
+        if pending.is_certain() {
+            self.warps.clear();
+        } else if self.cut.is_some_and(|earlier| earlier.is_certain()) {
+            return None;
+        }
+        if let Cut::To(destination) = cut {
+            let there = live.is_some_and(|live| live.separation(&destination) < 1e-8);
+            self.cut = Some(pending).filter(|_| !there);
+            return Some(self.jump_to(Pose::near(&destination, &self.span.to), true));
+        }
+        if cut == Cut::Doubt && PendingCut::spans_jump(&self.span) {
+            let event = self.collapse(false);
+            self.doubt_next();
+            return Some(event);
+        }
+        self.cut = Some(pending);
+        match (cut, live) {
+            // The target may be halfway through a reparenting; the next look is soon enough.
+            (Cut::Doubt, _) => None,
+            (_, Some(live)) => self.look(live),
+            (Cut::Snap, None) => self.look(&self.span.to.affine()),
+            _ => None,
+        }
+    }
+
+    /// Cuts at the next samples if they are far out of line.
+    pub fn doubt_next(&mut self) {
+        self.cut.get_or_insert(PendingCut::new(Cut::Doubt, &self.span, self.sampled, None));
+    }
+
+    /// Learns from a reading that was not blended to how the next step will go.
+    pub fn expect(&mut self, reading: &Reading<S>) {
+        self.curve.expect(reading.momentum.as_ref());
+    }
+
+    /// Makes a cut of the step that was just sampled.
+    pub fn collapse(&mut self, signal: bool) -> Event<S> {
+        let to = std::mem::replace(&mut self.span.to, self.span.from);
+        self.jump_to(to, signal)
+    }
+
+    fn jump_to(&mut self, pose: Pose<S>, signal: bool) -> Event<S> {
+        let by = self.span.to.move_to(&pose);
+        (self.span, self.curve, self.is_cut) = (Span::at(pose), Curve::default(), true);
+        Event { jump: Jump::Cut(by), signal }
+    }
+
+    /// Carries the history along with a move by `by`, made or still to be made.
+    pub fn warp(&mut self, by: &S::Affine) {
+        if !is_usable(&(*by * self.span.to.affine()))
+            || !is_usable(&(*by * self.span.from.affine()))
+        {
+            return;
+        }
+        self.span.carry(by);
+        self.curve.carry(by);
+        self.sampled = *by * self.sampled;
+        if let Some(cut) = &mut self.cut {
+            cut.carry(by);
+        }
+        if self.warps.len() == MAX_PENDING_WARPS {
+            self.warps.remove(0);
+        }
+        self.warps.push((*by, PATIENCE));
+    }
+
+    /// Where `live` will be once every announced move has landed.
+    pub fn resolve(&self, live: &S::Affine) -> Pose<S> {
+        let awaited = self.cut.as_ref().and_then(|cut| cut.awaited(live));
+        Pose::near(&awaited.unwrap_or_else(|| self.place_among_warps(live, 0.0).1), &self.span.to)
+    }
+
+    /// How many pending warps `seen` already contains, and `seen` carried by the rest: whichever
+    /// split best matches the motion, continued for `ticks` after the last sample.
+    fn place_among_warps(&self, seen: &S::Affine, ticks: f32) -> (usize, S::Affine) {
+        let mut best = (self.warps.len(), *seen);
+        if self.warps.is_empty() {
+            return best;
+        }
+        let expected = self.span.extrapolate(ticks).affine();
+        let miss = |at: &S::Affine| at.separation(&expected);
+        let mut rest = S::Affine::IDENTITY;
+        for (index, (by, _)) in self.warps.iter().enumerate().rev() {
+            rest = rest * *by;
+            let candidate = rest * *seen;
+            if miss(&candidate) < miss(&best.1) && is_usable(&candidate) {
+                best = (index, candidate);
+            }
+        }
+        best
+    }
+}
