@@ -9,10 +9,12 @@ use godot::classes::{
 use godot::meta::{FromGodot, ToGodot};
 use godot::obj::{Bounds, bounds};
 use godot::prelude::*;
-use smooth_core::{Dim2, Dim3, Space};
+use smooth_core::{Dim2, Dim3, Space, Vector};
 
 /// An engine value type and its twin in `smooth-core`.
-pub trait Twin: Copy + Display + ToGodot + FromGodot + Send + Sync + 'static {
+pub trait Twin:
+    Copy + Default + PartialEq + Display + ToGodot + FromGodot + Send + Sync + 'static
+{
     type Core;
 
     fn to_core(self) -> Self::Core;
@@ -26,6 +28,7 @@ impl<T: Inherits<Node> + Bounds<Declarer = bounds::DeclEngine>> EngineNode for T
 pub trait Dimension: Space {
     /// "2D" or "3D", for messages.
     const SUFFIX: &'static str;
+    const IS_3D: bool = <Self::Vector as Vector>::AXES == 3;
 
     type Node: EngineNode;
     type Body: EngineNode;
@@ -175,5 +178,31 @@ impl Twin for Transform3D {
         let rows = value.matrix3.transpose();
         let rows = [rows.x_axis, rows.y_axis, rows.z_axis].map(Twin::from_core);
         Self { basis: Basis { rows }, origin: Twin::from_core(value.translation) }
+    }
+}
+
+/// The node with this id, if it is alive and of this class.
+pub fn find<T: EngineNode>(id: InstanceId) -> Option<Gd<T>> {
+    Gd::try_from_instance_id(id).ok()
+}
+
+/// Like [`find`], and inside the tree.
+pub fn find_in_tree<T: EngineNode>(id: InstanceId) -> Option<Gd<T>> {
+    find::<T>(id).filter(|node| node.upcast_ref::<Node>().is_inside_tree())
+}
+
+/// The parent, if it is of the same dimension.
+pub fn parent_of<D: Dimension>(node: &Gd<D::Node>) -> Option<Gd<D::Node>> {
+    node.upcast_ref::<Node>().get_parent()?.try_cast().ok()
+}
+
+/// Visits `root` and its descendants, internal ones too, leaving out the children of every node
+/// for which `visit` returns false.
+pub fn walk(root: Gd<Node>, mut visit: impl FnMut(&Gd<Node>) -> bool) {
+    let mut stack = vec![root];
+    while let Some(node) = stack.pop() {
+        if visit(&node) {
+            stack.extend(node.get_children_ex().include_internal(true).done().iter_shared());
+        }
     }
 }

@@ -1,6 +1,15 @@
 //! Smooth's Godot classes. The mathematics lives in `smooth-core`.
 
+mod body;
+mod canvas;
 mod dimension;
+mod driver;
+mod heartbeat;
+mod monitors;
+mod node;
 mod raw;
 mod report;
 mod toolbox;
+
+/// Runs once, when the engine has loaded the library.
+fn start_up() {}

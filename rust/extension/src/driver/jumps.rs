@@ -1,0 +1,225 @@
+//! Cuts, warps and portals: from a call on one node to all that follow its body.
+
+use godot::prelude::*;
+use smooth_core::follow::{Cut, Event, Gate};
+use smooth_core::pose::is_usable;
+use smooth_core::{Affine, Jump};
+
+use super::effects::{flush, write};
+use super::kin::{Kin, Reach};
+use super::{Driven, Driver, Key, lock};
+use crate::dimension::{find, find_in_tree, parent_of};
+use crate::{body, heartbeat, report};
+
+#[derive(Clone, Copy)]
+pub enum Call<D: Driven> {
+    Cut(Cut<D>),
+    Warp(D::Affine),
+    /// The entry and the exit, neither of them singular.
+    Portal(D::Affine, D::Affine),
+}
+
+/// Every jump of a body passes through here, whether it was called for or found. No lock is held.
+/// The move itself may have been made, or may show only at the second sample from now.
+pub fn announce<D: Driven>(_body: InstanceId, _call: &Call<D>) {}
+
+/// A jump that was called on the Smooth node with this id and key.
+pub fn call<D: Driven>(id: InstanceId, key: Key, call: Call<D>) {
+    if !heartbeat::on_main_thread() {
+        // The body's other followers may belong to other threads.
+        return heartbeat::defer(move || {
+            if id.lookup_validity() {
+                self::call(id, key, call);
+            }
+        });
+    }
+    let mut driver = lock::<D>();
+    if driver.slots[key].seat.is_none() {
+        return driver.call_outside_tree(key, call);
+    }
+    // The engine sends its reset on pausing too, just before the notification of the pause.
+    let is_pausing = || find::<Node>(id).is_some_and(|node| !node.can_process());
+    if matches!(call, Call::Cut(Cut::Reset))
+        && !driver.full(key).follower.is_paused()
+        && is_pausing()
+    {
+        return;
+    }
+    driver.full(key);
+    driver.link(key);
+    let body = driver.body(key);
+    let mut kin =
+        body.clone().map_or_else(Kin::default, |body| driver.kin(body.upcast(), Reach::Carried));
+    kin.followers.insert(key);
+    let gate = match (call, &body) {
+        (Call::Portal(entry, exit), Some(body)) => {
+            Gate::new(&entry, &exit, D::global(body).origin())
+                .filter(|gate| can_carry::<D>(body, &gate.by))
+        }
+        (Call::Portal(entry, exit), None) if driver.settings(key).manual => {
+            Gate::new(&entry, &exit, driver.full(key).follower.last_position())
+        }
+        _ => None,
+    };
+    let reached = match (call, gate) {
+        (Call::Cut(cut), _) => driver.cut(&kin, key, cut),
+        (Call::Warp(by), _) => driver.carry(&kin, Jump::Warp(by)),
+        (Call::Portal(..), Some(gate)) => driver.carry(&kin, Jump::Portal(gate)),
+        (Call::Portal(..), None) => {
+            drop(driver);
+            let problem = "there is no body that can be moved. Give the node a target with a finite transform, \
+                           whose parent has no zero scale.";
+            return find(id)
+                .iter()
+                .for_each(|node| report::refuse(node, "teleport_through", problem.into()));
+        }
+    };
+    drop(driver);
+
+    if let Some(mut body) = body {
+        let id = body.instance_id();
+        if !matches!(call, Call::Cut(Cut::Reset)) {
+            announce(id, &call);
+        }
+        if let Some(gate) = gate.filter(|_| body.is_instance_valid()) {
+            body::carry::<D>(&mut body, &gate.by);
+        }
+    }
+    show::<D>(reached);
+}
+
+/// An origin shift.
+pub fn warp_all<D: Driven>(root: InstanceId, by: D::Affine) {
+    if !heartbeat::on_main_thread() {
+        return heartbeat::defer(move || warp_all::<D>(root, by));
+    }
+    let Some(root) = find_in_tree::<Node>(root) else { return };
+    let mut driver = lock::<D>();
+    let kin = driver.kin(root, Reach::Everything);
+    let reached = driver.carry(&kin, Jump::Warp(by));
+    drop(driver);
+    show::<D>(reached);
+}
+
+/// A played-back body's picture jumps in this frame. Not for [`warp_all`], which tells its nodes.
+pub fn played_back_jump<D: Driven>(body: InstanceId, jump: Jump<D>) {
+    let place = find_in_tree::<D::Node>(body).map(|body| D::global(&body));
+    let mut driver = lock::<D>();
+    driver.hand_down(body, place, &Event { jump, signal: true });
+}
+
+fn can_carry<D: Driven>(body: &Gd<D::Node>, by: &D::Affine) -> bool {
+    let moved = *by * D::global(body);
+    let parent = parent_of::<D>(body).filter(|_| !D::is_top_level(body));
+    is_usable(&moved)
+        && parent.is_none_or(|parent| moved.relative_to(&D::global(&parent)).is_some())
+}
+
+/// Writes the pictures before the call returns.
+fn show<D: Driven>(keys: Vec<Key>) {
+    for key in keys {
+        let pending = lock::<D>().plan_write(key);
+        pending.into_iter().for_each(write);
+    }
+    flush::<D>();
+}
+
+impl<D: Driven> Driver<D> {
+    /// Only a manual node has a history out there; any other starts afresh when it enters.
+    fn call_outside_tree(&mut self, key: Key, call: Call<D>) {
+        if self.settings(key).manual {
+            let follower = &mut self.full(key).follower;
+            match call {
+                Call::Cut(cut) => follower.cut(cut, None),
+                Call::Warp(by) => follower.warp(&by),
+                Call::Portal(..) => {}
+            }
+            while follower.next_event().is_some() {}
+        }
+    }
+
+    fn prepare(&mut self, kin: &Kin) {
+        for &key in kin.followers.iter().chain(&kin.riders) {
+            self.full(key);
+            self.link(key);
+        }
+    }
+
+    /// Returns the nodes to write.
+    fn cut(&mut self, kin: &Kin, caller: Key, cut: Cut<D>) -> Vec<Key> {
+        self.prepare(kin);
+        // Each node derives its own destination from how it lies to the caller's target, which is
+        // the same before and after the move.
+        let origin = self.target_of(caller).map(|target| self.simulated(target));
+        let derive = |place: D::Affine| match (cut, origin) {
+            (Cut::To(destination), Some(origin)) if place != origin => {
+                let shifted = D::Affine::new(
+                    place.basis(),
+                    place.origin() - origin.origin() + destination.origin(),
+                );
+                Cut::To(place.relative_to(&origin).map_or(shifted, |local| destination * local))
+            }
+            _ => cut,
+        };
+        for &key in &kin.riders {
+            if let Some(reference) =
+                self.peek(key).and_then(|full| find_in_tree(full.links.reference?))
+            {
+                let place = self.simulated(reference);
+                self.full(key).follower.cut_reference(derive(place), &place);
+            }
+        }
+        for &key in &kin.followers {
+            let own = match self.target_of(key) {
+                _ if self.is_carried(key, kin) => Cut::Doubt,
+                Some(target) if key != caller => derive(self.simulated(target)),
+                _ => cut,
+            };
+            let outer = self.peek(key).and_then(|full| find_in_tree(full.links.outer?));
+            let own = match (own, outer) {
+                (Cut::To(to), Some(outer)) => {
+                    to.relative_to(&self.simulated(outer)).map_or(Cut::Snap, Cut::To)
+                }
+                _ => own,
+            };
+            let live = self.live(key);
+            self.full(key).follower.cut(own, live);
+        }
+        self.relay_all(kin)
+    }
+
+    /// A warp or a portal. Returns the nodes to write.
+    fn carry(&mut self, kin: &Kin, jump: Jump<D>) -> Vec<Key> {
+        self.prepare(kin);
+        kin.riders.iter().for_each(|key| self.full(*key).follower.warp_reference(&jump.by()));
+        for &key in &kin.followers {
+            if self.is_carried(key, kin) {
+                continue;
+            }
+            let target = self.target_of(key).map(|target| D::global(&target));
+            let full = self.full(key);
+            match jump {
+                _ if full.links.outer.is_some_and(|outer| kin.played_back.contains(&outer)) => {
+                    full.follower.inherit(&Event { jump: Jump::Warp(jump.by()), signal: true });
+                }
+                Jump::Portal(gate) => {
+                    let target = target.filter(|target| is_usable(target) && !full.adrift);
+                    let place =
+                        target.map_or(full.follower.last_position(), |target| target.origin());
+                    full.follower.pass_through(gate, place);
+                }
+                _ => full.follower.warp(&jump.by()),
+            }
+        }
+        self.relay_all(kin)
+    }
+
+    fn relay_all(&mut self, kin: &Kin) -> Vec<Key> {
+        let mut reached = Vec::new();
+        for &key in &kin.followers {
+            reached.push(key);
+            reached.extend(self.relay(key));
+        }
+        reached
+    }
+}
