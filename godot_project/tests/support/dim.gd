@@ -31,3 +31,25 @@ func xform(origin: Variant, angle := 0.0, scale: Variant = null) -> Variant:
 	if is_3d:
 		return Transform3D(Basis(Vector3.BACK, angle) * Basis.from_scale(scale), origin)
 	return Transform2D(angle, origin).scaled_local(scale)
+
+
+## An angular velocity about the axis that [method xform] turns about.
+func spin(rate: float) -> Variant:
+	return Vector3(0, 0, rate) if is_3d else rate
+
+
+## A move along x and y.
+func shift(x: float, y := 0.0) -> Variant:
+	return xform(vec(x, y))
+
+
+## How far the x axis is turned about z.
+func angle_of(transform: Variant) -> float:
+	var x_axis: Variant = transform.basis.x if is_3d else transform.x
+	return atan2(x_axis.y, x_axis.x)
+
+
+## A portal at [param origin] that is crossed along the direction [param angle] from x.
+func portal(origin: Variant, angle := 0.0) -> Variant:
+	var facing: Variant = xform(origin, angle)
+	return facing.rotated_local(Vector3.UP, PI / 2) if is_3d else facing
