@@ -3,7 +3,7 @@ extends TestCase
 ## The base of the suites on Smooth2D and Smooth3D: it builds bodies, and plays a scene for some
 ## ticks while a test moves things and looks at every finished frame.
 
-signal _played
+signal played
 
 ## How many ticks [method play] has begun.
 var tick := 0
@@ -43,7 +43,7 @@ func play(count: int, on_tick: Callable, on_frame: Callable, on_process := _noth
 	_on_tick = on_tick
 	_on_frame = on_frame
 	_on_process = on_process
-	await _played
+	await played
 
 
 ## The tick, with its fraction, that an interpolated picture shows.
@@ -95,7 +95,7 @@ func _finish_frame() -> void:
 	_on_frame.call()
 	if tick >= _last_tick:
 		_on_frame = Callable()
-		_played.emit()
+		played.emit()
 
 
 func _on_teleported(by: Variant, smooth: Node) -> void:

@@ -83,13 +83,12 @@ func test_it_glides_to_a_new_target(dim: Dim) -> void:
 	var properties := {target = bodies[0], damping_mode = 2, max_speed = 12.0}
 	var camera = smooth_under(dim, self, properties)
 	await play(10, _nothing, _nothing)
-	camera.target = bodies[1]
 	var seen := [0.0]
 	var look := func():
 		var step: float = camera.global_position.x - seen[-1]
 		check(step >= 0 and step <= 12.001 * get_process_delta_time(), "steps by %s" % step)
 		seen.append(camera.global_position.x)
-	await play(120, _nothing, look)
+	await play(120, func(): camera.target = bodies[1], look)
 	check_near(seen[-1], 10.0)
 
 

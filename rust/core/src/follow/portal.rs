@@ -115,7 +115,8 @@ impl<S: Space> Crossings<S> {
         damped: bool,
     ) {
         self.carry_geometry(&gate.by, &gate.back);
-        let rise = gate.depth(goal) - gate.depth(start);
+        let ahead = if damped && goal == start { gate.body } else { goal };
+        let rise = gate.depth(ahead) - gate.depth(start);
         let direction = if rise.abs() > 1e-6 { rise.signum() } else { 0.0 };
         let samples = u8::from(has_left);
         let checked = (f32::INFINITY, samples);

@@ -45,7 +45,10 @@ impl Rotation for Quat {
     const IDENTITY: Self = Quat::IDENTITY;
 
     fn from_spin(spin: Vec3A) -> Self {
-        Quat::from_scaled_axis(spin.into())
+        // glam's own version normalises the axis, which fails for a tiny turn.
+        let angle = spin.length();
+        let (sin, cos) = (angle / 2.0).sin_cos();
+        Quat::from_vec4((spin * if angle < 1e-6 { 0.5 } else { sin / angle }).extend(cos))
     }
 
     fn to_spin(self) -> Vec3A {

@@ -45,13 +45,16 @@ pub fn enter<D: Driven>(key: Key, mut node: Gd<D::Node>) {
         full.follower.is_fresh() && full.named[Link::Target as usize].is_none() && !manual;
     drop(driver);
 
-    quietly(|| {
-        node.upcast_mut::<Node>().set_physics_interpolation_mode(PhysicsInterpolationMode::OFF)
-    });
+    opt_out_of_interpolation(node.clone().upcast());
     // Until its first write the node sits on its parent, so that `_ready` finds it in place.
     if rides_along && !lifted && parent.is_some() && node.is_instance_valid() {
         D::set_local(&mut node, D::Affine::IDENTITY);
     }
+}
+
+/// Keeps the engine from blending the node and its children a second time.
+pub fn opt_out_of_interpolation(mut node: Gd<Node>) {
+    quietly(|| node.set_physics_interpolation_mode(PhysicsInterpolationMode::OFF));
 }
 
 pub fn exit<D: Driven>(key: Key) {

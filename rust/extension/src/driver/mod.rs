@@ -33,7 +33,7 @@ use crate::raw::Handle;
 pub use effects::own_reset_is_under_way;
 pub use frame::{FrameTime, anchor, draw, redraw};
 pub use jumps::{Call, call, played_back_jump, warp_all};
-pub use life::{enter, exit, pause, promote, set_played_back, shown};
+pub use life::{enter, exit, opt_out_of_interpolation, pause, promote, set_played_back, shown};
 pub use links::Link;
 pub use tick::{Tick, push_state, sample};
 

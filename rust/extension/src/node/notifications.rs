@@ -13,6 +13,7 @@ use crate::{canvas, heartbeat};
 /// The notifications that concern a Smooth node.
 #[derive(Clone, Copy)]
 pub enum Notice {
+    Parented,
     Entered,
     Exiting,
     Paused(bool),
@@ -36,6 +37,7 @@ impl Notice {
                 D::IS_3D.then(|| Spatial::from(what)),
                 (!D::IS_3D).then(|| Canvas::from(what)),
             ) {
+                (Any::PARENTED, ..) => Self::Parented,
                 (Any::ENTER_TREE, ..) => Self::Entered,
                 (Any::EXIT_TREE, ..) => Self::Exiting,
                 (Any::PAUSED, ..) => Self::Paused(true),
@@ -65,6 +67,8 @@ impl<D: Driven> This<D> {
         }
         match notice {
             Notice::Exiting => driver::exit::<D>(key),
+            // Before the engine sees it enter, and schedules a reset for it.
+            Notice::Parented => driver::opt_out_of_interpolation(node),
             _ if !node.is_inside_tree() => {}
             Notice::InterpolationReset if !driver::own_reset_is_under_way() => {
                 if !D::IS_3D {
