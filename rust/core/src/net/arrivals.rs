@@ -87,6 +87,20 @@ impl Arrivals {
         self.jitter = 0.0;
     }
 
+    /// The arrivals of this instant may really have come at any time in the next `seconds`, so
+    /// they are no evidence of a quicker way.
+    pub fn doubt(&mut self, now: f64, seconds: f64) {
+        let first = self.recent.partition_point(|arrival| arrival.at < now);
+        let Some(floor) = self.recent.get(first).map(|arrival| arrival.floor_before) else {
+            return;
+        };
+        for arrival in self.recent.range_mut(first..) {
+            arrival.transit = floor.clamp(arrival.transit, arrival.transit + seconds);
+            arrival.floor_before = floor;
+        }
+        self.floor = self.least_transit();
+    }
+
     /// Brings the two figures of lateness up to date.
     pub fn summarize(&mut self) {
         self.scratch.clear();

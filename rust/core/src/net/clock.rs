@@ -20,6 +20,8 @@ const JUMP: f64 = 0.5;
 const EARLY_JUMP: f64 = 0.1;
 /// Once playback has been past the newest snapshot for this long, it slows down all it may.
 const STARVING: f64 = 0.1;
+/// A step longer than this is a hitch of our own.
+const HITCH: f64 = 0.1;
 /// A wait longer than this is an outage, and says nothing about the link's usual behaviour.
 const OUTAGE: f64 = 0.5;
 /// A snapshot that comes this long after its turn does not fit the timeline.
@@ -202,8 +204,12 @@ impl Clock {
 
     /// Lets `seconds` of our own time pass; they must be finite and not negative.
     pub fn advance(&mut self, seconds: f64) {
+        let before = self.now;
         self.now += seconds;
         let Some(line) = self.timeline.as_mut().filter(|_| seconds > 0.0) else { return };
+        if seconds > HITCH && before > line.started_at {
+            line.arrivals.doubt(before, seconds);
+        }
         let error = line.goal(&self.limits) - line.lag;
         if error.abs() > JUMP {
             return self.resync();
