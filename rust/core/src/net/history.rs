@@ -186,7 +186,8 @@ impl<S: Space> History<S> {
 
     /// Velocity and acceleration at a snapshot, judged from the past alone.
     fn trend<V: Vector>(&self, index: usize, channel: impl Fn(&Velocity<S>) -> V + Copy) -> (V, V) {
-        let [last, second, third] = [0, 1, 2].map(|back| self.chord(index, back, channel));
+        let chord = |back| self.chord(index, back, channel);
+        let (last, second, third) = (chord(0), chord(1), chord(2));
         let acceleration = match (bend(second, last), bend(third, second)) {
             (Some(new), Some(old)) => agreed(new, old),
             _ => V::ZERO,
@@ -201,6 +202,7 @@ impl<S: Space> History<S> {
     }
 
     /// The chord into the snapshot `back` places before `index`, if it tells of real motion.
+    #[inline]
     fn chord<V>(&self, index: usize, back: usize, channel: impl Fn(&Velocity<S>) -> V) -> Chord<V> {
         let entry = self.entries.get(index.checked_sub(back)?)?;
         matches!(entry.approach, Approach::Direct | Approach::Belated { believable: true, .. })
