@@ -12,7 +12,7 @@ use godot::prelude::*;
 use smooth_core::{Dim2, Dim3};
 
 use crate::dimension::find;
-use crate::{canvas, driver, monitors};
+use crate::{canvas, driver, monitors, sync};
 
 thread_local! {
     static CONNECTIONS: RefCell<Vec<(Signal, Callable)>> = const { RefCell::new(Vec::new()) };
@@ -69,6 +69,7 @@ pub fn shut_down() {
         }
     }
     monitors::remove();
+    sync::shut_down();
 }
 
 fn start_of_tick() {
@@ -94,6 +95,7 @@ fn end_of_tick() {
     driver::sample::<Dim2>(tick);
     driver::sample::<Dim3>(tick);
     canvas::end_of_tick();
+    sync::end_of_tick();
 }
 
 fn frame() {
@@ -102,6 +104,7 @@ fn frame() {
     monitors::next_frame();
     let _busy = monitors::Stopwatch::start();
     keep_late_hook();
+    sync::frame();
     let Some(time) = tree().and_then(|tree| driver::FrameTime::of(&tree)) else { return };
     driver::draw::<Dim2>(time);
     driver::draw::<Dim3>(time);

@@ -9,7 +9,10 @@ mod monitors;
 mod node;
 mod raw;
 mod report;
+mod sync;
 mod toolbox;
 
 /// Runs once, when the engine has loaded the library.
-fn start_up() {}
+fn start_up() {
+    sync::register_project_settings();
+}

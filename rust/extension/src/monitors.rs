@@ -11,11 +11,12 @@ use crate::driver::census;
 
 type Monitor = (&'static str, fn() -> f64);
 
-const MONITORS: [Monitor; 4] = [
+const MONITORS: [Monitor; 5] = [
     ("smooth/nodes_2d", || census::<Dim2>().nodes as f64),
     ("smooth/nodes_3d", || census::<Dim3>().nodes as f64),
     ("smooth/moving_nodes", || (census::<Dim2>().moving + census::<Dim3>().moving) as f64),
     ("smooth/frame_time_ms", || AVERAGE_MS.get()),
+    ("smooth/network_delay_ms", crate::sync::delay_ms),
 ];
 
 /// The debugger asks once a second, so the time is averaged over about this many frames.

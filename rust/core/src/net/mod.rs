@@ -19,4 +19,4 @@ mod track;
 pub use clock::{Clock, Limits};
 pub use recorder::{Outgoing, Recorder};
 pub use snapshot::{Dropped, Snapshot, Velocity};
-pub use track::Track;
+pub use track::{Leap, Track};

@@ -9,7 +9,7 @@ use super::effects::{flush, write};
 use super::kin::{Kin, Reach};
 use super::{Driven, Driver, Key, lock};
 use crate::dimension::{find, find_in_tree, parent_of};
-use crate::{body, heartbeat, report};
+use crate::{body, heartbeat, report, sync};
 
 #[derive(Clone, Copy)]
 pub enum Call<D: Driven> {
@@ -21,7 +21,9 @@ pub enum Call<D: Driven> {
 
 /// Every jump of a body passes through here, whether it was called for or found. No lock is held.
 /// The move itself may have been made, or may show only at the second sample from now.
-pub fn announce<D: Driven>(_body: InstanceId, _call: &Call<D>) {}
+pub fn announce<D: Driven>(body: InstanceId, call: &Call<D>) {
+    sync::announce_jump(body, call);
+}
 
 /// A jump that was called on the Smooth node with this id and key.
 pub fn call<D: Driven>(id: InstanceId, key: Key, call: Call<D>) {
@@ -94,6 +96,7 @@ pub fn warp_all<D: Driven>(root: InstanceId, by: D::Affine) {
         return heartbeat::defer(move || warp_all::<D>(root, by));
     }
     let Some(root) = find_in_tree::<Node>(root) else { return };
+    sync::announce_shift::<D>(&root, &by);
     let mut driver = lock::<D>();
     let kin = driver.kin(root, Reach::Everything);
     let reached = driver.carry(&kin, Jump::Warp(by));
@@ -102,10 +105,10 @@ pub fn warp_all<D: Driven>(root: InstanceId, by: D::Affine) {
 }
 
 /// A played-back body's picture jumps in this frame. Not for [`warp_all`], which tells its nodes.
-pub fn played_back_jump<D: Driven>(body: InstanceId, jump: Jump<D>) {
+pub fn played_back_jump<D: Driven>(body: InstanceId, jump: Jump<D>, signal: bool) {
     let place = find_in_tree::<D::Node>(body).map(|body| D::global(&body));
     let mut driver = lock::<D>();
-    driver.hand_down(body, place, &Event { jump, signal: true });
+    driver.hand_down(body, place, &Event { jump, signal });
 }
 
 fn can_carry<D: Driven>(body: &Gd<D::Node>, by: &D::Affine) -> bool {

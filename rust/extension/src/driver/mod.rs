@@ -29,6 +29,7 @@ use smooth_core::{Dim2, Dim3};
 use crate::body::Physics;
 use crate::dimension::Twin;
 use crate::raw::Handle;
+use crate::sync::Rostered;
 
 pub use effects::own_reset_is_under_way;
 pub use frame::{FrameTime, anchor, draw, redraw};
@@ -40,7 +41,7 @@ pub use tick::{Tick, push_state, sample};
 /// A node's row in the driver's arrays, from its construction to its destruction.
 pub type Key = usize;
 
-pub trait Driven: Physics {
+pub trait Driven: Physics + Rostered {
     fn shared() -> &'static Shared<Self>;
 }
 

@@ -1,0 +1,110 @@
+//! One node's snapshots, outgoing and incoming. Any thread may use them.
+
+use std::sync::{Arc, Mutex};
+
+use smooth_core::net::{Dropped, Recorder, Snapshot, Track, Velocity};
+use smooth_core::{Pose, Space};
+
+use super::lock;
+use super::timeline::SharedTimeline;
+
+pub type SharedStream<S> = Arc<Mutex<Stream<S>>>;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Role {
+    /// Outside the tree, or with `replicate` off: plays if it is given snapshots.
+    Free,
+    Authority,
+    Remote,
+}
+
+#[repr(C)] // Keeps what every frame reads together.
+pub struct Stream<S: Space> {
+    pub timeline: SharedTimeline,
+    pub role: Role,
+    /// A free stream has been given a snapshot.
+    fed: bool,
+    pub replicate: bool,
+    pub track: Track<S>,
+    /// The timeline of the clock that the user has assigned.
+    pub assigned: Option<SharedTimeline>,
+    pub send_rate: f64,
+    pub max_extrapolation: f64,
+    pub recorder: Recorder<S>,
+    /// The one warning about bad data has been given.
+    pub warned: bool,
+    /// The one error about pushing to the authority has been given.
+    pub refused: bool,
+}
+
+impl<S: Space> Default for Stream<S> {
+    fn default() -> Self {
+        Self {
+            timeline: SharedTimeline::default(),
+            role: Role::Free,
+            fed: false,
+            replicate: true,
+            track: Track::default(),
+            assigned: None,
+            send_rate: 20.0,
+            max_extrapolation: 0.25,
+            recorder: Recorder::default(),
+            warned: false,
+            refused: false,
+        }
+    }
+}
+
+impl<S: Space> Stream<S> {
+    /// Whether the body is ours to move.
+    #[inline]
+    pub fn plays(&self) -> bool {
+        self.role == Role::Remote || self.fed
+    }
+
+    /// The whole ticks from one snapshot to the next.
+    pub fn send_period(&self, tick_rate: f64) -> u64 {
+        (tick_rate / self.send_rate).round().max(1.0) as u64
+    }
+
+    pub fn receive(&mut self, snapshot: Snapshot<S>) -> Result<(), Dropped> {
+        let timeline = &mut *lock(&self.timeline);
+        timeline.catch_up();
+        let outcome = self.track.receive(&mut timeline.clock, snapshot);
+        self.fed |= self.track.held() > 0;
+        outcome
+    }
+
+    pub fn motion(&mut self) -> Option<(Pose<S>, Velocity<S>)> {
+        self.track.motion(&lock(&self.timeline).clock)
+    }
+
+    /// The track, without the snapshots that a reset of the clock has made void.
+    pub fn current_track(&mut self) -> &Track<S> {
+        self.track.follow(&lock(&self.timeline).clock);
+        &self.track
+    }
+
+    /// Forgets everything sent and received. Playback will ease in from `pose`, if one is given.
+    pub fn restart(&mut self, pose: Option<Pose<S>>) {
+        self.track.restart(pose);
+        self.recorder.restart();
+        self.fed = false;
+    }
+
+    /// Moves to another clock, and takes the snapshots along.
+    pub fn use_timeline(&mut self, timeline: &SharedTimeline) {
+        if Arc::ptr_eq(&self.timeline, timeline) {
+            return;
+        }
+        let snapshots: Vec<_> = self.current_track().snapshots().copied().collect();
+        self.timeline = timeline.clone();
+        if !snapshots.is_empty() {
+            self.track.restart(None);
+        }
+        for snapshot in snapshots {
+            // They were checked once. Those that the new clock has no use for are not news.
+            let _ = self.receive(snapshot);
+        }
+    }
+}
