@@ -1,0 +1,72 @@
+extends Node
+## Shows the scene beneath it with no smoothing, with the engine's own, or with Smooth.
+##
+## A Smooth node draws the same whatever the engine's setting is. To let the engine have its turn,
+## whatever hangs beneath the node moves to a plain stand-in beneath the node's target.
+
+enum Method { NONE, BUILT_IN, SMOOTH }
+
+var _method := Method.SMOOTH
+
+
+func _enter_tree() -> void:
+	get_tree().node_added.connect(_on_node_added)
+
+
+func _exit_tree() -> void:
+	get_tree().node_added.disconnect(_on_node_added)
+
+
+## Replaces the scene that is shown.
+func show_scene(scene: PackedScene) -> void:
+	for old in get_children():
+		old.free()
+	get_tree().physics_interpolation = false
+	add_child(scene.instantiate())
+	choose(_method)
+
+
+func choose(method: Method) -> void:
+	_method = method
+	get_tree().physics_interpolation = false
+	for camera: Camera2D in find_children("*", "Camera2D", true, false):
+		# The engine's interpolation insists on a camera that updates in ticks.
+		var in_ticks := method == Method.BUILT_IN
+		camera.process_callback = (
+			Camera2D.CAMERA2D_PROCESS_PHYSICS if in_ticks else Camera2D.CAMERA2D_PROCESS_IDLE
+		)
+	for type: String in ["Smooth2D", "Smooth3D"]:
+		for smooth in find_children("*", type, true, false):
+			_apply(smooth)
+	get_tree().physics_interpolation = method == Method.BUILT_IN
+
+
+func _on_node_added(node: Node) -> void:
+	if (node is Smooth2D or node is Smooth3D) and is_ancestor_of(node):
+		# Later, when the scene's scripts have found their nodes.
+		_apply.call_deferred(node)
+
+
+func _apply(smooth: Variant) -> void:
+	if not is_instance_valid(smooth):
+		return
+	smooth.enabled = _method == Method.SMOOTH
+	if _method == Method.BUILT_IN and not smooth.has_meta("stand_in"):
+		var stand_in: Node = Node2D.new() if smooth is Smooth2D else Node3D.new()
+		stand_in.set("position", smooth.offset)
+		var target: Node = smooth.target if smooth.target else smooth.get_parent()
+		target.add_child(stand_in)
+		smooth.set_meta("stand_in", stand_in)
+		# What a game that uses the engine's interpolation does after each jump.
+		smooth.teleported.connect(stand_in.reset_physics_interpolation.unbind(1))
+		_move_children(smooth, stand_in)
+	elif _method != Method.BUILT_IN and smooth.has_meta("stand_in"):
+		var stand_in: Node = smooth.get_meta("stand_in")
+		smooth.remove_meta("stand_in")
+		_move_children(stand_in, smooth)
+		stand_in.free()
+
+
+func _move_children(from: Node, to: Node) -> void:
+	for child in from.get_children():
+		child.reparent(to, false)

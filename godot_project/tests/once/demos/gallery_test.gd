@@ -1,0 +1,50 @@
+extends DemoCase
+
+enum { NONE, BUILT_IN, SMOOTH }
+
+var _gallery: Node
+
+
+func _ready() -> void:
+	_gallery = open("gallery")
+
+
+func test_it_is_the_main_scene_and_lists_every_demo() -> void:
+	var main: String = ProjectSettings.get_setting("application/run/main_scene")
+	check_eq(main, _gallery.scene_file_path, "main scene")
+	for folder in DirAccess.get_directories_at("res://demos"):
+		check(folder == "shared" or folder in _gallery.DEMOS, folder)
+
+
+func test_every_demo_runs_under_every_method() -> void:
+	for index: int in _gallery.DEMOS.size():
+		_gallery.get_node("%Demos").current_tab = index
+		var demo := _gallery.get_node("Stage").get_child(0)
+		check_eq(demo.scene_file_path.get_file(), _gallery.DEMOS[index] + ".tscn", "the demo")
+		check_eq(_gallery.get_node("%TickRate").value, Engine.physics_ticks_per_second, "its rate")
+		for method: int in [NONE, SMOOTH, BUILT_IN]:
+			_gallery.get_node("%Method").current_tab = method
+			await play(2.5)
+			for type: String in ["Smooth2D", "Smooth3D"]:
+				for smooth in demo.find_children("*", type, true, false):
+					check_eq(smooth.enabled, method == SMOOTH, "enabled")
+					check_eq(smooth.get_child_count() == 0, method == BUILT_IN, "handed over")
+
+
+func test_the_switch_changes_what_is_drawn() -> void:
+	var mesh: Node3D = _gallery.get_node("Stage/Bodies/Runner/Smooth3D/Smoothed")
+	for method: int in [NONE, BUILT_IN, SMOOTH, BUILT_IN, NONE]:
+		_gallery.get_node("%Method").current_tab = method
+		await play(0.5)
+		var places := {}
+		for frame in 72:
+			await drawn()
+			places[mesh.get_global_transform_interpolated().origin] = true
+		check_near(places.size(), 5 if method == NONE else 72, 1, "places in half a second")
+		check_eq(get_tree().physics_interpolation, method == BUILT_IN, "the engine's setting")
+
+
+func test_the_sliders_reach_the_engine() -> void:
+	_gallery.get_node("%TickRate").value = 30
+	_gallery.get_node("%FrameCap").value = 45
+	check_eq([Engine.physics_ticks_per_second, Engine.max_fps], [30, 45], "rate and cap")
