@@ -12,6 +12,7 @@ const ACTION := "Insert Smooth Node"
 const COMMAND := "smooth/insert_node"
 const JITTER_FIX := "physics/common/physics_jitter_fix"
 const MAX_NOTES_SHOWN := 6
+const NODE_CLASSES := ["Smooth2D", "Smooth3D", "SmoothSync2D", "SmoothSync3D"]
 
 var _context_menu: RefCounted
 var _dialog: AcceptDialog
@@ -20,6 +21,8 @@ var _dialog: AcceptDialog
 func _enter_tree() -> void:
 	add_tool_menu_item(ACTION, _insert)
 	EditorInterface.get_command_palette().add_command(ACTION, COMMAND, _insert)
+	get_undo_redo().history_changed.connect(_refresh_warnings)
+	get_undo_redo().version_changed.connect(_refresh_warnings)
 	# Godot 4.3 has no such menus, and could not parse that script.
 	if ClassDB.class_exists(&"EditorContextMenuPlugin"):
 		var script: GDScript = load(_folder().path_join("editor/context_menu.gd"))
@@ -31,6 +34,8 @@ func _enter_tree() -> void:
 func _exit_tree() -> void:
 	remove_tool_menu_item(ACTION)
 	EditorInterface.get_command_palette().remove_command(COMMAND)
+	get_undo_redo().history_changed.disconnect(_refresh_warnings)
+	get_undo_redo().version_changed.disconnect(_refresh_warnings)
 	if _context_menu:
 		_context_menu.call(&"remove_from", self)
 		_context_menu = null
@@ -42,6 +47,15 @@ func _enable_plugin() -> void:
 		_show(AcceptDialog.new(), Library.explain_absence(_folder()))
 	elif ProjectSettings.get_setting(JITTER_FIX) != 0.0:
 		_offer_exact_timing()
+
+
+## Some warnings are about other nodes, whose edits our nodes never hear of.
+func _refresh_warnings() -> void:
+	var root := EditorInterface.get_edited_scene_root()
+	if root:
+		for type: String in NODE_CLASSES:
+			for node in root.find_children("*", type):
+				node.update_configuration_warnings()
 
 
 func _offer_exact_timing() -> void:

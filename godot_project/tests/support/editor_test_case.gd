@@ -10,6 +10,8 @@ const INSERT := "Insert Smooth Node"
 func _exit_tree() -> void:
 	if dialog():
 		dialog().hide()
+	while EditorInterface.get_edited_scene_root():
+		EditorInterface.close_scene()
 
 
 ## The dialog that the plugin is showing, or null.
@@ -51,6 +53,16 @@ func add(parent: Node, node: Node, node_name: String) -> Variant:
 		parent.add_child(node)
 		node.owner = parent.owner if parent.owner else parent
 	return node
+
+
+func visual(dim: Dim) -> Node:
+	return MeshInstance3D.new() if dim.is_3d else Sprite2D.new()
+
+
+## The paths of the nodes beneath [param node], in the order of the tree.
+func outline(node: Node) -> String:
+	var path_of := func(child: Node) -> String: return str(node.get_path_to(child))
+	return " ".join(node.find_children("*", "", true, false).map(path_of))
 
 
 ## Saves a scene that was built with [method add] under a new name, and frees it.

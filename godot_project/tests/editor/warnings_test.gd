@@ -1,0 +1,111 @@
+@tool
+extends EditorTestCase
+## The configuration warnings, read off the scene dock: each must come with its cause and go with
+## its cure.
+
+## The dock redraws warnings on a timer of half a second.
+const PATIENCE_MS := 5000
+
+
+func test_no_target(dim: Dim) -> void:
+	var level := await open(store(add(null, Node.new(), "Level")))
+	var body: Node = add(level, dim.make("Node"), "Body")
+	var smooth := _add_smooth(level, dim)
+	await _check_warning(smooth, "set Target")
+	smooth.target = body
+	await _check_warning(smooth, "")
+
+
+func test_nothing_beneath(dim: Dim) -> void:
+	var smooth: Node = add(await _open_body(dim), dim.make("Smooth"), "Smooth")
+	await _check_warning(smooth, "Move the body's visuals")
+	add(smooth, visual(dim), "Look")
+	await _check_warning(smooth, "")
+
+
+func test_a_collider_or_a_body_beneath(dim: Dim) -> void:
+	var body := await _open_body(dim)
+	var smooth := _add_smooth(body, dim)
+	for kind: String in ["CollisionShape", "StaticBody"]:
+		var collider: Node = add(smooth, dim.make(kind), kind)
+		await _check_warning(smooth, '"%s" takes part in physics' % kind)
+		collider.reparent(body)
+		await _check_warning(smooth, "")
+
+
+func test_a_transform_of_its_own(dim: Dim) -> void:
+	var smooth := _add_smooth(await _open_body(dim), dim)
+	await _check_warning(smooth, "")
+	smooth.position = dim.vec(1, 0)
+	await _check_warning(smooth, "Reset it")
+	smooth.transform = dim.identity
+	await _check_warning(smooth, "")
+
+
+func test_a_body_that_is_replicated_twice(dim: Dim) -> void:
+	var body := await _open_body(dim)
+	var sync: Node = add(body, dim.make("SmoothSync"), "Sync")
+	await _check_warning(sync, "")
+	var other: Node = add(body, MultiplayerSynchronizer.new(), "Other")
+	var config := SceneReplicationConfig.new()
+	config.add_property(^".:position")
+	var history := EditorInterface.get_editor_undo_redo()
+	history.create_action("Replicate the position")
+	history.add_do_property(other, &"replication_config", config)
+	history.add_undo_property(other, &"replication_config", null)
+	history.commit_action()
+	await _check_warning(sync, '"Other" also replicates')
+	await choose("Undo")
+	await _check_warning(sync, "")
+
+
+func test_a_network_node_without_a_body(dim: Dim) -> void:
+	var level := await open(store(add(null, Node.new(), "Level")))
+	var sync: Node = add(level, dim.make("SmoothSync"), "Sync")
+	await _check_warning(sync, "Make it a child of the body")
+	sync.reparent(add(level, dim.make("CharacterBody"), "Body"))
+	await _check_warning(sync, "")
+
+
+func _open_body(dim: Dim) -> Node:
+	return await open(store(add(null, dim.make("CharacterBody"), "Body")))
+
+
+func _add_smooth(parent: Node, dim: Dim) -> Node:
+	var smooth: Node = add(parent, dim.make("Smooth"), "Smooth")
+	add(smooth, visual(dim), "Look")
+	return smooth
+
+
+## Waits for a warning with [param text] in it or, if that is empty, for there to be none.
+func _check_warning(node: Node, text: String) -> void:
+	var deadline := Time.get_ticks_msec() + PATIENCE_MS
+	var shown := ""
+	while Time.get_ticks_msec() < deadline:
+		await frames(1)
+		var row := _row_of(node)
+		if row:
+			shown = _warning_in(row)
+			if text in shown if text else shown.is_empty():
+				check(true)
+				return
+	check(false, 'expected the warning "%s", and the dock shows "%s"' % [text, shown])
+
+
+func _row_of(node: Node) -> TreeItem:
+	var dock := get_tree().root.find_children("*", "SceneTreeDock", true, false)[0]
+	for tree: Tree in dock.find_children("*", "Tree", true, false):
+		var row := tree.get_root() if tree.is_visible_in_tree() else null
+		while row:
+			if row.get_metadata(0) == node.get_path():
+				return row
+			row = row.get_next_in_tree()
+	return null
+
+
+func _warning_in(row: TreeItem) -> String:
+	for button in row.get_button_count(0):
+		var tooltip := row.get_button_tooltip_text(0, button)
+		if tooltip.begins_with("Node configuration warning"):
+			return " ".join(tooltip.replace("\n", " ").split(" ", false))
+	return ""
