@@ -21,24 +21,29 @@ func _exit_tree() -> void:
 func show_scene(scene: PackedScene) -> void:
 	for old in get_children():
 		old.free()
-	get_tree().physics_interpolation = false
-	add_child(scene.instantiate())
-	choose(_method)
+	var shown := scene.instantiate()
+	_fit_cameras(shown)
+	add_child(shown)
 
 
 func choose(method: Method) -> void:
 	_method = method
 	get_tree().physics_interpolation = false
-	for camera: Camera2D in find_children("*", "Camera2D", true, false):
-		# The engine's interpolation insists on a camera that updates in ticks.
-		var in_ticks := method == Method.BUILT_IN
-		camera.process_callback = (
-			Camera2D.CAMERA2D_PROCESS_PHYSICS if in_ticks else Camera2D.CAMERA2D_PROCESS_IDLE
-		)
+	_fit_cameras(self)
+	# Before any node moves: the engine never draws a move that is pending when this is turned on.
+	get_tree().physics_interpolation = method == Method.BUILT_IN
 	for type: String in ["Smooth2D", "Smooth3D"]:
 		for smooth in find_children("*", type, true, false):
 			_apply(smooth)
-	get_tree().physics_interpolation = method == Method.BUILT_IN
+
+
+## The engine's interpolation insists on a Camera2D that updates in ticks.
+func _fit_cameras(root: Node) -> void:
+	for camera: Camera2D in root.find_children("*", "Camera2D", true, false):
+		if _method == Method.BUILT_IN:
+			camera.process_callback = Camera2D.CAMERA2D_PROCESS_PHYSICS
+		else:
+			camera.process_callback = Camera2D.CAMERA2D_PROCESS_IDLE
 
 
 func _on_node_added(node: Node) -> void:
