@@ -62,13 +62,13 @@ impl<S: Space> Pose<S> {
 
     /// The turn and move that take this pose to `to`.
     pub fn move_to(&self, to: &Self) -> S::Affine {
-        let turn = to.rotation * self.rotation.inverse();
+        let turn = (to.rotation * self.rotation.inverse()).normalize();
         S::Affine::new(S::matrix(turn), to.position - turn.rotate(self.position))
     }
 
     /// `by * self`.
     pub fn carried(&self, by: &S::Affine) -> Self {
-        let rotation = Self::new(by).rotation * self.rotation;
+        let rotation = (Self::new(by).rotation * self.rotation).normalize();
         Self::near(&(*by * self.affine()), &Self { rotation, ..*self })
     }
 
@@ -184,5 +184,5 @@ fn direction_of<V: Vector>(rest: V, column: V) -> Option<V> {
 /// Whether a part of `column` with this squared length is more than rounding noise.
 #[inline]
 fn sticks_out<V: Vector>(squared: f32, column: V) -> bool {
-    squared > COLLAPSED && squared > 1e-6 * column.length_squared()
+    squared > COLLAPSED && squared > 1e-4 * column.length_squared()
 }

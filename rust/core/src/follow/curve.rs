@@ -23,14 +23,14 @@ impl<V: Vector> Cubic<V> {
         let [old, older] = self.changes;
         // Gravity repeats from tick to tick; a bounce or a stop does not, and must not bend the path.
         let likely = change.map_or(V::ZERO, |new| old.map_or(new, |old| agreed(new, old)));
-        let certain =
-            if old.is_some() { older.map_or(likely, |o| agreed(likely, o)) } else { V::ZERO };
 
         // Tangents between zero and three steps keep a cubic monotonic (Fritsch and Carlson).
         // Only a steady acceleration may turn it round, as at the top of a throw.
         let limit = |tangent: V| {
             V::from_fn(|axis| {
-                let (step, slack) = (step.get(axis), certain.get(axis).abs());
+                let along = |change: Option<V>| change.unwrap_or_default().get(axis);
+                let (step, slack) =
+                    (step.get(axis), 2.0 * steady([change, old, older.or(old)].map(along)));
                 let low = (step - slack).min(3.0 * step).min(0.0);
                 let high = (step + slack).max(3.0 * step).max(0.0);
                 tangent.get(axis).max(low).min(high)
@@ -68,6 +68,14 @@ impl<V: Vector> Cubic<V> {
 fn agreed<V: Vector>(new: V, old: V) -> V {
     let size = new.length_squared().max(old.length_squared());
     if size.is_normal() { new * (new.dot(old) / size).max(0.0) } else { V::ZERO }
+}
+
+/// The size of an acceleration that three ticks share; it fades quickly as they differ.
+fn steady(changes: [f32; 3]) -> f32 {
+    let sizes = changes.map(|change| change * changes[0].signum());
+    let (least, most) =
+        (sizes.into_iter().fold(f32::MAX, f32::min), sizes.into_iter().fold(0.0, f32::max));
+    if least > 0.0 { least * (least / most) } else { 0.0 }
 }
 
 /// The path along a [`Span`] in each [`Mode`].
