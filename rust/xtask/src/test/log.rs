@@ -1,7 +1,8 @@
 //! Judges a run of the engine by its log.
 //!
 //! The runner prints `@test NAME` and `@done` around each test, `@fail REASON`,
-//! `@expect-error TEXT` and `@expect-warning TEXT` inside one, and `@end` last of all.
+//! `@expect-error TEXT` and `@expect-warning TEXT` inside one, and `@end` last of all. `@allow TEXT`
+//! lets any number of such messages pass in a test, as a random one needs.
 
 use std::fmt;
 use std::process::ExitStatus;
@@ -73,6 +74,7 @@ pub struct Section {
     pub title: String,
     has_failed: bool,
     expected: Vec<(Severity, String)>,
+    allowed: Vec<String>,
     lines: Vec<String>,
     omitted: usize,
 }
@@ -82,6 +84,9 @@ impl Section {
         let Some(severity) = severity(line) else {
             return self.keep(format!("    {line}"));
         };
+        if severity != Severity::Fault && self.allowed.iter().any(|text| line.contains(text)) {
+            return;
+        }
         // The longest, so that a vague expectation cannot take a precise one's message.
         let expectation = (self.expected.iter().enumerate())
             .filter(|(_, (kind, text))| *kind == severity && line.contains(text))
@@ -152,6 +157,7 @@ impl Scanner {
             }
             "@done" => self.close_test(),
             "@end" => self.has_ended = true,
+            "@allow" => section.allowed.push(text.to_owned()),
             "@fail" => section.fail(text),
             "@expect-error" => section.expected.push((Severity::Error, text.to_owned())),
             "@expect-warning" => section.expected.push((Severity::Warning, text.to_owned())),
