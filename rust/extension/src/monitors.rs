@@ -3,20 +3,23 @@
 use std::cell::Cell;
 use std::time::{Duration, Instant};
 
-use godot::classes::{Os, Performance};
+use godot::classes::Performance;
 use godot::prelude::*;
 use smooth_core::{Dim2, Dim3};
 
 use crate::driver::census;
+use crate::raw::HEAP;
 
 type Monitor = (&'static str, fn() -> f64);
 
-const MONITORS: [Monitor; 5] = [
+const MONITORS: [Monitor; 7] = [
     ("smooth/nodes_2d", || census::<Dim2>().nodes as f64),
     ("smooth/nodes_3d", || census::<Dim3>().nodes as f64),
     ("smooth/moving_nodes", || (census::<Dim2>().moving + census::<Dim3>().moving) as f64),
     ("smooth/frame_time_ms", || AVERAGE_MS.get()),
     ("smooth/network_delay_ms", crate::sync::delay_ms),
+    ("smooth/memory_bytes", || HEAP.bytes() as f64),
+    ("smooth/allocations", || HEAP.allocations() as f64),
 ];
 
 /// The debugger asks once a second, so the time is averaged over about this many frames.
@@ -29,7 +32,7 @@ thread_local! {
 }
 
 pub fn add() {
-    if Os::singleton().is_debug_build() && !ADDED.replace(true) {
+    if !ADDED.replace(true) {
         for (name, read) in MONITORS {
             Performance::singleton()
                 .add_custom_monitor(name, &Callable::from_fn(name, move |_| read()));

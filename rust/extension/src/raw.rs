@@ -1,4 +1,5 @@
-//! All of the library's `unsafe`: its entry point, and a short path for the two hottest calls.
+//! All of the library's `unsafe`: its entry point, a counter on its heap, and a short path for the
+//! two hottest calls.
 //!
 //! gdext looks an object up in the engine's table before every call, which costs more than a
 //! transform's read or write itself. A [`Handle`] skips that.
@@ -12,10 +13,12 @@
 //! Debug builds check all this on every call.
 #![allow(unsafe_code)]
 
+use std::alloc::{GlobalAlloc, Layout, System};
 use std::ffi::c_void;
 use std::marker::PhantomData;
 use std::ptr::NonNull;
 use std::sync::OnceLock;
+use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 
 use godot::init::InitStage;
 use godot::prelude::*;
@@ -38,6 +41,42 @@ unsafe impl ExtensionLibrary for SmoothExtension {
         if stage == InitStage::Scene {
             crate::heartbeat::shut_down();
         }
+    }
+}
+
+/// The system's allocator with two counters, as the engine's memory monitors do not see our heap.
+pub struct CountedHeap {
+    bytes: AtomicUsize,
+    allocations: AtomicUsize,
+}
+
+#[global_allocator]
+pub static HEAP: CountedHeap =
+    CountedHeap { bytes: AtomicUsize::new(0), allocations: AtomicUsize::new(0) };
+
+impl CountedHeap {
+    pub fn bytes(&self) -> usize {
+        self.bytes.load(Relaxed)
+    }
+
+    pub fn allocations(&self) -> usize {
+        self.allocations.load(Relaxed)
+    }
+}
+
+// SAFETY: every call goes to `System` unchanged.
+unsafe impl GlobalAlloc for CountedHeap {
+    unsafe fn alloc(&self, layout: Layout) -> *mut u8 {
+        self.bytes.fetch_add(layout.size(), Relaxed);
+        self.allocations.fetch_add(1, Relaxed);
+        // SAFETY: the caller's promises are the ones that `System` asks for.
+        unsafe { System.alloc(layout) }
+    }
+
+    unsafe fn dealloc(&self, block: *mut u8, layout: Layout) {
+        self.bytes.fetch_sub(layout.size(), Relaxed);
+        // SAFETY: as above.
+        unsafe { System.dealloc(block, layout) }
     }
 }
 
