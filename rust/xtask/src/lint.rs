@@ -10,9 +10,12 @@ use crate::{files, process};
 
 pub fn run(profile: Profile) -> Result<()> {
     let cargo = |arguments: &str| process::run(process::cargo().args(arguments.split(' ')));
-    let checks: [(&str, &dyn Fn() -> Result<()>); 5] = [
+    let clippy = |part| cargo(&format!("clippy --quiet {part} --all-targets -- --deny warnings"));
+    let checks: [(&str, &dyn Fn() -> Result<()>); 6] = [
         ("rustfmt", &|| cargo("fmt --all --check")),
-        ("clippy", &|| cargo("clippy --quiet --workspace --all-targets -- --deny warnings")),
+        // Alone, or xtask's features of shared crates would have all the bindings checked anew.
+        ("clippy on the extension", &|| clippy("--package smooth")),
+        ("clippy on the rest", &|| clippy("--workspace --exclude smooth")),
         ("gdformat", &|| gdtoolkit("gdformat", &["--check"])),
         ("gdlint", &|| gdtoolkit("gdlint", &[])),
         ("static typing", &|| check_typing(profile)),
