@@ -54,6 +54,8 @@ pub const CONFIGS: &[Config] = &[
     Config::new("pixels-45", "pixels", 45).inside(Host::Rendered),
     Config::real_time("realtime"),
     Config::new("exported", "exported", 144).inside(Host::Exported),
+    // A release engine leaves out the checks that make a debug one refuse bad maths.
+    Config::new("release-45", "timed/follow", 45).inside(Host::Exported),
     Config::real_time("editor").inside(Host::Editor),
     Config::real_time("no_library").inside(Host::EditorWithoutLibrary),
 ];
