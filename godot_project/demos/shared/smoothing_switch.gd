@@ -62,14 +62,22 @@ func _apply(smooth: Variant) -> void:
 		var target: Node = smooth.target if smooth.target else smooth.get_parent()
 		target.add_child(stand_in)
 		smooth.set_meta("stand_in", stand_in)
-		# What a game that uses the engine's interpolation does after each jump.
-		smooth.teleported.connect(stand_in.reset_physics_interpolation.unbind(1))
+		smooth.teleported.connect(_reset_body.bind(target).unbind(1))
 		_move_children(smooth, stand_in)
 	elif _method != Method.BUILT_IN and smooth.has_meta("stand_in"):
 		var stand_in: Node = smooth.get_meta("stand_in")
 		smooth.remove_meta("stand_in")
+		smooth.teleported.disconnect(_reset_body.unbind(1))
 		_move_children(stand_in, smooth)
 		stand_in.free()
+
+
+## What a game that uses the engine's interpolation does after each jump.
+func _reset_body(target: Node) -> void:
+	var body := target
+	while body and not (body is PhysicsBody2D or body is PhysicsBody3D):
+		body = body.get_parent()
+	(body if body else target).reset_physics_interpolation()
 
 
 func _move_children(from: Node, to: Node) -> void:

@@ -44,6 +44,22 @@ func test_the_switch_changes_what_is_drawn() -> void:
 		check_eq(get_tree().physics_interpolation, method == BUILT_IN, "the engine's setting")
 
 
+func test_the_built_in_method_does_not_streak_at_a_portal() -> void:
+	_gallery.get_node("%Method").current_tab = BUILT_IN
+	_gallery.get_node("%Demos").current_tab = _gallery.DEMOS.find("portals")
+	var camera := get_viewport().get_camera_3d()
+	await play(0.3)
+	var places := {}
+	for frame in 400:
+		await drawn()
+		places[camera.get_camera_transform().origin] = true
+	var between := places.keys().filter(func(place: Vector3) -> bool: return absf(place.x) < 2.49)
+	# The engine applies a reset just before it draws, so the reading on that one frame is stale.
+	check(between.size() <= 1, "between the portals at %s" % [between])
+	check(places.keys()[-1].x > 0.0, "went through")
+	check(places.size() > 385, "stalled for two ticks at most")
+
+
 func test_the_sliders_reach_the_engine() -> void:
 	_gallery.get_node("%TickRate").value = 30
 	_gallery.get_node("%FrameCap").value = 45
