@@ -40,7 +40,10 @@ pub fn start() {
         return;
     }
     let Some(tree) = tree() else { return };
-    let beats: [(Signal, fn()); 3] = [
+    let Some(root) = tree.get_root() else { return };
+    let beats: [(Signal, fn()); 4] = [
+        // A script's lambda must be dropped before the script language ends, long before we do.
+        (Signal::from_object_signal(&root, "tree_exited"), sync::shut_down),
         (Signal::from_object_signal(&tree, "physics_frame"), start_of_tick),
         (Signal::from_object_signal(&tree, "process_frame"), frame),
         (

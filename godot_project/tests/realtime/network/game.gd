@@ -70,6 +70,9 @@ func report() -> Dictionary:
 		var body := get_node_or_null(title)
 		_seen[title] = body.transform if body else null
 	_seen.frozen = $Ball.freeze if has_node("Ball") else null
+	# The process must quit cleanly with a call still waiting, even one that holds its own clock.
+	var clock := _clock($Statue)
+	clock.call_at(1e9, func(): clock.reset())
 	return _seen
 
 

@@ -277,6 +277,7 @@ impl<D: Driven> Member<D> {
         if let Some(timeline) = timeline.filter(|_| self.is_present()) {
             lock(&timeline).listening = role != Role::Authority;
             lock(&self.stream).use_timeline(&timeline);
+            self.asked.set(false);
             drop(self.shared_clock.replace(shared));
         }
     }

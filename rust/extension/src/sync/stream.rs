@@ -92,17 +92,19 @@ impl<S: Space> Stream<S> {
         self.fed = false;
     }
 
-    /// Moves to another clock, and takes the snapshots along.
+    /// Moves to another clock. Pushed snapshots are taken along; an authority is asked again, since
+    /// an old snapshot would give the clock a false idea of its time.
     pub fn use_timeline(&mut self, timeline: &SharedTimeline) {
         if Arc::ptr_eq(&self.timeline, timeline) {
             return;
         }
         let snapshots: Vec<_> = self.current_track().snapshots().copied().collect();
+        let pushed = self.role == Role::Free;
         self.timeline = timeline.clone();
         if !snapshots.is_empty() {
             self.track.restart(None);
         }
-        for snapshot in snapshots {
+        for snapshot in snapshots.into_iter().filter(|_| pushed) {
             // They were checked once. Those that the new clock has no use for are not news.
             let _ = self.receive(snapshot);
         }
