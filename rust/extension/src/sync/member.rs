@@ -39,17 +39,17 @@ pub struct Member<D: Dimension> {
     pub stream: SharedStream<D>,
     /// The node and its body may be used only while this holds.
     present: Cell<bool>,
+    next_review: Cell<u64>,
+    standing: Cell<Option<Standing>>,
     pub playback: Playback<D>,
     pub node: Gd<Node>,
     pub body: Gd<D::Node>,
     pub sending: Sending,
     network: RefCell<Rc<Network>>,
-    standing: Cell<Option<Standing>>,
     shared_clock: RefCell<Option<Gd<SmoothClock>>>,
     pub address: Cell<Address>,
     /// Packets to `address` reach this node.
     listed: Cell<bool>,
-    next_review: Cell<u64>,
     /// The authority has been asked for a snapshot, and none has come yet.
     asked: Cell<bool>,
     /// The one error about the set-up has been given.
@@ -109,6 +109,8 @@ impl<D: Driven> Member<D> {
             self.note_parent();
             self.sending.doubt_audience();
             self.update_network();
+        } else if self.playback.cruising.get() && self.keeps_authority() {
+            return;
         }
         let Some(standing) = self.update_standing(Some(tick.number)) else { return };
         let (plays, empty, settled) = {
@@ -125,9 +127,7 @@ impl<D: Driven> Member<D> {
         if settled {
             self.guard_rest();
         }
-        if !empty {
-            self.asked.set(false);
-        } else if standing.role == Role::Remote && !self.asked.get() {
+        if empty && standing.role == Role::Remote && !self.asked.get() {
             self.ask(standing.sender.1);
         }
     }
@@ -144,7 +144,7 @@ impl<D: Driven> Member<D> {
         }
         match codec::decode(state).and_then(|snapshot| lock(&self.stream).receive(snapshot)) {
             // An answer to a request repeats that tick's snapshot.
-            Ok(()) | Err(Dropped::Duplicate) => {}
+            Ok(()) | Err(Dropped::Duplicate) => self.asked.set(false),
             Err(reason) => warn_once(&self.stream, &self.node, "replicate", reason),
         }
     }
@@ -181,6 +181,15 @@ impl<D: Driven> Member<D> {
         if !self.complained.replace(true) {
             report::error(report::describe(&self.node), member, problem_and_cure);
         }
+    }
+
+    /// Whether playback goes on from the same sender.
+    fn keeps_authority(&self) -> bool {
+        self.standing.get().is_some_and(|Standing { sender: (_, authority), role, .. }| {
+            role == Role::Free
+                || (authority == self.node.get_multiplayer_authority()
+                    && authority != self.network.borrow().own_id.get())
+        })
     }
 
     /// Follows a change of the multiplayer API or of the authority.
@@ -247,6 +256,7 @@ impl<D: Driven> Member<D> {
             stream.role = new.role;
         }
         self.asked.set(false);
+        self.playback.cruising.set(false);
         self.sending.forget();
         self.choose_clock();
         self.playback.parting_velocity.set(velocity);

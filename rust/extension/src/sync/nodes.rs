@@ -55,6 +55,8 @@ macro_rules! sync_class {
             #[var(get, set)]
             clock: PhantomVar<Option<Gd<SmoothClock>>>,
 
+            #[init(val = base.to_init_gd().instance_id())]
+            id: InstanceId,
             stream: SharedStream<$space>,
             /// Keeps it alive; the stream knows only its timeline.
             assigned_clock: Option<Gd<SmoothClock>>,
@@ -66,10 +68,10 @@ macro_rules! sync_class {
             fn on_notification(&mut self, what: NodeNotification) {
                 use NodeNotification as N;
                 if matches!(what, N::ENTER_TREE | N::EXIT_TREE | N::PATH_RENAMED) {
-                    let port = self.port();
+                    let (id, stream) = (self.id, self.stream.clone());
                     // Giving the body back notifies this node again.
                     let _unborrowed = self.base_mut();
-                    port.notify(what);
+                    Port { id, stream: &stream }.notify(what);
                 }
             }
 
@@ -200,13 +202,13 @@ macro_rules! sync_class {
             #[func]
             fn set_clock(&mut self, clock: Option<Gd<SmoothClock>>) {
                 let _replaced = std::mem::replace(&mut self.assigned_clock, clock.clone());
-                let port = self.port();
+                let (id, stream) = (self.id, self.stream.clone());
                 let _unborrowed = self.base_mut();
-                port.set_clock(clock);
+                Port { id, stream: &stream }.set_clock(clock);
             }
 
-            fn port(&self) -> Port<$space> {
-                Port { node: self.to_gd().upcast(), stream: self.stream.clone() }
+            fn port(&self) -> Port<'_, $space> {
+                Port { id: self.id, stream: &self.stream }
             }
         }
     };

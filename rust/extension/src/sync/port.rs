@@ -26,12 +26,13 @@ const LOWEST_RATE: f64 = 0.2;
 
 /// A node and its stream, for the length of one call. Only [`Self::notify`] changes the body or
 /// notifies a node, so the other methods may be called while the node is borrowed.
-pub struct Port<D: Space> {
-    pub node: Gd<Node>,
-    pub stream: SharedStream<D>,
+pub struct Port<'a, D: Space> {
+    /// Looked up only when it is needed, which a push rarely does.
+    pub id: InstanceId,
+    pub stream: &'a SharedStream<D>,
 }
 
-impl<D: Driven> Port<D> {
+impl<D: Driven> Port<'_, D> {
     /// Follows the node into and out of the tree, and to a new path.
     pub fn notify(self, what: NodeNotification) {
         if Engine::singleton().is_editor_hint() {
@@ -39,19 +40,19 @@ impl<D: Driven> Port<D> {
         }
         match what {
             NodeNotification::ENTER_TREE => match self.body() {
-                Some(body) => D::roster().join(self.node, body, self.stream),
+                Some(body) => D::roster().join(self.node(), body, self.stream.clone()),
                 None => self.refuse("parent", warnings::wrong_parent::<D>()),
             },
-            NodeNotification::EXIT_TREE => D::roster().leave(self.node.instance_id()),
+            NodeNotification::EXIT_TREE => D::roster().leave(self.id),
             _ => self.member().iter().for_each(Member::review),
         }
     }
 
     pub fn set_replicate(&self, replicate: bool) {
-        lock(&self.stream).replicate = replicate;
+        lock(self.stream).replicate = replicate;
         self.member().iter().for_each(Member::review);
         if Engine::singleton().is_editor_hint() && heartbeat::on_main_thread() {
-            self.node.clone().update_configuration_warnings();
+            self.node().update_configuration_warnings();
         }
     }
 
@@ -60,7 +61,7 @@ impl<D: Driven> Port<D> {
             let problem = format!("{rate} is out of range. Use {LOWEST_RATE} or more a second.");
             return self.refuse("send_rate", problem);
         }
-        let mut stream = lock(&self.stream);
+        let mut stream = lock(self.stream);
         stream.send_rate = rate;
         stream.track.expect_interval(rate.recip().max(0.001) as f32);
     }
@@ -71,7 +72,7 @@ impl<D: Driven> Port<D> {
                 format!("{seconds} is out of range. Use 0 to {LONGEST_EXTRAPOLATION} seconds.");
             return self.refuse("max_extrapolation", problem);
         }
-        let mut stream = lock(&self.stream);
+        let mut stream = lock(self.stream);
         stream.max_extrapolation = seconds;
         stream.track.set_max_extrapolation(seconds as f32);
     }
@@ -79,24 +80,24 @@ impl<D: Driven> Port<D> {
     /// The clock in use. The shared one is known only inside a running game's tree.
     pub fn clock(&self) -> Option<Gd<SmoothClock>> {
         self.member().iter().for_each(Member::update_network);
-        let owner = lock(&lock(&self.stream).timeline).owner;
+        let owner = lock(&lock(self.stream).timeline).owner;
         owner.and_then(find)
     }
 
     pub fn set_clock(&self, clock: Option<Gd<SmoothClock>>) {
         let timeline = clock.as_ref().map(|clock| clock.bind().timeline());
 
-        lock(&self.stream).assigned = timeline.clone();
+        lock(self.stream).assigned = timeline.clone();
         match self.member() {
             Some(member) => member.choose_clock(),
-            None => lock(&self.stream).use_timeline(&timeline.unwrap_or_default()),
+            None => lock(self.stream).use_timeline(&timeline.unwrap_or_default()),
         }
     }
 
     pub fn state(&self) -> PackedByteArray {
         self.member().iter().for_each(Member::update_role);
         let transform = self.body().map(|body| D::local(&body)).filter(is_usable);
-        let stream = &mut *lock(&self.stream);
+        let stream = &mut *lock(self.stream);
         let snapshot = if stream.plays() {
             stream.current_track().newest().copied()
         } else {
@@ -141,16 +142,16 @@ impl<D: Driven> Port<D> {
 
     pub fn teleport(&self) {
         self.member().iter().for_each(Member::update_role);
-        lock(&self.stream).recorder.teleport();
+        lock(self.stream).recorder.teleport();
     }
 
     pub fn playback_transform(&self) -> D::EngineTransform {
-        let motion = lock(&self.stream).motion();
+        let motion = lock(self.stream).motion();
         self.or_present(motion.map(|(pose, _)| pose))
     }
 
     pub fn playback_velocity(&self) -> D::EngineVector {
-        let motion = lock(&self.stream).motion();
+        let motion = lock(self.stream).motion();
         Twin::from_core(motion.map_or(D::Vector::ZERO, |(_, velocity)| velocity.linear))
     }
 
@@ -160,7 +161,7 @@ impl<D: Driven> Port<D> {
             self.refuse("sample", problem);
             return self.playback_transform();
         }
-        let pose = lock(&self.stream).current_track().sample(time);
+        let pose = lock(self.stream).current_track().sample(time);
         self.or_present(pose)
     }
 
@@ -170,11 +171,11 @@ impl<D: Driven> Port<D> {
         name: &str,
         make: impl FnOnce(Option<&Snapshot<D>>) -> Result<Snapshot<D>, Dropped>,
     ) {
-        let mut stream = lock(&self.stream);
+        let mut stream = lock(self.stream);
         if stream.replicate {
             drop(stream);
             self.member().iter().for_each(Member::update_role);
-            stream = lock(&self.stream);
+            stream = lock(self.stream);
         }
         if stream.role == Role::Authority {
             let first = !std::mem::replace(&mut stream.refused, true);
@@ -189,21 +190,25 @@ impl<D: Driven> Port<D> {
         let outcome = make(stream.track.newest()).and_then(|snapshot| stream.receive(snapshot));
         drop(stream);
         if let Err(reason) = outcome {
-            warn_once(&self.stream, &self.node, name, reason);
+            warn_once(self.stream, &self.node(), name, reason);
         }
     }
 
     fn refuse(&self, member: &str, problem_and_cure: impl std::fmt::Display) {
-        report::error(report::describe(&self.node), member, problem_and_cure);
+        report::error(report::describe(&self.node()), member, problem_and_cure);
+    }
+
+    fn node(&self) -> Gd<Node> {
+        Gd::from_instance_id(self.id)
     }
 
     fn body(&self) -> Option<Gd<D::Node>> {
-        self.node.get_parent()?.try_cast().ok()
+        self.node().get_parent()?.try_cast().ok()
     }
 
     /// `None` on other threads, whose changes the next tick picks up.
     fn member(&self) -> Option<Rc<Member<D>>> {
-        heartbeat::on_main_thread().then(|| D::roster().member(self.node.instance_id()))?
+        heartbeat::on_main_thread().then(|| D::roster().member(self.id))?
     }
 
     /// The pose, or else the body's own transform.

@@ -88,7 +88,13 @@ impl<D: Driven> Roster<D> {
             self.members.borrow_mut().retain(|member| member.is_present());
         }
         let mut clocks = ClockCache::default();
-        self.for_each(|member| member.frame(&mut clocks));
+        let mut busy = false;
+        for member in self.members.borrow().iter() {
+            busy |= member.prepare(&mut clocks);
+        }
+        if busy {
+            self.for_each(|member| member.apply());
+        }
     }
 
     /// Hands over one entry of a packet. Returns whether its node is of this dimension.

@@ -25,9 +25,9 @@ pub struct Stream<S: Space> {
     /// A free stream has been given a snapshot.
     fed: bool,
     pub replicate: bool,
-    pub track: Track<S>,
     /// The timeline of the clock that the user has assigned.
     pub assigned: Option<SharedTimeline>,
+    pub track: Track<S>,
     pub send_rate: f64,
     pub max_extrapolation: f64,
     pub recorder: Recorder<S>,
@@ -60,6 +60,15 @@ impl<S: Space> Stream<S> {
     #[inline]
     pub fn plays(&self) -> bool {
         self.role == Role::Remote || self.fed
+    }
+
+    /// Whether the role is up to date with `replicate`, and no clock has to be claimed for it.
+    #[inline]
+    pub fn is_plain(&self) -> bool {
+        match self.role {
+            Role::Free => !self.replicate,
+            _ => self.replicate && self.assigned.is_none(),
+        }
     }
 
     /// The whole ticks from one snapshot to the next.
