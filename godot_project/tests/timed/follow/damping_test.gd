@@ -77,6 +77,30 @@ func test_a_cut_clears_its_velocity(dim: Dim) -> void:
 	await play(20, _nothing, func(): check_near(camera.global_position.x, 100.0))
 
 
+func test_a_snap_without_a_move_closes_the_gap_at_once(dim: Dim) -> void:
+	var body = add(dim)
+	var smooth = smooth_under(dim, body)
+	var cameras := [body, smooth].map(func(it): return smooth_under(dim, it, {damping_mode = 2}))
+	await play(30, func(): body.position.x = tick, _nothing)
+	smooth.snap_to_target()
+	for camera in cameras:
+		check_near(camera.global_position, body.position)
+
+
+func test_a_blinking_body_that_sets_off_does_not_snap_its_camera(dim: Dim) -> void:
+	var body = add(dim)
+	var smooth = smooth_under(dim, body)
+	var slow := {damping_mode = 2, position_smooth_time = dim.vec(1, 1, 1)}
+	var cameras := [body, smooth].map(func(it): return smooth_under(dim, it, slow))
+	var move := func():
+		body.position.x += 0 if tick in range(20, 30) else 1
+		body.visible = tick < 20 or tick % 2 == 0
+	var look := func():
+		for camera in cameras:
+			check(tick < 20 or body.position.x - camera.global_position.x > 5, "it still trails")
+	await play(45, move, look)
+
+
 func test_it_glides_to_a_new_target(dim: Dim) -> void:
 	var bodies := [add(dim), add(dim)]
 	bodies[1].position.x = 10

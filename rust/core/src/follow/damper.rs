@@ -34,6 +34,10 @@ impl<S: Space> Damper<S> {
         }
     }
 
+    pub fn target(&self) -> S::Vector {
+        self.target.position
+    }
+
     pub fn position(&self) -> S::Vector {
         self.target.position + (self.slack + self.gap)
     }

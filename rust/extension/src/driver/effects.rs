@@ -4,8 +4,8 @@ use std::cell::Cell;
 
 use godot::classes::{RenderingServer, VisualInstance3D};
 use godot::prelude::*;
+use smooth_core::Affine;
 use smooth_core::follow::Event;
-use smooth_core::{Affine, Jump};
 
 use super::{Driven, Driver, Key, Seat, lock};
 use crate::dimension::{Twin, find, find_in_tree, walk};
@@ -86,10 +86,7 @@ impl<D: Driven> Driver<D> {
         let mut inner = self.order.inner(outer);
         inner.retain(|key| {
             let Some((_, full)) = self.active(*key) else { return false };
-            full.follower.inherit(event);
-            if let (Jump::Cut(_), Some(place)) = (event.jump, place) {
-                full.follower.rest_on_outer(place);
-            }
+            full.follower.inherit(event, place);
             true
         });
         inner

@@ -59,15 +59,15 @@ pub fn anchor<D: Driven>() {
 
 fn draw_full<D: Driven>(pass: Pass) {
     let mut driver = lock::<D>();
-    driver.link_all();
+    driver.link_all(pass == Pass::Main);
     let mut index = 0;
     while let Some(&key) = driver.order.keys.get(index) {
         index += 1;
-        if pass != Pass::Anchor {
-            driver.draw(key, pass);
-        }
+        let is_new = pass != Pass::Anchor && driver.draw(key, pass);
         // Written one by one, as the next node may lie under this one.
-        if let Some(pending) = driver.plan_write(key) {
+        if (is_new || !D::IS_3D)
+            && let Some(pending) = driver.plan_write(key)
+        {
             drop(driver);
             write(pending);
             driver = lock::<D>();
@@ -78,15 +78,17 @@ fn draw_full<D: Driven>(pass: Pass) {
 }
 
 impl<D: Driven> Driver<D> {
-    fn draw(&mut self, key: Key, pass: Pass) {
-        let Some((_, full)) = self.active(key) else { return };
+    /// Returns whether the picture may have changed.
+    fn draw(&mut self, key: Key, pass: Pass) -> bool {
+        let Some((_, full)) = self.active(key) else { return false };
         let links = full.links;
         let outer = links.outer.and_then(find_in_tree::<D::Node>).map(|outer| D::global(&outer));
         if outer.is_none() && links.outer.is_some() {
             // Without its outer node the history has no place in the world; the picture stays.
-            return;
+            return false;
         }
         let is_due = std::mem::replace(&mut full.outer, outer) != outer
+            || full.written.is_none()
             || full.follower.wants_redraw()
             || (pass == Pass::Main && (!full.follower.is_settled() || links.provider.is_some()));
         let unmet = links.reference.filter(|id| !full.follower.knows_reference(identity(*id)));
@@ -110,6 +112,7 @@ impl<D: Driven> Driver<D> {
             });
         }
         self.relay(key);
+        is_due
     }
 
     fn blended(&self, node: InstanceId) -> Option<Pose<D>> {

@@ -186,7 +186,11 @@ impl<D: Driven> Driver<D> {
                 _ => own,
             };
             let live = self.live(key);
-            self.full(key).follower.cut(own, live);
+            let follower = &mut self.full(key).follower;
+            if cut != Cut::Reset {
+                follower.clear_damping();
+            }
+            follower.cut(own, live);
         }
         self.relay_all(kin)
     }
@@ -203,7 +207,8 @@ impl<D: Driven> Driver<D> {
             let full = self.full(key);
             match jump {
                 _ if full.links.outer.is_some_and(|outer| kin.played_back.contains(&outer)) => {
-                    full.follower.inherit(&Event { jump: Jump::Warp(jump.by()), signal: true });
+                    full.follower
+                        .inherit(&Event { jump: Jump::Warp(jump.by()), signal: true }, None);
                 }
                 Jump::Portal(gate) => {
                     let target = target.filter(|target| is_usable(target) && !full.adrift);

@@ -96,12 +96,16 @@ impl Order {
 }
 
 impl<D: Driven> Driver<D> {
-    /// Brings every full node's links and the order up to date.
-    pub(super) fn link_all(&mut self) {
+    /// Brings every full node's links and the order up to date. Unless `thorough`, named nodes are
+    /// taken to be where they were.
+    pub(super) fn link_all(&mut self, thorough: bool) {
         self.order.is_stale |= !self.order.added.is_empty();
         self.order.keys.append(&mut self.order.added);
         for index in 0..self.order.keys.len() {
-            self.link(self.order.keys[index]);
+            let key = self.order.keys[index];
+            if thorough || self.peek(key).is_none_or(|full| full.links.found_at.is_none()) {
+                self.link(key);
+            }
         }
         if std::mem::take(&mut self.order.is_stale) {
             self.sort();

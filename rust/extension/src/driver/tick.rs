@@ -34,7 +34,7 @@ pub fn sample<D: Driven>(tick: Tick) {
     for key in driver.plain.sample() {
         driver.full(key);
     }
-    driver.link_all();
+    driver.link_all(true);
 
     let mut jumped = Vec::new();
     for index in 0..driver.order.keys.len() {

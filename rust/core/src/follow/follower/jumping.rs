@@ -5,7 +5,7 @@ use crate::follow::damper::Damper;
 use crate::follow::track::Track;
 use crate::follow::{Cut, Gate, Reading, Sample};
 use crate::pose::is_usable;
-use crate::{Affine, Space};
+use crate::{Affine, Space, Vector};
 
 impl<S: Space> Follower<S> {
     /// Announces a cut of the target. Both arguments are in the space of its samples.
@@ -22,11 +22,12 @@ impl<S: Space> Follower<S> {
             // A pending cut needs a history, however short.
             let frozen = std::mem::take(&mut self.frozen);
             let target = Some(Reading::new(start));
-            self.gliding = false;
             self.sample(&Sample { target, reference: None, game_paused: false });
             self.set_paused(frozen);
         }
-        self.gliding &= !certain;
+        if certain {
+            self.clear_damping();
+        }
         let event = self.track.cut(cut, live.as_ref());
         self.after_cut(event);
     }
@@ -55,7 +56,7 @@ impl<S: Space> Follower<S> {
             event.jump = Jump::Cut(outer * event.jump.by() * inverse);
         }
         (self.blended, self.settled) = (place, false);
-        if self.gliding && self.carry[1].damper.is_some() {
+        if self.glides_over(&event) {
             return;
         }
         (self.pose, self.has_pose) = (place, true);
@@ -63,6 +64,21 @@ impl<S: Space> Follower<S> {
         if self.phase != Phase::Fresh {
             self.events.push(event);
         }
+    }
+
+    /// Whether the damper should go on as if there had been no cut. A cut that nobody asked for is
+    /// a guess, and must not snap a camera that was trailing by more than the cut itself.
+    fn glides_over(&self, event: &Event<S>) -> bool {
+        self.carry[1].damper.is_some_and(|damper| {
+            let moved = event.jump.by().apply(damper.target()).distance(damper.target());
+            self.gliding || (!event.signal && moved < damper.position().distance(damper.target()))
+        })
+    }
+
+    /// Makes sure that the next cut, however short, puts a damped picture on its target.
+    pub fn clear_damping(&mut self) {
+        self.gliding = false;
+        self.carry.iter_mut().for_each(|carry| carry.damper = None);
     }
 
     fn forget_motion(&mut self) {
@@ -101,12 +117,15 @@ impl<S: Space> Follower<S> {
         self.crossings.push(gate, damped.unwrap_or(start), goal, has_left, damped.is_some());
     }
 
-    /// The outer node's picture has jumped, and has taken the target along.
-    pub fn inherit(&mut self, event: &Event<S>) {
+    /// The outer node's picture has jumped to `outer`, and has taken the target along.
+    pub fn inherit(&mut self, event: &Event<S>, outer: Option<S::Affine>) {
         match event.jump {
+            Jump::Cut(_) if self.glides_over(event) => {}
             Jump::Cut(_) => {
                 self.forget_motion();
                 self.events.push(*event);
+                self.outer = outer.filter(is_usable).or(self.outer);
+                self.pose = self.to_global(&self.track.span.to);
             }
             Jump::Portal(gate) if self.carry[1].damper.is_some() => {
                 let goal = gate.by.apply(self.blended.position);
@@ -115,12 +134,6 @@ impl<S: Space> Follower<S> {
             jump => self.warp_picture(&jump.by()),
         }
         self.settled = false;
-    }
-
-    /// Draws a held picture afresh after the outer node has cut.
-    pub fn rest_on_outer(&mut self, outer: S::Affine) {
-        self.outer = Some(outer).filter(is_usable).or(self.outer);
-        self.pose = self.to_global(&self.track.span.to);
     }
 
     /// The reference frame makes a cut. `live` is its global transform.
