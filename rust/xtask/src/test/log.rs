@@ -10,8 +10,13 @@ use std::process::ExitStatus;
 /// Of a failed test's log, no more than this is shown.
 const MAX_LINES: usize = 60;
 
-/// The one message that is let pass: a virtual screen has no V-Sync to switch on or off.
-const NO_VSYNC: &str = "WARNING: Could not set V-Sync mode";
+/// The only messages that are let pass. They speak of the machine, not of what is tested.
+const HARMLESS: [&str; 2] = [
+    // A virtual screen has no V-Sync to switch on or off.
+    "WARNING: Could not set V-Sync mode",
+    // On a busy machine unthrottled ticks outrun Jolt's threads. It waits for them and goes on.
+    "WARNING: Jolt Physics job system exceeded the maximum number of jobs",
+];
 
 #[derive(Default)]
 pub struct Report {
@@ -55,7 +60,7 @@ fn severity(line: &str) -> Option<Severity> {
         "leaked at exit",
         "still in use at exit",
     ];
-    if line.contains(NO_VSYNC) {
+    if HARMLESS.iter().any(|message| line.contains(message)) {
         None
     } else if FAULTS.iter().any(|sign| line.contains(sign)) {
         Some(Severity::Fault)
