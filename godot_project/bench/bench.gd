@@ -108,7 +108,7 @@ func _time(way: Crowd.Way, is_3d: bool, count: int, moving: int) -> float:
 	add_child(crowd)
 	await _frames(WARM_UP)
 	var cycles := []
-	for _cycle in clampi(roundi(50_000.0 / count), 3, 25):
+	for _cycle in clampi(roundi(50_000.0 / count), 3, 10):
 		var start := Time.get_ticks_usec()
 		await _frames(CYCLE)
 		cycles.append(float(Time.get_ticks_usec() - start) / CYCLE)

@@ -29,7 +29,7 @@ func _physics_process(delta: float) -> void:
 	var time := _tick * delta
 	var turn_2d := Transform2D(time, Vector2(time, 0))
 	for index in _movers_2d.size():
-		_movers_2d[index].transform = turn_2d.translated(Vector2(index % 100, index * 0.1) * 5)
+		_movers_2d[index].transform = turn_2d.translated(Vector2(index % 100, index * 0.1) * 2)
 	var turn := Basis(Vector3(0.6, 0.8, 0), time)
 	for index in _movers_3d.size():
 		_movers_3d[index].transform = Transform3D(turn, Vector3(index, time, 0))

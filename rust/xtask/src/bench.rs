@@ -22,7 +22,7 @@ pub fn run(profile: Profile, user_args: &[OsString]) -> Result<()> {
     headless.arg("--headless");
     // The engine blends 2D in its renderer, so only a rendered run charges it for that.
     let (mut rendered, screen) = (game.command(), Screen::open()?);
-    screen.attach(&mut rendered);
+    screen.attach(rendered.args(["--resolution", "256x256"]));
     for mut command in [headless, rendered] {
         process::run(command.args(["--no-header", "--fixed-fps", "144", "--"]).args(user_args))?;
     }
