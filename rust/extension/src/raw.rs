@@ -1,5 +1,5 @@
-//! All of the library's `unsafe`: its entry point, a counter on its heap, and a short path for the
-//! two hottest calls.
+//! All of the library's `unsafe`: its entry point, a counter on its heap, a prefetch, and a short
+//! path for the two hottest calls.
 //!
 //! gdext looks an object up in the engine's table before every call, which costs more than a
 //! transform's read or write itself. A [`Handle`] skips that.
@@ -186,4 +186,17 @@ impl<D: Dimension> Handle<D> {
             "a handle was used off the main thread, or after its node left the tree"
         );
     }
+}
+
+/// Asks the processor to start loading `bytes` from `start`. Only a hint: any address will do.
+#[inline]
+pub fn prefetch<T>(start: *const T, bytes: usize) {
+    #[cfg(target_arch = "x86_64")]
+    for offset in (0..bytes).step_by(64) {
+        use std::arch::x86_64::{_MM_HINT_T0, _mm_prefetch};
+        // SAFETY: every x86-64 has the instruction, and it never faults.
+        unsafe { _mm_prefetch::<_MM_HINT_T0>(start.cast::<i8>().wrapping_add(offset)) };
+    }
+    #[cfg(not(target_arch = "x86_64"))]
+    let _ = (start, bytes);
 }

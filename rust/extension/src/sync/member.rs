@@ -132,8 +132,8 @@ impl<D: Driven> Member<D> {
         }
     }
 
-    /// Takes one entry of a packet from `peer`.
-    pub fn deliver(self: &Rc<Self>, peer: i32, state: &[u8]) {
+    /// Takes one entry of a packet from `peer`, at the engine time `now`.
+    pub fn deliver(self: &Rc<Self>, peer: i32, state: &[u8], now: f64) {
         let Some(standing) = self.update_standing(None) else { return };
         if standing.role == Role::Authority && state.is_empty() {
             return self.sending.owe(peer);
@@ -142,7 +142,8 @@ impl<D: Driven> Member<D> {
         if standing.role != Role::Remote || standing.sender.1 != peer || state.is_empty() {
             return;
         }
-        match codec::decode(state).and_then(|snapshot| lock(&self.stream).receive(snapshot)) {
+        match codec::decode(state).and_then(|snapshot| lock(&self.stream).receive(snapshot, || now))
+        {
             // An answer to a request repeats that tick's snapshot.
             Ok(()) | Err(Dropped::Duplicate) => self.asked.set(false),
             Err(reason) => warn_once(&self.stream, &self.node, "replicate", reason),

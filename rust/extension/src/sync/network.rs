@@ -15,7 +15,7 @@ use smooth_core::{Dim2, Dim3};
 
 use super::clock::SmoothClock;
 use super::roster::Rostered;
-use super::{find, settings};
+use super::{find, settings, time};
 
 /// The target that stands for all peers.
 pub const EVERYONE: i32 = 0;
@@ -174,11 +174,11 @@ impl Drop for Network {
 }
 
 fn receive(api: InstanceId, peer: i32, bytes: &[u8]) {
-    let rosters = (Dim2::roster(), Dim3::roster());
+    let (plane, volume, now) = (Dim2::roster(), Dim3::roster(), time::now());
     // The end of a broken packet names no node that could be warned about.
     for (address, state) in packet::entries(bytes).flatten() {
-        if !rosters.1.deliver((api, peer), address, state) {
-            rosters.0.deliver((api, peer), address, state);
+        if !volume.deliver((api, peer), address, state, now) {
+            plane.deliver((api, peer), address, state, now);
         }
     }
 }

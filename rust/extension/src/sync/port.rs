@@ -1,21 +1,23 @@
 //! What the members of `SmoothSync2D` and `SmoothSync3D` do, written once.
 
 use std::rc::Rc;
+use std::sync::Arc;
 
 use godot::classes::Engine;
 use godot::classes::notify::NodeNotification;
 use godot::prelude::*;
-use smooth_core::net::{Dropped, Snapshot, Velocity, codec};
+use smooth_core::net::{Dropped, Snapshot, Track, Velocity, codec};
 use smooth_core::pose::is_usable;
 use smooth_core::{Affine, Pose, Space, Vector};
 
 use super::clock::SmoothClock;
 use super::member::Member;
 use super::stream::{Role, SharedStream};
-use super::time::Tick;
+use super::time::{self, Tick};
 use super::{find, lock, warnings};
 use crate::dimension::Twin;
 use crate::driver::Driven;
+use crate::raw::prefetch;
 use crate::{heartbeat, report};
 
 /// The longest extrapolation that may be asked for, in seconds.
@@ -171,6 +173,7 @@ impl<D: Driven> Port<'_, D> {
         name: &str,
         make: impl FnOnce(Option<&Snapshot<D>>) -> Result<Snapshot<D>, Dropped>,
     ) {
+        prefetch(Arc::as_ptr(self.stream), size_of::<Track<D>>());
         let mut stream = lock(self.stream);
         if stream.replicate {
             drop(stream);
@@ -187,7 +190,8 @@ impl<D: Driven> Port<'_, D> {
             }
             return;
         }
-        let outcome = make(stream.track.newest()).and_then(|snapshot| stream.receive(snapshot));
+        let outcome =
+            make(stream.track.newest()).and_then(|snapshot| stream.receive(snapshot, time::now));
         drop(stream);
         if let Err(reason) = outcome {
             warn_once(self.stream, &self.node(), name, reason);

@@ -3,6 +3,7 @@
 use std::cell::{Cell, RefCell};
 use std::collections::{HashMap, HashSet};
 use std::rc::Rc;
+use std::sync::Arc;
 
 use godot::prelude::*;
 use smooth_core::net::packet::Address;
@@ -17,6 +18,12 @@ use super::{find, lock};
 use crate::dimension::Dimension;
 use crate::driver::{Call, Driven};
 use crate::heartbeat;
+use crate::raw::prefetch;
+
+/// How many members ahead the frame's loop prefetches, and how much of each it reads.
+const LOOK_AHEAD: usize = 4;
+const HOT_MEMBER_BYTES: usize = 192;
+const HOT_STREAM_BYTES: usize = 640;
 
 pub trait Rostered: Dimension {
     /// For the main thread only.
@@ -89,18 +96,27 @@ impl<D: Driven> Roster<D> {
         }
         let mut clocks = ClockCache::default();
         let mut busy = false;
-        for member in self.members.borrow().iter() {
+        let members = self.members.borrow();
+        for (index, member) in members.iter().enumerate() {
+            // Each lock waits for all earlier loads, so without this every cache miss is paid in full.
+            if let Some(later) = members.get(index + 2 * LOOK_AHEAD) {
+                prefetch(Rc::as_ptr(later), HOT_MEMBER_BYTES);
+            }
+            if let Some(soon) = members.get(index + LOOK_AHEAD) {
+                prefetch(Arc::as_ptr(&soon.stream), HOT_STREAM_BYTES);
+            }
             busy |= member.prepare(&mut clocks);
         }
+        drop(members);
         if busy {
             self.for_each(|member| member.apply());
         }
     }
 
     /// Hands over one entry of a packet. Returns whether its node is of this dimension.
-    pub fn deliver(&self, (api, peer): Sender, address: Address, state: &[u8]) -> bool {
+    pub fn deliver(&self, (api, peer): Sender, address: Address, state: &[u8], now: f64) -> bool {
         let member = self.by_address.borrow().get(&(api, address)).cloned();
-        member.map(|member| member.deliver(peer, state)).is_some()
+        member.map(|member| member.deliver(peer, state, now)).is_some()
     }
 
     /// A peer has connected. If it was known before, its clock has started again.

@@ -5,8 +5,8 @@ use std::sync::{Arc, Mutex};
 use smooth_core::net::{Dropped, Recorder, Snapshot, Track, Velocity};
 use smooth_core::{Pose, Space};
 
-use super::lock;
 use super::timeline::SharedTimeline;
+use super::{lock, time};
 
 pub type SharedStream<S> = Arc<Mutex<Stream<S>>>;
 
@@ -76,9 +76,14 @@ impl<S: Space> Stream<S> {
         (tick_rate / self.send_rate).round().max(1.0) as u64
     }
 
-    pub fn receive(&mut self, snapshot: Snapshot<S>) -> Result<(), Dropped> {
+    /// `now` gives the engine time, which a manual clock has no need of.
+    pub fn receive(
+        &mut self,
+        snapshot: Snapshot<S>,
+        now: impl FnOnce() -> f64,
+    ) -> Result<(), Dropped> {
         let timeline = &mut *lock(&self.timeline);
-        timeline.catch_up();
+        timeline.catch_up(now);
         let outcome = self.track.receive(&mut timeline.clock, snapshot);
         self.fed |= self.track.held() > 0;
         outcome
@@ -115,7 +120,7 @@ impl<S: Space> Stream<S> {
         }
         for snapshot in snapshots.into_iter().filter(|_| pushed) {
             // They were checked once. Those that the new clock has no use for are not news.
-            let _ = self.receive(snapshot);
+            let _ = self.receive(snapshot, time::now);
         }
     }
 }

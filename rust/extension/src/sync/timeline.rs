@@ -35,11 +35,11 @@ impl Timeline {
     }
 
     /// Advances to the present frame, unless the clock is manual.
-    pub fn catch_up(&mut self) {
+    pub fn catch_up(&mut self, now: impl FnOnce() -> f64) {
         if self.manual {
             return;
         }
-        let now = time::now();
+        let now = now();
         let before = self.caught_up.unwrap_or(now);
         if now > before {
             self.clock.advance(now - before);
@@ -80,7 +80,7 @@ pub fn put_to_use(timeline: &SharedTimeline, owner: InstanceId) {
 /// Advances every timeline in use, and returns the owners of those that are not manual.
 pub fn step_all() -> Vec<InstanceId> {
     collect(|timeline| {
-        timeline.catch_up();
+        timeline.catch_up(time::now);
         timeline.owner.filter(|_| !timeline.manual)
     })
 }
