@@ -129,6 +129,32 @@ fn methods<D: Dimension>() -> &'static [Method; 2] {
     })
 }
 
+/// Where a Node3D is or once was. It is never followed, only offered to the cache.
+///
+/// A crowd's nodes do not fit in the cache, and waiting for them is most of the cost of smoothing.
+#[derive(Clone, Copy, Default)]
+pub struct Footprint(usize);
+
+impl Footprint {
+    // The fields that a read and a write use, in Godot 4.6's release builds. With another layout
+    // the hints miss, which costs speed and nothing else.
+    pub const READ: &[usize] = &[0x1b8, 0x348, 0x377, 0x3f8];
+    pub const WRITE: &[usize] = &[0x1b8, 0x378, 0x3f8, 0x428];
+    pub const CHILD: &[usize] = &[0x1b8, 0x2d8, 0x3f8, 0x420];
+
+    #[inline]
+    pub fn prefetch(self, offsets: &[usize]) {
+        for offset in offsets.iter().filter(|_| self.0 != 0) {
+            let _line = std::ptr::without_provenance::<i8>(self.0 + offset);
+            #[cfg(target_arch = "x86_64")]
+            // SAFETY: a prefetch neither reads nor faults, whatever the address.
+            unsafe {
+                std::arch::x86_64::_mm_prefetch::<{ std::arch::x86_64::_MM_HINT_T0 }>(_line);
+            }
+        }
+    }
+}
+
 /// A node that is known to be alive. See the module's invariant.
 #[derive(Clone, Copy)]
 pub struct Handle<D> {
@@ -174,6 +200,11 @@ impl<D: Dimension> Handle<D> {
         unsafe {
             call(bind, self.object.as_ptr().cast(), arguments.as_ptr(), std::ptr::null_mut())
         };
+    }
+
+    #[inline]
+    pub fn footprint(self) -> Footprint {
+        Footprint(if D::IS_3D { self.object.as_ptr().addr() } else { 0 })
     }
 
     #[inline]

@@ -6,10 +6,13 @@ use smooth_core::{Affine, Pose, Vector};
 
 use super::{Driven, Key, lock, visits};
 use crate::dimension::Twin;
-use crate::raw::Handle;
+use crate::raw::{Footprint, Handle};
 
 /// How many poses are worked out under the lock before it is released for their writes.
-const BATCH: usize = 64;
+const BATCH: usize = 32;
+
+/// How many rows ahead a parent is fetched into the cache.
+const LOOK_AHEAD: usize = 12;
 
 #[derive(Clone, Copy, PartialEq)]
 enum Motion {
@@ -36,6 +39,8 @@ struct Row<D: Driven> {
     picture: D::EngineTransform,
     /// `None` outside the tree.
     node: Option<Handle<D>>,
+    /// The node's first child, which a write touches too.
+    visual: Footprint,
 }
 
 #[derive(Default)]
@@ -60,7 +65,10 @@ impl<D: Driven> Rows<D> {
     pub fn grow(&mut self) {
         let (seen, span) = (D::EngineTransform::default(), Span::at(Pose::IDENTITY));
         push_gently(&mut self.probes, Probe { parent: None, seen, motion: Motion::Vacant });
-        push_gently(&mut self.rows, Row { span, picture: seen, node: None });
+        push_gently(
+            &mut self.rows,
+            Row { span, picture: seen, node: None, visual: Footprint::default() },
+        );
         if !D::IS_3D {
             push_gently(&mut self.anchors, None);
         }
@@ -74,10 +82,11 @@ impl<D: Driven> Rows<D> {
         picture: D::Affine,
         node: Handle<D>,
         parent: Handle<D>,
+        visual: Footprint,
     ) {
         self.probes[key] =
             Probe { parent: Some(parent), seen: parent.global(), motion: Motion::Moving };
-        self.rows[key] = Row { span, picture: Twin::from_core(picture), node: Some(node) };
+        self.rows[key] = Row { span, picture: Twin::from_core(picture), node: Some(node), visual };
         self.moving.push(key);
     }
 
@@ -114,7 +123,12 @@ impl<D: Driven> Rows<D> {
     pub fn sample(&mut self) -> Vec<Key> {
         let mut lost = Vec::new();
         self.moving.clear();
-        for (key, (probe, row)) in self.probes.iter_mut().zip(&mut self.rows).enumerate() {
+        for (key, row) in self.rows.iter_mut().enumerate() {
+            self.probes
+                .get(key + LOOK_AHEAD)
+                .and_then(|probe| probe.parent)
+                .inspect(|parent| parent.footprint().prefetch(Footprint::READ));
+            let probe = &mut self.probes[key];
             let Some(parent) = probe.parent else { continue };
             let seen = parent.global();
             if seen != probe.seen {
@@ -146,13 +160,17 @@ impl<D: Driven> Rows<D> {
         let key = self.moving[index];
         let (probe, row) = (&mut self.probes[key], &mut self.rows[key]);
         let Some(node) = row.node else { return Step::Skip };
-        if probe.motion == Motion::Moving {
-            row.picture = Twin::from_core(row.span.interpolate(fraction).affine());
+        node.footprint().prefetch(Footprint::WRITE);
+        row.visual.prefetch(Footprint::CHILD);
+        let picture = if probe.motion == Motion::Moving {
+            Twin::from_core(row.span.interpolate(fraction).affine())
         } else {
-            (row.picture, probe.motion) = (probe.seen, Motion::Stopped);
-        }
+            probe.motion = Motion::Stopped;
+            probe.seen
+        };
+        row.picture = picture;
         if D::IS_3D {
-            return Step::Write(node, row.picture);
+            return Step::Write(node, picture);
         }
         self.anchors[key] = None;
         Step::Skip
