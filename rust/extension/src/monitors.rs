@@ -16,7 +16,7 @@ const MONITORS: [Monitor; 7] = [
     ("smooth/nodes_2d", || census::<Dim2>().nodes as f64),
     ("smooth/nodes_3d", || census::<Dim3>().nodes as f64),
     ("smooth/moving_nodes", || (census::<Dim2>().moving + census::<Dim3>().moving) as f64),
-    ("smooth/frame_time_ms", || AVERAGE_MS.get()),
+    ("smooth/frame_time_usec", || AVERAGE_USEC.get()),
     ("smooth/network_delay_ms", crate::sync::delay_ms),
     ("smooth/memory_bytes", || HEAP.bytes() as f64),
     ("smooth/allocations", || HEAP.allocations() as f64),
@@ -28,7 +28,7 @@ const AVERAGED_FRAMES: f64 = 30.0;
 thread_local! {
     static ADDED: Cell<bool> = const { Cell::new(false) };
     static SPENT: Cell<Duration> = const { Cell::new(Duration::ZERO) };
-    static AVERAGE_MS: Cell<f64> = const { Cell::new(0.0) };
+    static AVERAGE_USEC: Cell<f64> = const { Cell::new(0.0) };
 }
 
 pub fn add() {
@@ -49,8 +49,8 @@ pub fn remove() {
 }
 
 pub fn next_frame() {
-    let spent = SPENT.take().as_secs_f64() * 1000.0;
-    AVERAGE_MS.set(AVERAGE_MS.get() + (spent - AVERAGE_MS.get()) / AVERAGED_FRAMES);
+    let spent = SPENT.take().as_secs_f64() * 1e6;
+    AVERAGE_USEC.set(AVERAGE_USEC.get() + (spent - AVERAGE_USEC.get()) / AVERAGED_FRAMES);
 }
 
 /// Counts the time until it is dropped toward this frame's.

@@ -1,5 +1,5 @@
 //! All of the library's `unsafe`: its entry point, a counter on its heap, a prefetch, and a short
-//! path for the two hottest calls.
+//! path for the hottest calls.
 //!
 //! gdext looks an object up in the engine's table before every call, which costs more than a
 //! transform's read or write itself. A [`Handle`] skips that.
@@ -8,9 +8,10 @@
 //!
 //! A handle is used only on the main thread, and only while its node is inside the tree. Whoever
 //! makes one makes it for a node that has had `ENTER_TREE`, or for an ancestor of that node, and
-//! drops it on the node's `EXIT_TREE`, which the engine sends before it frees either. A write can
-//! run a user's script, so a handle that was copied before a write must be fetched again after it.
-//! Debug builds check all this on every call.
+//! drops it on the node's `EXIT_TREE`, which the engine sends before it frees either. One for a
+//! child is also dropped on the node's `CHILD_ORDER_CHANGED`, which every removal sends. A write
+//! can run a user's script, so a handle that was copied before a write must be fetched again after
+//! it. Debug builds check all this on every call.
 #![allow(unsafe_code)]
 
 use std::alloc::{GlobalAlloc, Layout, System};
@@ -129,30 +130,15 @@ fn methods<D: Dimension>() -> &'static [Method; 2] {
     })
 }
 
-/// Where a Node3D is or once was. It is never followed, only offered to the cache.
-///
-/// A crowd's nodes do not fit in the cache, and waiting for them is most of the cost of smoothing.
-#[derive(Clone, Copy, Default)]
-pub struct Footprint(usize);
+/// What a Node3D is about to be used for, as the offsets of the fields that this touches in Godot
+/// 4.6's release builds. With another layout the hints miss, which costs speed and nothing else.
+#[derive(Clone, Copy)]
+pub struct Access([usize; 4]);
 
-impl Footprint {
-    // The fields that a read and a write use, in Godot 4.6's release builds. With another layout
-    // the hints miss, which costs speed and nothing else.
-    pub const READ: &[usize] = &[0x1b8, 0x348, 0x377, 0x3f8];
-    pub const WRITE: &[usize] = &[0x1b8, 0x378, 0x3f8, 0x428];
-    pub const CHILD: &[usize] = &[0x1b8, 0x2d8, 0x3f8, 0x420];
-
-    #[inline]
-    pub fn prefetch(self, offsets: &[usize]) {
-        for offset in offsets.iter().filter(|_| self.0 != 0) {
-            let _line = std::ptr::without_provenance::<i8>(self.0 + offset);
-            #[cfg(target_arch = "x86_64")]
-            // SAFETY: a prefetch neither reads nor faults, whatever the address.
-            unsafe {
-                std::arch::x86_64::_mm_prefetch::<{ std::arch::x86_64::_MM_HINT_T0 }>(_line);
-            }
-        }
-    }
+impl Access {
+    pub const READ: Self = Self([0x1b8, 0x348, 0x377, 0x3f8]);
+    pub const WRITE: Self = Self([0x1b8, 0x378, 0x3f8, 0x428]);
+    pub const NOTIFY: Self = Self([0x1b8, 0x2d8, 0x3f8, 0x420]);
 }
 
 /// A node that is known to be alive. See the module's invariant.
@@ -202,9 +188,25 @@ impl<D: Dimension> Handle<D> {
         };
     }
 
+    /// Sends a Node3D its pending transform notification now, and not with all the others, by when
+    /// it has left the cache. May run a user's script: hold no borrow or lock.
     #[inline]
-    pub fn footprint(self) -> Footprint {
-        Footprint(if D::IS_3D { self.object.as_ptr().addr() } else { 0 })
+    pub fn notify_now(self) {
+        static UPDATE: OnceLock<Method> = OnceLock::new();
+        assert!(D::IS_3D);
+        self.check();
+        let Method { bind, call } =
+            *UPDATE.get_or_init(|| Method::find("Node3D", "force_update_transform", 3_218_959_716));
+        // SAFETY: as in `global`; the method takes and returns nothing.
+        unsafe { call(bind, self.object.as_ptr().cast(), std::ptr::null(), std::ptr::null_mut()) };
+    }
+
+    /// A crowd's nodes do not fit in the cache, and waiting for them is most of what a call costs.
+    #[inline]
+    pub fn prefetch(self, access: Access) {
+        for offset in access.0.into_iter().filter(|_| D::IS_3D) {
+            prefetch(self.object.as_ptr().wrapping_byte_add(offset), 1);
+        }
     }
 
     #[inline]

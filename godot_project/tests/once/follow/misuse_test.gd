@@ -143,6 +143,32 @@ func test_a_script_frees_the_next_nodes_during_a_write(dim: Dim) -> void:
 	check_eq(bodies.filter(is_instance_valid).size(), 150)
 
 
+func test_a_script_frees_the_next_visuals_during_a_notification(dim: Dim) -> void:
+	var script := GDScript.new()
+	script.source_code = "extends Node%s\nsignal moved\nfunc _notification(what):\n" % dim.suffix
+	script.source_code += "\tif what == NOTIFICATION_TRANSFORM_CHANGED:\n\t\tmoved.emit()\n"
+	script.reload()
+	var nodes := range(100).map(func(_i): return smooth_under(dim, add(dim)))
+	var visuals := nodes.map(func(smooth): return add(dim, "Node", smooth))
+	var strike := func(index: int):
+		if tick >= 10 and is_instance_valid(visuals[index + 1]):
+			visuals[index + 1].free()
+			nodes[index + 2].remove_child(visuals[index + 2])
+			visuals[index + 2].free()
+	for index in range(0, 100, 4):
+		visuals[index].set_script(script)
+		visuals[index].set_notify_transform(true)
+		visuals[index].moved.connect(strike.bind(index))
+	var move := func():
+		for smooth in nodes:
+			smooth.get_parent().position.x = tick
+	var look := func():
+		for visual in visuals.filter(is_instance_valid):
+			check_near(visual.global_position.x, maxf(shown_tick(), 1))
+	await play(20, move, look)
+	check_eq(visuals.filter(is_instance_valid).size(), 50)
+
+
 func test_the_driver_is_out_of_a_users_reach(dim: Dim) -> void:
 	var visible_before := get_tree().root.get_child_count()
 	var body = add(dim)

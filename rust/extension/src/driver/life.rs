@@ -61,7 +61,23 @@ pub fn exit<D: Driven>(key: Key) {
     lock::<D>().unseat(key);
 }
 
+pub fn children_changed<D: Driven>(key: Key) {
+    lock::<D>().find_visual(key);
+}
+
 impl<D: Driven> Driver<D> {
+    pub(super) fn find_visual(&mut self, key: Key) {
+        let node = self.slots[key]
+            .seat
+            .filter(|_| D::IS_3D)
+            .and_then(|seat| find_in_tree::<Node>(seat.id));
+        let child =
+            node.filter(|node| node.get_child_count() > 0).and_then(|node| node.get_child(0));
+        let visual =
+            child.filter(|child| child.is_inside_tree()).and_then(|child| child.try_cast().ok());
+        self.plain.set_visual(key, visual.as_ref().map(Handle::new));
+    }
+
     pub(super) fn unseat(&mut self, key: Key) {
         let slot = &mut self.slots[key];
         if let Some(seat) = slot.seat.take() {

@@ -34,7 +34,9 @@ use crate::sync::Rostered;
 pub use effects::own_reset_is_under_way;
 pub use frame::{FrameTime, anchor, draw, redraw};
 pub use jumps::{Call, call, played_back_jump, warp_all};
-pub use life::{enter, exit, opt_out_of_interpolation, pause, promote, set_played_back, shown};
+pub use life::{
+    children_changed, enter, exit, opt_out_of_interpolation, pause, promote, set_played_back, shown,
+};
 pub use links::Link;
 pub use tick::{Tick, push_state, sample};
 

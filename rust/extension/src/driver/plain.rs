@@ -6,7 +6,7 @@ use smooth_core::{Affine, Pose, Vector};
 
 use super::{Driven, Key, lock, visits};
 use crate::dimension::Twin;
-use crate::raw::{Footprint, Handle};
+use crate::raw::{Access, Handle};
 
 /// How many poses are worked out under the lock before it is released for their writes.
 const BATCH: usize = 32;
@@ -39,8 +39,8 @@ struct Row<D: Driven> {
     picture: D::EngineTransform,
     /// `None` outside the tree.
     node: Option<Handle<D>>,
-    /// The node's first child, which a write touches too.
-    visual: Footprint,
+    /// In 3D, the node's first child, which is notified right after the write.
+    visual: Option<Handle<D>>,
 }
 
 #[derive(Default)]
@@ -65,10 +65,7 @@ impl<D: Driven> Rows<D> {
     pub fn grow(&mut self) {
         let (seen, span) = (D::EngineTransform::default(), Span::at(Pose::IDENTITY));
         push_gently(&mut self.probes, Probe { parent: None, seen, motion: Motion::Vacant });
-        push_gently(
-            &mut self.rows,
-            Row { span, picture: seen, node: None, visual: Footprint::default() },
-        );
+        push_gently(&mut self.rows, Row { span, picture: seen, node: None, visual: None });
         if !D::IS_3D {
             push_gently(&mut self.anchors, None);
         }
@@ -82,17 +79,21 @@ impl<D: Driven> Rows<D> {
         picture: D::Affine,
         node: Handle<D>,
         parent: Handle<D>,
-        visual: Footprint,
     ) {
         self.probes[key] =
             Probe { parent: Some(parent), seen: parent.global(), motion: Motion::Moving };
-        self.rows[key] = Row { span, picture: Twin::from_core(picture), node: Some(node), visual };
+        self.rows[key] =
+            Row { span, picture: Twin::from_core(picture), node: Some(node), visual: None };
         self.moving.push(key);
     }
 
     /// Drops a node's handles, and keeps its history in case it comes back at once.
     pub fn unseat(&mut self, key: Key) {
-        (self.probes[key].parent, self.rows[key].node) = (None, None);
+        (self.probes[key].parent, self.rows[key].node, self.rows[key].visual) = (None, None, None);
+    }
+
+    pub fn set_visual(&mut self, key: Key, visual: Option<Handle<D>>) {
+        self.rows[key].visual = visual.filter(|_| self.rows[key].node.is_some());
     }
 
     /// Empties a row, and returns its span and picture.
@@ -127,7 +128,7 @@ impl<D: Driven> Rows<D> {
             self.probes
                 .get(key + LOOK_AHEAD)
                 .and_then(|probe| probe.parent)
-                .inspect(|parent| parent.footprint().prefetch(Footprint::READ));
+                .inspect(|parent| parent.prefetch(Access::READ));
             let probe = &mut self.probes[key];
             let Some(parent) = probe.parent else { continue };
             let seen = parent.global();
@@ -160,8 +161,8 @@ impl<D: Driven> Rows<D> {
         let key = self.moving[index];
         let (probe, row) = (&mut self.probes[key], &mut self.rows[key]);
         let Some(node) = row.node else { return Step::Skip };
-        node.footprint().prefetch(Footprint::WRITE);
-        row.visual.prefetch(Footprint::CHILD);
+        node.prefetch(Access::WRITE);
+        row.visual.inspect(|visual| visual.prefetch(Access::NOTIFY));
         let picture = if probe.motion == Motion::Moving {
             Twin::from_core(row.span.interpolate(fraction).affine())
         } else {
@@ -170,7 +171,7 @@ impl<D: Driven> Rows<D> {
         };
         row.picture = picture;
         if D::IS_3D {
-            return Step::Write(node, picture);
+            return Step::Write(node, picture, row.visual);
         }
         self.anchors[key] = None;
         Step::Skip
@@ -187,7 +188,7 @@ impl<D: Driven> Rows<D> {
             return Step::Skip;
         }
         match row.node.zip(row.picture.to_core().relative_to(&anchor.to_core())) {
-            Some((node, local)) => Step::Write(node, Twin::from_core(local)),
+            Some((node, local)) => Step::Write(node, Twin::from_core(local), None),
             None => Step::Promote(key),
         }
     }
@@ -195,7 +196,8 @@ impl<D: Driven> Rows<D> {
 
 enum Step<D: Driven> {
     Skip,
-    Write(Handle<D>, D::EngineTransform),
+    /// The node, its local transform, and its visual.
+    Write(Handle<D>, D::EngineTransform, Option<Handle<D>>),
     /// The parent is singular, which only a full node can deal with.
     Promote(Key),
 }
@@ -217,7 +219,7 @@ fn in_batches<D: Driven>(
     count: impl Fn(&Rows<D>) -> usize,
     mut step: impl FnMut(&mut Rows<D>, usize) -> Step<D>,
 ) {
-    let mut batch = [(0, None, D::EngineTransform::default()); BATCH];
+    let mut batch = [(0, None, D::EngineTransform::default(), None); BATCH];
     let mut next = 0;
     loop {
         let mut driver = lock::<D>();
@@ -225,8 +227,8 @@ fn in_batches<D: Driven>(
         while next < end && filled < BATCH {
             match step(&mut driver.plain, next) {
                 Step::Skip => {}
-                Step::Write(node, transform) => {
-                    batch[filled] = (next, Some(node), transform);
+                Step::Write(node, transform, visual) => {
+                    batch[filled] = (next, Some(node), transform, visual);
                     filled += 1;
                 }
                 Step::Promote(key) => _ = driver.full(key),
@@ -239,7 +241,7 @@ fn in_batches<D: Driven>(
             return;
         }
 
-        for (written, (index, node, transform)) in batch[..filled].iter().enumerate() {
+        for (written, (index, node, transform, visual)) in batch[..filled].iter().enumerate() {
             if written > 0 && visits::<D>() != visit {
                 // A script ran during a write, and the rest of the batch may be freed by now.
                 let mut driver = lock::<D>();
@@ -254,6 +256,9 @@ fn in_batches<D: Driven>(
                 break;
             }
             node.inspect(|node| node.set_local(transform));
+            if let Some(visual) = visual.filter(|_| visits::<D>() == visit) {
+                visual.notify_now();
+            }
         }
     }
 }

@@ -11,7 +11,6 @@ use super::{Call, Driven, Driver, Key, lock};
 use crate::body::{body_of, cast};
 use crate::dimension::{find, find_in_tree};
 use crate::heartbeat;
-use crate::raw::{Footprint, Handle};
 
 #[derive(Clone, Copy, Default)]
 pub struct Tick {
@@ -143,22 +142,11 @@ impl<D: Driven> Driver<D> {
             && let Some(picture) = full.follower.picture()
         {
             self.slots[key].full = None;
-            self.plain.put(
-                key,
-                span,
-                picture,
-                seat.node,
-                parent,
-                first_child::<D>(seat.id).unwrap_or_default(),
-            );
+            self.plain.put(key, span, picture, seat.node, parent);
+            self.find_visual(key);
             self.order.invalidate();
         }
     }
-}
-
-fn first_child<D: Driven>(id: InstanceId) -> Option<Footprint> {
-    let child = find::<Node>(id).filter(|node| node.get_child_count() > 0)?.get_child(0)?;
-    Some(Handle::<D>::new(&child.try_cast().ok()?).footprint())
 }
 
 /// A reference frame's name in `smooth-core`.

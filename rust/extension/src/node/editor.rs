@@ -63,9 +63,10 @@ pub fn warnings<D: Driven>(node: &Gd<D::Node>, key: Key) -> PackedStringArray {
             collider.get_name()
         ));
     }
-    // A node with a target elsewhere is often placed near it, to see the scene while editing.
-    let follows_parent = !settings.manual && target.is_some() && target == parent_of::<D>(node);
-    if follows_parent && D::local(node).separation(&D::Affine::IDENTITY) > 1e-8 {
+    if target.is_some()
+        && !settings.manual
+        && D::local(node).separation(&D::Affine::IDENTITY) > 1e-8
+    {
         warnings.push(
             "This node's own transform is overwritten when the game runs. Reset it, and move the \
              children or set Offset instead."
@@ -97,7 +98,7 @@ impl<D: Driven> This<D> {
             Notice::Entered => {
                 _ = self.as_node().call("set_notify_local_transform", &[true.to_variant()])
             }
-            Notice::Edited => self.refresh_warnings(),
+            Notice::Moved | Notice::ChildrenChanged => self.refresh_warnings(),
             _ => {}
         }
     }

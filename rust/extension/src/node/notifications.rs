@@ -16,13 +16,14 @@ pub enum Notice {
     Parented,
     Entered,
     Exiting,
+    ChildrenChanged,
     Paused(bool),
     VisibilityChanged,
     InterpolationReset,
     /// In 2D, which is how a change of `top_level` shows.
     CanvasEntered,
-    /// Something that a configuration warning depends on.
-    Edited,
+    /// In the editor only.
+    Moved,
 }
 
 impl Notice {
@@ -46,12 +47,12 @@ impl Notice {
                 (_, Some(Spatial::VISIBILITY_CHANGED), _)
                 | (.., Some(Canvas::VISIBILITY_CHANGED)) => Self::VisibilityChanged,
                 (.., Some(Canvas::ENTER_CANVAS)) => Self::CanvasEntered,
-                (Any::CHILD_ORDER_CHANGED, ..)
-                | (_, Some(Spatial::LOCAL_TRANSFORM_CHANGED), _)
+                (Any::CHILD_ORDER_CHANGED, ..) => Self::ChildrenChanged,
+                (_, Some(Spatial::LOCAL_TRANSFORM_CHANGED), _)
                 | (.., Some(Canvas::LOCAL_TRANSFORM_CHANGED))
                     if godot::init::is_editor_hint() =>
                 {
-                    Self::Edited
+                    Self::Moved
                 }
                 _ => return None,
             },
@@ -76,6 +77,7 @@ impl<D: Driven> This<D> {
                 }
                 self.jump(Call::Cut(Cut::Reset));
             }
+            Notice::ChildrenChanged => driver::children_changed::<D>(key),
             Notice::Paused(paused) => driver::pause::<D>(key, paused),
             _ if !heartbeat::on_main_thread() => {}
             Notice::Entered => driver::enter::<D>(key, self.node.clone()),
