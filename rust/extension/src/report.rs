@@ -8,11 +8,15 @@ use godot::classes::Engine;
 use godot::global::{push_error, push_warning};
 use godot::prelude::*;
 
-/// Reports a refused value or call. `subject` is a class name or [`describe`]'s result.
+/// Reports a refused value or call, unless it was just reported for the frame or tick before.
+/// `subject` is a class name or [`describe`]'s result.
 ///
 /// A user's logger may call back into the library: hold no lock.
 pub fn error(subject: impl Display, member: &str, problem_and_cure: impl Display) {
-    push_error(&[format!("{subject}: {member}: {problem_and_cure}").to_variant()]);
+    let problem = problem_and_cure.to_string();
+    if !is_repeated(format!("{subject}: {member}"), &problem) {
+        push_error(&[format!("{subject}: {member}: {problem}").to_variant()]);
+    }
 }
 
 /// Like [`error`], for something that still works in part.
@@ -30,28 +34,37 @@ pub fn describe(node: &Gd<Node>) -> String {
     }
 }
 
-/// Like [`error`], but silent while a script repeats its mistake frame after frame.
-pub fn refuse(node: &Gd<Node>, member: &'static str, problem_and_cure: String) {
-    /// Refusals no more than this many frames apart belong to one run.
-    const GAP: u64 = 120;
-    /// How many different messages one run may give.
-    const VARIETY: u32 = 16;
-    const REMEMBERED: usize = 4096;
-    type Run = (u64, u32, String);
-    static RUNS: Mutex<BTreeMap<(InstanceId, &str), Run>> = Mutex::new(BTreeMap::new());
+/// One member's errors in frames or ticks that follow one another.
+#[derive(Default)]
+struct Run {
+    /// The numbers of the frame and the tick at the first and the last error.
+    first: [u64; 2],
+    last: [u64; 2],
+    told: Vec<String>,
+}
 
-    let now = Engine::singleton().get_process_frames();
+/// Whether a script is only repeating the mistake of the frame or tick before.
+fn is_repeated(key: String, problem: &str) -> bool {
+    /// A value that is wrong in a new way each frame is reported this often.
+    const VARIETY: usize = 16;
+    const REMEMBERED: usize = 4096;
+    static RUNS: Mutex<BTreeMap<String, Run>> = Mutex::new(BTreeMap::new());
+
+    let engine = Engine::singleton();
+    let now = [engine.get_process_frames(), engine.get_physics_frames()];
+    let goes_on = |run: &Run| (0..2).any(|clock| now[clock] <= run.last[clock] + 1);
     let mut runs = RUNS.lock().unwrap_or_else(PoisonError::into_inner);
     if runs.len() >= REMEMBERED {
         runs.clear();
     }
-    let (frame, count, last) = runs.entry((node.instance_id(), member)).or_default();
-    if now.saturating_sub(std::mem::replace(frame, now)) > GAP {
-        (*count, *last) = (0, String::new());
+    let run = runs.entry(key).or_default();
+    if run.told.is_empty() || !goes_on(run) {
+        *run = Run { first: now, ..Run::default() };
     }
-    if *last != problem_and_cure && *count < VARIETY {
-        (*count, *last) = (*count + 1, problem_and_cure.clone());
-        drop(runs);
-        error(describe(node), member, problem_and_cure);
+    run.last = now;
+    let is_new = run.told.len() < VARIETY && !run.told.iter().any(|told| told == problem);
+    if is_new {
+        run.told.push(problem.to_owned());
     }
+    !is_new && run.first != now
 }

@@ -124,3 +124,10 @@ func test_bad_curves_are_refused() -> void:
 	check_eq(SmoothMath.sample_curve(Curve.new(), 0.5, CLAMP, 3), 0.0, "mode")
 	expect_error("t is inf")
 	check_eq(SmoothMath.sample_curve(Curve.new(), INF), 0.0, "place")
+
+
+func test_a_mistake_made_every_frame_is_reported_once() -> void:
+	expect_error("SmoothMath: damp")
+	for _frame in 20:
+		SmoothMath.damp(0.0, 1.0, -7.0, 0.1)
+		await frames()

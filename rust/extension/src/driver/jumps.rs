@@ -71,9 +71,9 @@ pub fn call<D: Driven>(id: InstanceId, key: Key, call: Call<D>) {
             drop(driver);
             let problem = "there is no body that can be moved. Give the node a target with a finite transform, \
                            whose parent has no zero scale.";
-            return find(id)
-                .iter()
-                .for_each(|node| report::refuse(node, "teleport_through", problem.into()));
+            return find(id).iter().for_each(|node| {
+                report::error(report::describe(node), "teleport_through", problem)
+            });
         }
     };
     drop(driver);

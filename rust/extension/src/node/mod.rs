@@ -24,6 +24,8 @@ impl<D: Driven> This<D> {
 
     /// Passes a good value on, and reports a bad one.
     fn accept<T>(&self, member: &'static str, checked: Result<T, String>) -> Option<T> {
-        checked.map_err(|problem| report::refuse(&self.as_node(), member, problem)).ok()
+        checked
+            .map_err(|problem| report::error(report::describe(&self.as_node()), member, problem))
+            .ok()
     }
 }

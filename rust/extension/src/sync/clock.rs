@@ -109,10 +109,10 @@ impl SmoothClock {
     #[func]
     fn call_at(&self, time: f64, callable: Callable) {
         if !time.is_finite() {
-            return refuse("call_at", format!("the time is {time}. Pass a sender_time."));
+            return self.refuse("call_at", format!("the time is {time}. Pass a sender_time."));
         }
         if !callable.is_valid() {
-            return refuse("call_at", "the callable is not valid. Pass a method or a lambda.");
+            return self.refuse("call_at", "the callable is not valid. Pass a method or a lambda.");
         }
         let timeline = self.timeline();
         let epoch = {
@@ -131,10 +131,11 @@ impl SmoothClock {
     fn advance(this: Gd<Self>, seconds: f64) {
         let timeline = this.bind().timeline();
         if !lock(&timeline).manual {
-            return refuse("advance", "the clock runs by itself. Set manual to true first.");
+            return self.refuse("advance", "the clock runs by itself. Set manual to true first.");
         }
         if !(0.0..=LONGEST_STEP).contains(&seconds) {
-            return refuse("advance", format!("cannot step by {seconds}. Pass 0 or more seconds."));
+            return self
+                .refuse("advance", format!("cannot step by {seconds}. Pass 0 or more seconds."));
         }
         lock(&timeline).clock.advance(seconds);
         dispatch(this.instance_id());
@@ -196,7 +197,7 @@ impl SmoothClock {
     fn set_min_buffered(&self, count: i64) {
         match u32::try_from(count) {
             Ok(count @ ..=MOST_BUFFERED) => lock(&self.timeline).clock.limits.min_buffered = count,
-            _ => refuse(
+            _ => self.refuse(
                 "min_buffered",
                 format!("{count} is out of range. Use 0 to {MOST_BUFFERED}."),
             ),
@@ -210,7 +211,7 @@ impl SmoothClock {
 
     #[func]
     fn set_min_delay(&self, seconds: f64) {
-        if is_delay("min_delay", seconds) {
+        if self.is_delay("min_delay", seconds) {
             lock(&self.timeline).clock.limits.min_delay = seconds;
         }
     }
@@ -222,7 +223,7 @@ impl SmoothClock {
 
     #[func]
     fn set_max_delay(&self, seconds: f64) {
-        if is_delay("max_delay", seconds) {
+        if self.is_delay("max_delay", seconds) {
             lock(&self.timeline).clock.limits.max_delay = seconds;
         }
     }
@@ -276,14 +277,23 @@ pub fn drop_calls(id: InstanceId) {
     drop(calls);
 }
 
-fn is_delay(member: &str, seconds: f64) -> bool {
-    let valid = (0.0..=LONGEST_DELAY).contains(&seconds);
-    if !valid {
-        refuse(member, format!("{seconds} is out of range. Use 0 to {LONGEST_DELAY} seconds."));
+impl SmoothClock {
+    fn is_delay(&self, member: &str, seconds: f64) -> bool {
+        let valid = (0.0..=LONGEST_DELAY).contains(&seconds);
+        if !valid {
+            self.refuse(
+                member,
+                format!("{seconds} is out of range. Use 0 to {LONGEST_DELAY} seconds."),
+            );
+        }
+        valid
     }
-    valid
-}
 
-fn refuse(member: &str, problem_and_cure: impl std::fmt::Display) {
-    report::error("SmoothClock", member, problem_and_cure);
+    fn refuse(&self, member: &str, problem_and_cure: impl std::fmt::Display) {
+        report::error(
+            format_args!("SmoothClock #{}", self.base().instance_id()),
+            member,
+            problem_and_cure,
+        );
+    }
 }
