@@ -109,10 +109,18 @@ impl SmoothClock {
     #[func]
     fn call_at(&self, time: f64, callable: Callable) {
         if !time.is_finite() {
-            return self.refuse("call_at", format!("the time is {time}. Pass a sender_time."));
+            return refuse(
+                self.base().instance_id(),
+                "call_at",
+                format!("the time is {time}. Pass a sender_time."),
+            );
         }
         if !callable.is_valid() {
-            return self.refuse("call_at", "the callable is not valid. Pass a method or a lambda.");
+            return refuse(
+                self.base().instance_id(),
+                "call_at",
+                "the callable is not valid. Pass a method or a lambda.",
+            );
         }
         let timeline = self.timeline();
         let epoch = {
@@ -131,11 +139,18 @@ impl SmoothClock {
     fn advance(this: Gd<Self>, seconds: f64) {
         let timeline = this.bind().timeline();
         if !lock(&timeline).manual {
-            return self.refuse("advance", "the clock runs by itself. Set manual to true first.");
+            return refuse(
+                this.instance_id(),
+                "advance",
+                "the clock runs by itself. Set manual to true first.",
+            );
         }
         if !(0.0..=LONGEST_STEP).contains(&seconds) {
-            return self
-                .refuse("advance", format!("cannot step by {seconds}. Pass 0 or more seconds."));
+            return refuse(
+                this.instance_id(),
+                "advance",
+                format!("cannot step by {seconds}. Pass 0 or more seconds."),
+            );
         }
         lock(&timeline).clock.advance(seconds);
         dispatch(this.instance_id());
@@ -197,7 +212,8 @@ impl SmoothClock {
     fn set_min_buffered(&self, count: i64) {
         match u32::try_from(count) {
             Ok(count @ ..=MOST_BUFFERED) => lock(&self.timeline).clock.limits.min_buffered = count,
-            _ => self.refuse(
+            _ => refuse(
+                self.base().instance_id(),
                 "min_buffered",
                 format!("{count} is out of range. Use 0 to {MOST_BUFFERED}."),
             ),
@@ -281,19 +297,17 @@ impl SmoothClock {
     fn is_delay(&self, member: &str, seconds: f64) -> bool {
         let valid = (0.0..=LONGEST_DELAY).contains(&seconds);
         if !valid {
-            self.refuse(
+            refuse(
+                self.base().instance_id(),
                 member,
                 format!("{seconds} is out of range. Use 0 to {LONGEST_DELAY} seconds."),
             );
         }
         valid
     }
+}
 
-    fn refuse(&self, member: &str, problem_and_cure: impl std::fmt::Display) {
-        report::error(
-            format_args!("SmoothClock #{}", self.base().instance_id()),
-            member,
-            problem_and_cure,
-        );
-    }
+/// The id tells one clock's repeated mistake from another's first.
+fn refuse(clock: InstanceId, member: &str, problem_and_cure: impl std::fmt::Display) {
+    report::error(format_args!("SmoothClock #{clock}"), member, problem_and_cure);
 }
