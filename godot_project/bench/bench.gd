@@ -85,9 +85,12 @@ func _memory(title: String, is_3d: bool) -> void:
 	await _frames(WARM_UP)
 	bytes = (_monitor("memory_bytes") - bytes) / COUNT
 	var busy := await _allocations_per_frame()
-	print("%s memory: %.0f bytes a node" % [title, bytes])
-	print("  allocations a frame: %.1f with one node, %.1f with 10,000" % [idle, busy])
+	# The driver keeps its rows for the next nodes; what goes with a node is gdext's binding.
+	var binding := _monitor("memory_bytes")
 	crowd.free()
+	binding = (binding - _monitor("memory_bytes")) / COUNT
+	print("%s memory: %.0f bytes a node, and %.0f in gdext" % [title, bytes - binding, binding])
+	print("  allocations a frame: %.1f with one node, %.1f with 10,000" % [idle, busy])
 	first.free()
 
 

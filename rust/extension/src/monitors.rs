@@ -12,11 +12,12 @@ use crate::raw::HEAP;
 
 type Monitor = (&'static str, fn() -> f64);
 
-const MONITORS: [Monitor; 7] = [
+const MONITORS: [Monitor; 8] = [
     ("smooth/nodes_2d", || census::<Dim2>().nodes as f64),
     ("smooth/nodes_3d", || census::<Dim3>().nodes as f64),
     ("smooth/moving_nodes", || (census::<Dim2>().moving + census::<Dim3>().moving) as f64),
     ("smooth/frame_time_usec", || AVERAGE_USEC.get()),
+    ("smooth/network_nodes", || crate::sync::node_count() as f64),
     ("smooth/network_delay_ms", crate::sync::delay_ms),
     ("smooth/memory_bytes", || HEAP.bytes() as f64),
     ("smooth/allocations", || HEAP.allocations() as f64),

@@ -47,15 +47,16 @@ struct Run {
 fn is_repeated(key: String, problem: &str) -> bool {
     /// A value that is wrong in a new way each frame is reported this often.
     const VARIETY: usize = 16;
-    const REMEMBERED: usize = 4096;
+    /// After this many new runs, those that have ended are forgotten.
+    const REMEMBERED: usize = 64;
     static RUNS: Mutex<BTreeMap<String, Run>> = Mutex::new(BTreeMap::new());
 
     let engine = Engine::singleton();
     let now = [engine.get_process_frames(), engine.get_physics_frames()];
     let goes_on = |run: &Run| (0..2).any(|clock| now[clock] <= run.last[clock] + 1);
     let mut runs = RUNS.lock().unwrap_or_else(PoisonError::into_inner);
-    if runs.len() >= REMEMBERED {
-        runs.clear();
+    if runs.len().is_multiple_of(REMEMBERED) {
+        runs.retain(|_, run| goes_on(run));
     }
     let run = runs.entry(key).or_default();
     if run.told.is_empty() || !goes_on(run) {

@@ -95,6 +95,35 @@ func test_a_mistake_made_every_frame_is_reported_once(dim: Dim) -> void:
 	await play(100, _nothing, func(): smooth.max_speed = -1)
 
 
+func test_the_monitors_count_nodes_and_time(dim: Dim) -> void:
+	var bodies := [add(dim), add(dim)]
+	for body in bodies:
+		smooth_under(dim, body)
+	add(dim, "SmoothSync", bodies[1])
+	await play(6, func(): bodies[0].position.x = tick, _nothing)
+	var figures := ["nodes_" + dim.suffix.to_lower(), "moving_nodes", "network_nodes"]
+	check_eq(figures.map(_monitor), [2.0, 1.0, 1.0])
+	check(_monitor("frame_time_usec") > 0)
+
+
+func test_properties_without_effect_are_hidden(dim: Dim) -> void:
+	var smooth = smooth_under(dim, add(dim))
+	var is_shown := func(property: String) -> bool:
+		var found: Array = smooth.get_property_list().filter(func(it): return it.name == property)
+		return found[0].usage & PROPERTY_USAGE_EDITOR != 0
+	var optional := ["fraction", "max_speed", "damping_ratio"]
+	check_eq(optional.map(is_shown), [false, false, false])
+	smooth.damping_mode = Smooth3D.DAMPING_EXPONENTIAL
+	check_eq(optional.map(is_shown), [false, true, false])
+	smooth.damping_mode = Smooth3D.DAMPING_SPRING
+	smooth.manual = true
+	check_eq(optional.map(is_shown), [true, true, true])
+
+
+func _monitor(figure: String) -> float:
+	return Performance.get_custom_monitor("smooth/" + figure)
+
+
 func _members(type: String, list: String) -> Array:
 	var members: Array = ClassDB.call("class_get_%s_list" % list, type, true)
 	return members.map(func(member: Dictionary): return member.name)

@@ -35,9 +35,9 @@ func test_anything_goes(dim: Dim) -> void:
 		memory.append(Performance.get_custom_monitor("smooth/memory_bytes"))
 	for node in _nodes.filter(is_instance_valid).filter(func(it): return not it.get_parent()):
 		node.free()
-	var peaks := [memory.slice(0, 5).max(), memory.slice(-5).max()]
+	var peaks := [memory.slice(0, 5).max(), memory.slice(-5).min()]
 	print("%d operations; our heap held %d bytes at first, and %d at last" % ([_done] + peaks))
-	check(peaks[1] < peaks[0] + 500_000, "memory is flat")
+	check(peaks[1] < peaks[0] + 100_000, "memory is flat")
 
 
 func _burst() -> void:

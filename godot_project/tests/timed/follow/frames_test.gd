@@ -71,6 +71,15 @@ func test_a_platform_that_jumps_takes_its_rider_along(dim: Dim) -> void:
 		await play(30, move, look)
 
 
+func test_rest_is_exact_in_a_distant_frame(dim: Dim) -> void:
+	var frame = add(dim)
+	frame.transform = dim.xform(dim.vec(1e9, 0), 1.0)
+	var body = add(dim)
+	body.position.x = 3
+	var smooth = smooth_under(dim, body, {relative_to = frame})
+	await play(10, _nothing, func(): check_near(smooth.global_position, body.position))
+
+
 func test_a_node_beneath_another_is_smoothed_once(dim: Dim) -> void:
 	var body = add(dim)
 	var outer = smooth_under(dim, body)

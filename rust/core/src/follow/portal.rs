@@ -86,7 +86,8 @@ impl<S: Space> Crossing<S> {
         if self.samples.wrapping_sub(self.checked.1) < PATIENCE {
             return false;
         }
-        left >= std::mem::replace(&mut self.checked, (left, self.samples)).0
+        let comes_nearer = left < std::mem::replace(&mut self.checked, (left, self.samples)).0;
+        !comes_nearer
     }
 }
 

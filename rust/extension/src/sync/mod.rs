@@ -61,6 +61,10 @@ pub fn delay_ms() -> f64 {
     1000.0 * timeline::longest_delay()
 }
 
+pub fn node_count() -> usize {
+    Dim2::roster().count() + Dim3::roster().count()
+}
+
 /// Our data stays consistent between statements, so a poisoned lock is still good.
 fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
     mutex.lock().unwrap_or_else(PoisonError::into_inner)

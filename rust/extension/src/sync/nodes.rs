@@ -80,6 +80,9 @@ macro_rules! sync_class {
                 if property.property_name == "clock" && self.assigned_clock.is_none() {
                     property.usage = PropertyUsageFlags::EDITOR;
                 }
+                if property.property_name == "send_rate" && !lock(&self.stream).replicate {
+                    property.usage = PropertyUsageFlags::STORAGE;
+                }
             }
 
             fn get_configuration_warnings(&self) -> PackedStringArray {

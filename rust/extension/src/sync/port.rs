@@ -55,6 +55,7 @@ impl<D: Driven> Port<'_, D> {
         self.member().iter().for_each(Member::review);
         if Engine::singleton().is_editor_hint() && heartbeat::on_main_thread() {
             self.node().update_configuration_warnings();
+            self.node().notify_property_list_changed();
         }
     }
 

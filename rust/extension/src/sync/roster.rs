@@ -81,6 +81,10 @@ impl<D: Driven> Roster<D> {
         }
     }
 
+    pub fn count(&self) -> usize {
+        self.by_node.borrow().len()
+    }
+
     pub fn member(&self, node: InstanceId) -> Option<Rc<Member<D>>> {
         self.by_node.borrow().get(&node).cloned()
     }

@@ -89,7 +89,7 @@ impl<S: Space> Follower<S> {
     /// Sets `blended`, and returns the axes of the blending space.
     fn blend(&mut self, frame: &Frame<S>, fraction: f32) -> S::Rotation {
         let mode = self.settings.mode;
-        let own = self.track.pose(mode, fraction);
+        let (own, is_still) = (self.track.pose(mode, fraction), self.is_still());
         self.blended = self.to_global(&own);
         let Some(reference) = &mut self.reference else {
             return self
@@ -97,7 +97,10 @@ impl<S: Space> Follower<S> {
                 .map_or(S::Rotation::IDENTITY, |outer| Pose::<S>::new(&outer).rotation);
         };
         let space = frame.reference.unwrap_or_else(|| reference.track.pose(mode, fraction));
-        self.blended = reference.pose(&self.track, &space, mode, fraction).unwrap_or(own);
+        // Rest is exact, however far away the frame's origin is.
+        if !is_still {
+            self.blended = reference.pose(&self.track, &space, mode, fraction).unwrap_or(own);
+        }
         // A damper works inside the frame: it is not left behind by the frame's own motion.
         if let Some(last) = reference.drawn.replace(space).filter(|last| *last != space)
             && let Some(damper) = &mut self.carry[0].damper
