@@ -69,6 +69,17 @@ pub fn cast<D: Dimension, T: EngineNode>(node: &Gd<D::Node>) -> Option<Gd<T>> {
     node.clone().upcast::<Node>().try_cast().ok()
 }
 
+/// Has a rigid body that was just unfrozen go on from where its node is. The server makes a
+/// kinematic body's move in its next step, and forgets the move on unfreezing. May run a user's script.
+pub fn resume_from_node<D: Physics>(body: &Gd<D::Node>) {
+    if let Some(mut rigid) = cast::<D, D::RigidBody>(body)
+        && body.upcast_ref::<Node>().is_inside_tree()
+        && let Some((linear, angular)) = D::velocities(&rigid)
+    {
+        D::set_server_state(&mut rigid, (D::global(body), linear, angular));
+    }
+}
+
 /// Moves the body by `by`, and turns its velocities with it. May run a user's script.
 pub fn carry<D: Physics>(body: &mut Gd<D::Node>, by: &D::Affine) {
     let mut rigid = cast::<D, D::RigidBody>(body);

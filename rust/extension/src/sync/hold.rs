@@ -5,6 +5,7 @@ use godot::classes::rigid_body_3d::FreezeMode;
 use godot::prelude::*;
 use smooth_core::net::Velocity;
 
+use crate::body::{self, Physics};
 use crate::dimension::{Dimension, Twin};
 
 /// The properties that were changed, with their old values, in the order of the change.
@@ -31,7 +32,7 @@ impl Hold {
     }
 
     /// Gives the body back, moving at a global `velocity` if it has one of its own. May run a script.
-    pub fn release<D: Dimension>(self, body: &Gd<Node>, velocity: Option<Velocity<D>>) {
+    pub fn release<D: Physics>(self, body: &Gd<Node>, velocity: Option<Velocity<D>>) {
         let mut values: Vec<_> = self.0.into_iter().rev().collect();
         if let Some(Velocity { linear, angular }) = velocity {
             let linear = D::EngineVector::from_core(linear).to_variant();
@@ -43,6 +44,11 @@ impl Hold {
             }
         }
         set_all(body, values);
+        if body.is_instance_valid()
+            && let Ok(body) = body.clone().try_cast()
+        {
+            body::resume_from_node::<D>(&body);
+        }
     }
 }
 
