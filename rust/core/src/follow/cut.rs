@@ -34,6 +34,8 @@ pub enum Verdict {
     Blend,
     /// It is the old place still: stay at the announced one.
     Wait,
+    /// It is ordinary motion, and a snap has ended without a move. Its signal is still due.
+    NeverMoved,
     Cut {
         signal: bool,
     },
@@ -50,6 +52,7 @@ pub struct PendingCut<S: Space> {
     /// The longest move that was cut so far.
     longest: f32,
     signalled: bool,
+    has_looked: bool,
 }
 
 impl<S: Space> PendingCut<S> {
@@ -59,7 +62,16 @@ impl<S: Space> PendingCut<S> {
             Some(earlier) if span.is_still() => (earlier.step, earlier.turn),
             _ => (span.step(), span.turn()),
         };
-        Self { cut, samples_left: PATIENCE, origin, step, turn, longest: 0.0, signalled: false }
+        Self {
+            cut,
+            samples_left: PATIENCE,
+            origin,
+            step,
+            turn,
+            longest: 0.0,
+            signalled: false,
+            has_looked: false,
+        }
     }
 
     /// Whether the user asked for this cut, so that a weaker hint must not replace it.
@@ -76,6 +88,22 @@ impl<S: Space> PendingCut<S> {
         span.step().length() > MANY_TIMES * span.earlier_step() + NOISE
     }
 
+    /// Takes `step` for the usual one, where a cut has left the span without any.
+    pub fn with_step(self, step: S::Vector) -> Self {
+        Self { step, ..self }
+    }
+
+    /// Whether the move that was cut, and is now at `place`, is `by`.
+    pub fn has_cut(&self, by: &S::Affine, place: &S::Affine) -> bool {
+        self.signalled && is_much_nearer(place, &(*by * self.origin), &self.origin)
+    }
+
+    /// The announced move was in the last sample already, and `step` long.
+    pub fn note_made(&mut self, step: f32) {
+        (self.longest, self.step) = (step, S::Vector::ZERO);
+        (self.signalled, self.has_looked) = (true, true);
+    }
+
     /// The announced transform, if `live` has yet to get there.
     pub fn awaited(&self, live: &S::Affine) -> Option<S::Affine> {
         let Cut::To(destination) = self.cut else { return None };
@@ -84,22 +112,26 @@ impl<S: Space> PendingCut<S> {
             let moved = S::Affine::new(place.basis(), place.origin() + self.step);
             live.separation(place).min(live.separation(&moved))
         };
-        let reach =
-            destination.origin().distance(self.origin.origin()) / 2.0 + 2.0 * self.step.length();
-        let arrived = miss(&destination) <= miss(&self.origin)
-            && live.origin().distance(destination.origin()) <= reach + NOISE;
-        (!arrived).then_some(destination)
+        let (way, beyond) =
+            (destination.origin() - self.origin.origin(), live.origin() - destination.origin());
+        let is_halfway = beyond.dot(way) < 0.0
+            && beyond.length() > way.length() / 2.0 + 2.0 * self.step.length();
+        (is_halfway || miss(&destination) > miss(&self.origin)).then_some(destination)
     }
 
     /// Judges `seen`, which is a tick's sample or else a look between ticks, against `last`.
     pub fn judge(&mut self, last: &Pose<S>, seen: &Pose<S>, is_sample: bool) -> Verdict {
         self.samples_left -= u8::from(is_sample);
+        let is_call = !std::mem::replace(&mut self.has_looked, true);
         let step = seen.position - last.position;
-        let turn = last.rotation.spin_to(seen.rotation);
-        let broken = breaks(self.step, step) || breaks(self.turn, turn);
+        let broken = breaks(self.step, step)
+            || breaks(self.turn, last.rotation.spin_to(seen.rotation))
+            || (seen.stretch - last.stretch).norm_squared() > 0.01 * last.stretch.norm_squared();
         match self.cut {
-            Cut::To(_) if self.awaited(&seen.affine()).is_none() => {
-                self.samples_left *= u8::from(!is_sample);
+            Cut::To(destination) if self.awaited(&seen.affine()).is_none() => {
+                if is_sample || seen.affine().separation(&destination) < NOISE * NOISE {
+                    self.samples_left = 0;
+                }
                 Verdict::Blend
             }
             Cut::To(_) if self.is_over() => Verdict::Cut { signal: true },
@@ -110,16 +142,17 @@ impl<S: Space> PendingCut<S> {
             }
             Cut::Doubt => Verdict::Blend,
             Cut::Reset if !broken => Verdict::Blend,
+            Cut::Snap if !broken && is_call => Verdict::Cut { signal: false },
+            Cut::Snap if !broken && self.is_over() && !self.signalled => Verdict::NeverMoved,
+            Cut::Snap if !broken => Verdict::Blend,
+            // Once the jump is behind us, what follows is motion again.
+            Cut::Snap if self.longest > 2.0 * step.length().max(self.step.length()) => {
+                Verdict::Blend
+            }
             Cut::Snap | Cut::Reset => {
                 self.cut = Cut::Snap;
-                // Once the jump is behind us, what follows is motion again.
-                if self.signalled && self.longest > 2.0 * step.length().max(self.step.length()) {
-                    return Verdict::Blend;
-                }
                 self.longest = self.longest.max(step.length());
-                let signal = !self.signalled && (broken || self.is_over());
-                self.signalled |= signal;
-                Verdict::Cut { signal }
+                Verdict::Cut { signal: !std::mem::replace(&mut self.signalled, true) }
             }
         }
     }
@@ -132,6 +165,11 @@ impl<S: Space> PendingCut<S> {
         self.step = by.basis().apply(self.step);
         self.turn = S::carry_spin(by.basis(), self.turn);
     }
+}
+
+/// Whether `seen` is at least four times nearer to `near` than to `far`.
+pub fn is_much_nearer<A: Affine>(seen: &A, near: &A, far: &A) -> bool {
+    seen.separation(near) * MANY_TIMES * MANY_TIMES < seen.separation(far)
 }
 
 /// Whether `step` is neither a halt nor roughly the `usual` one.

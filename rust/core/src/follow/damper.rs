@@ -124,6 +124,11 @@ impl<S: Space> Damper<S> {
             chase(twist, self.spin, turned, |_| settings.rotation_time, settings, delta);
     }
 
+    /// For a change of the frame that it works in.
+    pub fn add_velocity(&mut self, velocity: S::Vector) {
+        self.velocity += velocity;
+    }
+
     pub fn carry(&mut self, by: &S::Affine) {
         self.target = self.target.carried(by);
         [self.slack, self.gap, self.velocity] =

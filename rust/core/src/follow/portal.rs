@@ -12,6 +12,9 @@ const MAX_CROSSINGS: usize = 8;
 /// A damped follower never quite arrives; this share of its way counts as there.
 const NEARLY: f32 = 0.02;
 
+/// Gaining less than this share of the way in two ticks counts as standing still.
+const STALLED: f32 = 0.005;
+
 /// One passage of a body through a portal, on the exit side.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Gate<S: Space> {
@@ -86,7 +89,8 @@ impl<S: Space> Crossing<S> {
         if self.samples.wrapping_sub(self.checked.1) < PATIENCE {
             return false;
         }
-        let comes_nearer = left < std::mem::replace(&mut self.checked, (left, self.samples)).0;
+        let before = std::mem::replace(&mut self.checked, (left, self.samples)).0;
+        let comes_nearer = left < before * (1.0 - STALLED);
         !comes_nearer
     }
 }
@@ -101,10 +105,6 @@ impl<S: Space> Crossings<S> {
         self.0.is_empty()
     }
 
-    pub fn clear(&mut self) {
-        self.0.clear();
-    }
-
     /// `start` and `goal` are on the exit side. `has_left` says that the target's last sample is
     /// `goal` itself, so that the picture gets there a tick sooner.
     pub fn push(
@@ -116,6 +116,12 @@ impl<S: Space> Crossings<S> {
         damped: bool,
     ) {
         self.carry_geometry(&gate.by, &gate.back);
+        // There and back again, before a trailing picture got to the portal.
+        let undoes =
+            |last: &mut Crossing<S>| last.damped && last.gate.back.separation(&gate.by) < 1e-4;
+        if self.0.pop_if(undoes).is_some() {
+            return;
+        }
         let ahead = if damped && goal == start { gate.body } else { goal };
         let rise = gate.depth(ahead) - gate.depth(start);
         let direction = if rise.abs() > 1e-6 { rise.signum() } else { 0.0 };
@@ -137,6 +143,11 @@ impl<S: Space> Crossings<S> {
         (self.0.first_mut()?.is_reached(picture) || overdue).then(|| self.0.remove(0).gate)
     }
 
+    /// Takes out every portal, reached or not.
+    pub fn drain(&mut self) -> impl Iterator<Item = Gate<S>> {
+        self.0.drain(..).map(|crossing| crossing.gate)
+    }
+
     /// The map from the body's side to the picture's.
     pub fn back(&self) -> S::Affine {
         self.0.iter().fold(S::Affine::IDENTITY, |back, crossing| back * crossing.gate.back)
@@ -148,7 +159,7 @@ impl<S: Space> Crossings<S> {
 
     /// A warp moves both sides of every portal.
     pub fn warp(&mut self, by: &S::Affine) {
-        let Some(inverse) = by.try_inverse() else { return self.clear() };
+        let Some(inverse) = by.try_inverse() else { return self.0.clear() };
         self.carry_geometry(by, &inverse);
         for Crossing { gate, .. } in &mut self.0 {
             (gate.by, gate.back) = (*by * gate.by * inverse, *by * gate.back * inverse);

@@ -1,10 +1,11 @@
 //! Blending in the space of a moving node.
 
 use super::curve::Curve;
+use super::damper::Damper;
 use super::track::Track;
 use super::{Mode, Reading, Span};
 use crate::pose::is_usable;
-use crate::{Affine, Pose, Space};
+use crate::{Affine, Pose, Space, Vector};
 
 /// The history of a follower's reference frame.
 ///
@@ -22,36 +23,86 @@ pub struct Reference<S: Space> {
     curve: Curve<S>,
     /// The frame as last drawn, for carrying a damper along.
     pub drawn: Option<Pose<S>>,
+    /// How fast the frame last carried the damper; `None` while that still moves in the world.
+    carries_at: Option<S::Vector>,
 }
 
 impl<S: Space> Reference<S> {
     pub fn new(id: u64, transform: &S::Affine) -> Self {
         let track = Track::at(transform);
-        Self { id, track, spans_tick: false, seat: None, curve: Curve::default(), drawn: None }
+        Self {
+            id,
+            track,
+            spans_tick: false,
+            seat: None,
+            curve: Curve::default(),
+            drawn: None,
+            carries_at: None,
+        }
     }
 
-    /// Cycles the frame's states, after those of the `rider`.
-    pub fn sample(&mut self, reading: &Reading<S>, rider: &mut Track<S>, mode: Mode) {
-        if self.track.sample(reading, mode).is_some() {
+    /// Cycles the frame's states, after those of the `rider`. Returns [`Self::reseat`]'s move.
+    pub fn sample(
+        &mut self,
+        reading: &Reading<S>,
+        rider: &mut Track<S>,
+        mode: Mode,
+    ) -> Option<S::Affine> {
+        self.track.sample(reading, mode);
+        if self.track.is_cut() {
             self.drawn = None;
         }
         self.spans_tick = true;
-        self.reseat(rider);
+        let reseated = self.reseat(rider);
         self.seat = rider.span.to.affine().relative_to(&self.track.span.to.affine());
         match self.local_span(rider) {
             Some(span) if mode == Mode::Curved => self.curve.push(&span, None),
             _ => self.curve = Curve::default(),
         }
+        reseated
     }
 
     /// If the frame jumped or flipped and took the rider along unannounced, so goes its history.
-    pub fn reseat(&self, rider: &mut Track<S>) {
-        let Some(seat) = self.seat.filter(|_| !rider.is_cut()) else { return };
-        let (seated, to) = (self.track.span.from.affine() * seat, rider.span.to);
-        if seated.separation(&to.affine()) < rider.span.from.affine().separation(&to.affine()) / 4.0
-        {
+    /// Returns the move.
+    pub fn reseat(&self, rider: &mut Track<S>) -> Option<S::Affine> {
+        let seated = self.track.span.from.affine() * self.seat.filter(|_| !rider.is_cut())?;
+        let Span { from, to, .. } = rider.span;
+        let is_nearer =
+            seated.separation(&to.affine()) < from.affine().separation(&to.affine()) / 4.0;
+        is_nearer.then(|| {
             rider.span = Span::between(&Pose::near(&seated, &to), to);
+            from.move_to(&rider.span.from)
+        })
+    }
+
+    /// A damper works inside the frame, which is now drawn at `space`: it is not left behind by the
+    /// frame's own motion. One that steps on keeps its speed in the world.
+    pub fn carry_damper(&mut self, damper: Option<&mut Damper<S>>, space: Pose<S>, delta: f64) {
+        let Some(damper) = damper else {
+            // A new damper starts at rest in the frame.
+            (self.drawn, self.carries_at) = (Some(space), Some(S::Vector::ZERO));
+            return;
+        };
+        if self.carries_at.is_none() && !self.spans_tick {
+            // The frame's speed is not known yet.
+            return;
         }
+        let Some(last) = self.drawn.replace(space) else { return };
+        let start = damper.target();
+        if last != space {
+            damper.carry(&last.move_to(&space));
+        }
+        if delta > 0.0 {
+            let velocity = (damper.target() - start) / delta as f32;
+            if self.carries_at.replace(velocity).is_none() {
+                damper.add_velocity(-velocity);
+            }
+        }
+    }
+
+    /// A damper that steps off keeps its speed in the world.
+    pub fn release_damper(&self, damper: &mut Damper<S>) {
+        damper.add_velocity(self.carries_at.unwrap_or_default());
     }
 
     /// The rider's span in this frame, if there is a meaningful one.

@@ -51,6 +51,11 @@ impl<S: Space> Span<S> {
         self.earlier_step_squared.sqrt()
     }
 
+    /// For a span whose step before was cut.
+    pub fn set_earlier_step(&mut self, step: S::Vector) {
+        self.earlier_step_squared = step.length_squared();
+    }
+
     #[inline]
     pub fn interpolate(&self, fraction: f32) -> Pose<S> {
         self.from.blend(&self.to, fraction)

@@ -1,10 +1,10 @@
 //! One node's history, kept whole across cuts and warps.
 
 use super::curve::Curve;
-use super::cut::{Cut, PATIENCE, PendingCut, Verdict};
+use super::cut::{Cut, PATIENCE, PendingCut, Verdict, is_much_nearer};
 use super::{Event, Jump, Mode, Span};
 use crate::pose::is_usable;
-use crate::{Affine, Pose, Space};
+use crate::{Affine, Pose, Space, Vector};
 
 /// More warps than this within two ticks are taken to have landed, the oldest first.
 const MAX_PENDING_WARPS: usize = 16;
@@ -41,12 +41,22 @@ pub struct Track<S: Space> {
     warps: Vec<(S::Affine, u8)>,
     /// Whether the span began with a cut and has not advanced since.
     is_cut: bool,
+    /// The step that was cut, while `is_cut`.
+    cut_step: S::Vector,
 }
 
 impl<S: Space> Track<S> {
     pub fn new(span: Span<S>) -> Self {
         let sampled = span.to.affine();
-        Self { span, curve: Curve::default(), sampled, cut: None, warps: Vec::new(), is_cut: false }
+        Self {
+            span,
+            curve: Curve::default(),
+            sampled,
+            cut: None,
+            warps: Vec::new(),
+            is_cut: false,
+            cut_step: S::Vector::ZERO,
+        }
     }
 
     pub fn at(transform: &S::Affine) -> Self {
@@ -55,6 +65,10 @@ impl<S: Space> Track<S> {
 
     pub fn is_cut(&self) -> bool {
         self.is_cut
+    }
+
+    pub fn last_sample(&self) -> S::Affine {
+        self.sampled
     }
 
     pub fn awaits_cut(&self) -> bool {
@@ -86,7 +100,7 @@ impl<S: Space> Track<S> {
         if self.warps.first().is_some_and(|(_, samples_left)| *samples_left == 0) {
             // The announced move never came.
             self.warps.clear();
-            self.cut = Some(PendingCut::new(Cut::Snap, &self.span, self.sampled, None));
+            self.cut = Some(PendingCut::new(Cut::Reset, &self.span, self.sampled, None));
             transform = reading.transform;
         }
 
@@ -94,7 +108,7 @@ impl<S: Space> Track<S> {
         self.sampled = transform;
         let momentum = reading.momentum.as_ref().filter(|_| self.warps.is_empty());
         let (verdict, event) = self.judge(&transform, true);
-        if verdict != Verdict::Blend {
+        if matches!(verdict, Verdict::Wait | Verdict::Cut { .. }) {
             self.curve.expect(momentum);
             return event;
         }
@@ -108,8 +122,10 @@ impl<S: Space> Track<S> {
         } else {
             self.curve = Curve::default();
         }
-        self.is_cut = false;
-        None
+        if std::mem::take(&mut self.is_cut) {
+            self.span.set_earlier_step(self.cut_step);
+        }
+        event
     }
 
     /// Looks at the node between ticks, in case a pending cut's move has been made.
@@ -125,41 +141,59 @@ impl<S: Space> Track<S> {
         self.cut.take_if(|cut| cut.is_over());
         match verdict {
             Verdict::Cut { signal } => (verdict, Some(self.jump_to(pose, signal))),
+            Verdict::NeverMoved => {
+                (verdict, Some(Event { jump: Jump::Warp(S::Affine::IDENTITY), signal: true }))
+            }
             _ => (verdict, None),
         }
     }
 
     /// Announces a cut. `live` is where the node is now, if that is known.
     pub fn cut(&mut self, cut: Cut<S>, live: Option<&S::Affine>) -> Option<Event<S>> {
-        let pending = PendingCut::new(cut, &self.span, self.sampled, self.cut.as_ref());
+        let mut pending = PendingCut::new(cut, &self.span, self.sampled, self.cut.as_ref());
         if pending.is_certain() {
             self.warps.clear();
         } else if self.cut.is_some_and(|earlier| earlier.is_certain()) {
             return None;
         }
-        if let Cut::To(destination) = cut {
-            let there = live.is_some_and(|live| live.separation(&destination) < 1e-8);
-            self.cut = Some(pending).filter(|_| !there);
-            return Some(self.jump_to(Pose::near(&destination, &self.span.to), true));
-        }
-        if cut == Cut::Doubt && PendingCut::spans_jump(&self.span) {
-            let event = self.collapse(false);
-            self.doubt_next();
-            return Some(event);
-        }
-        self.cut = Some(pending);
-        match (cut, live) {
+        let live = live.copied().unwrap_or(self.sampled);
+        // The move may be older than the last sample, as when it is announced from the frame.
+        let is_sampled = live == self.sampled && PendingCut::spans_jump(&self.span);
+        match cut {
+            Cut::To(destination) => {
+                let is_there = live.separation(&destination) < 1e-8;
+                self.cut = Some(pending).filter(|_| !is_there);
+                Some(if is_there && is_sampled {
+                    self.collapse(true)
+                } else {
+                    self.jump_to(Pose::near(&destination, &self.span.to), true)
+                })
+            }
             // The target may be halfway through a reparenting; the next look is soon enough.
-            (Cut::Doubt, _) => None,
-            (_, Some(live)) => self.look(live),
-            (Cut::Snap, None) => self.look(&self.span.to.affine()),
-            _ => None,
+            Cut::Doubt => {
+                let event = is_sampled.then(|| self.collapse(false));
+                self.doubt_next();
+                event
+            }
+            Cut::Snap if is_sampled => {
+                pending.note_made(self.span.step().length());
+                self.cut = Some(pending);
+                Some(self.collapse(true))
+            }
+            Cut::Snap | Cut::Reset => {
+                self.cut = Some(pending);
+                self.look(&live)
+            }
         }
     }
 
     /// Cuts at the next samples if they are far out of line.
     pub fn doubt_next(&mut self) {
-        self.cut.get_or_insert(PendingCut::new(Cut::Doubt, &self.span, self.sampled, None));
+        if !self.cut.is_some_and(|earlier| earlier.is_certain()) {
+            let step = if self.is_cut { self.cut_step } else { self.span.step() };
+            self.cut =
+                Some(PendingCut::new(Cut::Doubt, &self.span, self.sampled, None).with_step(step));
+        }
     }
 
     /// Learns from a reading that was not blended to how the next step will go.
@@ -175,17 +209,31 @@ impl<S: Space> Track<S> {
 
     fn jump_to(&mut self, pose: Pose<S>, signal: bool) -> Event<S> {
         let by = self.span.to.move_to(&pose);
+        self.cut_step = pose.position - self.span.to.position;
         (self.span, self.curve, self.is_cut) = (Span::at(pose), Curve::default(), true);
         Event { jump: Jump::Cut(by), signal }
     }
 
-    /// Carries the history along with a move by `by`, made or still to be made.
-    pub fn warp(&mut self, by: &S::Affine) {
+    /// Carries the history along with a move by `by`, made or still to be made. `live` is where
+    /// the node is now, if that is known.
+    pub fn warp(&mut self, by: &S::Affine, live: Option<&S::Affine>) {
         if !is_usable(&(*by * self.span.to.affine()))
             || !is_usable(&(*by * self.span.from.affine()))
         {
             return;
         }
+        let (from, to) = (self.span.from.affine(), self.span.to.affine());
+        if live == Some(&self.sampled)
+            && PendingCut::spans_jump(&self.span)
+            && is_much_nearer(&to, &(*by * from), &from)
+        {
+            // The move is in the last sample already, and only the state before it is behind.
+            self.span = Span::between(&self.span.from.carried(by), self.span.to);
+            self.span.set_earlier_step(self.span.step());
+            self.curve = Curve::default();
+            return;
+        }
+        let unmoved = self.sampled;
         self.span.carry(by);
         self.curve.carry(by);
         self.sampled = *by * self.sampled;
@@ -196,6 +244,18 @@ impl<S: Space> Track<S> {
             self.warps.remove(0);
         }
         self.warps.push((*by, PATIENCE));
+        if live.is_some_and(|live| is_much_nearer(live, &self.sampled, &unmoved)) {
+            self.note_warps_landed();
+        }
+    }
+
+    pub fn note_warps_landed(&mut self) {
+        self.warps.clear();
+    }
+
+    /// Whether a cut has just taken the move by `by` for itself.
+    pub fn has_cut(&self, by: &S::Affine) -> bool {
+        self.is_cut && self.cut.is_some_and(|cut| cut.has_cut(by, &self.span.to.affine()))
     }
 
     /// Where `live` will be once every announced move has landed.
@@ -212,12 +272,17 @@ impl<S: Space> Track<S> {
             return best;
         }
         let expected = self.span.extrapolate(ticks).affine();
-        let miss = |at: &S::Affine| at.separation(&expected);
+        // A change of speed can look like a missing move, so only clear evidence counts, and none
+        // for a warp that is lost among the steps.
+        let least = self.span.step().length_squared() / 4.0;
         let mut rest = S::Affine::IDENTITY;
         for (index, (by, _)) in self.warps.iter().enumerate().rev() {
             rest = rest * *by;
             let candidate = rest * *seen;
-            if miss(&candidate) < miss(&best.1) && is_usable(&candidate) {
+            if is_much_nearer(&expected, &candidate, &best.1)
+                && candidate.separation(seen) > least
+                && is_usable(&candidate)
+            {
                 best = (index, candidate);
             }
         }

@@ -83,8 +83,13 @@ pub fn call<D: Driven>(id: InstanceId, key: Key, call: Call<D>) {
         if !matches!(call, Call::Cut(Cut::Reset)) {
             announce(id, &call);
         }
-        if let Some(gate) = gate.filter(|_| body.is_instance_valid()) {
+        if let Some(gate) = gate.filter(|_| find_in_tree::<Node>(id).is_some()) {
+            let before = D::global(&body);
             body::carry::<D>(&mut body, &gate.by);
+            // All but an animatable body show the move at once, which leaves nothing to guess.
+            if find_in_tree(id).is_some_and(|body| D::global(&body) != before) {
+                lock::<D>().note_landed(&kin);
+            }
         }
     }
     show::<D>(reached);
@@ -121,7 +126,13 @@ fn can_carry<D: Driven>(body: &Gd<D::Node>, by: &D::Affine) -> bool {
 /// Writes the pictures before the call returns.
 fn show<D: Driven>(keys: Vec<Key>) {
     for key in keys {
-        let pending = lock::<D>().plan_write(key);
+        let mut driver = lock::<D>();
+        let pending = driver.plan_write(key);
+        // The move may be yet to come, and may well take this node along: write it once more.
+        if let Some((_, full)) = driver.active(key) {
+            full.written = None;
+        }
+        drop(driver);
         pending.into_iter().for_each(write);
     }
     flush::<D>();
@@ -134,10 +145,29 @@ impl<D: Driven> Driver<D> {
             let follower = &mut self.full(key).follower;
             match call {
                 Call::Cut(cut) => follower.cut(cut, None),
-                Call::Warp(by) => follower.warp(&by),
+                Call::Warp(by) => follower.warp(&by, Some(follower.last_sample())),
                 Call::Portal(..) => {}
             }
             while follower.next_event().is_some() {}
+        }
+    }
+
+    /// A manual node that has nothing to do with its target is where its last state is.
+    fn live_for_jump(&self, key: Key) -> Option<D::Affine> {
+        let (live, full) = (self.live(key), self.peek(key)?);
+        let is_unrelated = live.is_none_or(|live| full.adrift == Some(live.origin()));
+        if full.follower.settings().manual && is_unrelated {
+            Some(full.follower.last_sample())
+        } else {
+            live
+        }
+    }
+
+    fn note_landed(&mut self, kin: &Kin) {
+        for &key in &kin.followers {
+            if let Some((_, full)) = self.active(key) {
+                full.follower.note_warps_landed();
+            }
         }
     }
 
@@ -185,7 +215,7 @@ impl<D: Driven> Driver<D> {
                 }
                 _ => own,
             };
-            let live = self.live(key);
+            let live = self.live_for_jump(key);
             let follower = &mut self.full(key).follower;
             if cut != Cut::Reset {
                 follower.clear_damping();
@@ -204,6 +234,7 @@ impl<D: Driven> Driver<D> {
                 continue;
             }
             let target = self.target_of(key).map(|target| D::global(&target));
+            let live = self.live_for_jump(key);
             let full = self.full(key);
             match jump {
                 _ if full.links.outer.is_some_and(|outer| kin.played_back.contains(&outer)) => {
@@ -211,12 +242,12 @@ impl<D: Driven> Driver<D> {
                         .inherit(&Event { jump: Jump::Warp(jump.by()), signal: true }, None);
                 }
                 Jump::Portal(gate) => {
-                    let target = target.filter(|target| is_usable(target) && !full.adrift);
+                    let target = target.filter(|target| is_usable(target) && full.adrift.is_none());
                     let place =
                         target.map_or(full.follower.last_position(), |target| target.origin());
                     full.follower.pass_through(gate, place);
                 }
-                _ => full.follower.warp(&jump.by()),
+                _ => full.follower.warp(&jump.by(), live),
             }
         }
         self.relay_all(kin)

@@ -28,8 +28,9 @@ pub struct Kin {
 impl<D: Driven> Driver<D> {
     /// The body that a jump called on this node belongs to.
     pub(super) fn body(&self, key: Key) -> Option<Gd<D::Node>> {
-        let target =
-            self.target_of(key).filter(|_| !self.peek(key).is_some_and(|full| full.adrift))?;
+        let target = self
+            .target_of(key)
+            .filter(|_| !self.peek(key).is_some_and(|full| full.adrift.is_some()))?;
         Some(body_of::<D>(&self.followed_through(target)))
     }
 
@@ -45,7 +46,7 @@ impl<D: Driven> Driver<D> {
                     _ if id == root_id && reach == Reach::Carried => true,
                     Some(&key) => {
                         let follows_parent = self.peek(key).is_none_or(|full| {
-                            !full.adrift && full.named[Link::Target as usize].is_none()
+                            full.adrift.is_none() && full.named[Link::Target as usize].is_none()
                         });
                         (follows_parent || reach == Reach::Everything)
                             && (kin.followers.insert(key) || id == root_id)
@@ -74,7 +75,7 @@ impl<D: Driven> Driver<D> {
                 kin.riders.insert(key);
             }
             if full.named[Link::Target as usize] == Some(id)
-                && !full.adrift
+                && full.adrift.is_none()
                 && kin.followers.insert(key)
             {
                 followers.extend(find(seat.id));

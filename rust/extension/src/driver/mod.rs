@@ -129,8 +129,8 @@ struct Full<D: Driven> {
     written: Option<(D::Affine, Option<D::Affine>)>,
     /// The outer node as it was when this one was last drawn.
     outer: Option<D::Affine>,
-    /// Whether a manual node's states have nothing to do with where its target is.
-    adrift: bool,
+    /// Where a manual node's target stands, if its states have nothing to do with that.
+    adrift: Option<D::Vector>,
 }
 
 impl<D: Driven> Driver<D> {
@@ -211,6 +211,7 @@ pub fn configure<D: Driven>(key: Key, change: impl FnOnce(&mut Settings<D>)) {
         full.follower.configure(settings);
         if settings.manual != old.manual {
             full.links.invalidate();
+            full.adrift = None;
         }
         if settings.pixel_snap && !old.pixel_snap {
             driver.snapped.insert(key);

@@ -72,7 +72,8 @@ pub fn push_state<D: Driven>(key: Key, state: D::Affine) {
     let target = driver.live(key).map(|live| live.origin());
     let full = driver.full(key);
     let is_at = |place| target.is_some_and(|target| target.distance(place) < 1e-3);
-    full.adrift = !is_at(state.origin()) && !is_at(full.follower.last_position());
+    full.adrift =
+        target.filter(|_| !is_at(state.origin()) && !is_at(full.follower.last_position()));
     if driver.sample(key, Some(Reading::new(state))) {
         driver.cut_kin(key);
     }

@@ -36,13 +36,15 @@ impl<S: Space> Follower<S> {
 
     /// Whether the frame that was drawn last may have changed since.
     pub fn wants_redraw(&self) -> bool {
-        self.reads_live() || (self.settings.manual && !self.settled)
+        self.reads_live() || self.is_warped || (self.settings.manual && !self.settled)
     }
 
     pub fn draw(&mut self, frame: &Frame<S>) {
         let fraction =
             if self.settings.manual { self.settings.fraction as f32 } else { frame.fraction };
-        if self.frame.0 != frame.number {
+        let is_new_frame = self.frame.0 != frame.number;
+        self.is_warped = false;
+        if is_new_frame {
             self.carry[0] = self.carry[1];
         }
         self.frame = (frame.number, fraction, frame.delta);
@@ -63,7 +65,15 @@ impl<S: Space> Follower<S> {
             return;
         }
 
-        let axes = self.blend(frame, fraction);
+        let space = self.blend(frame, fraction);
+        if let Some((reference, space)) =
+            self.reference.as_mut().zip(space).filter(|_| is_new_frame)
+        {
+            reference.carry_damper(self.carry[0].damper.as_mut(), space, frame.delta);
+        }
+        let axes = space
+            .or(self.outer.as_ref().map(Pose::new))
+            .map_or(S::Rotation::IDENTITY, |space| space.rotation);
         let mut pose = self.damp(axes, frame.delta);
         if let Some(live) = live.filter(|_| self.settings.smoothed() != Channels::ALL) {
             let live = if self.settings.enabled {
@@ -86,28 +96,18 @@ impl<S: Space> Follower<S> {
             && after.damper.is_none_or(|damper| damper.is_at_rest());
     }
 
-    /// Sets `blended`, and returns the axes of the blending space.
-    fn blend(&mut self, frame: &Frame<S>, fraction: f32) -> S::Rotation {
+    /// Sets `blended`, and returns the reference frame as it is drawn.
+    fn blend(&mut self, frame: &Frame<S>, fraction: f32) -> Option<Pose<S>> {
         let mode = self.settings.mode;
-        let (own, is_still) = (self.track.pose(mode, fraction), self.is_still());
+        let own = self.track.pose(mode, fraction);
         self.blended = self.to_global(&own);
-        let Some(reference) = &mut self.reference else {
-            return self
-                .outer
-                .map_or(S::Rotation::IDENTITY, |outer| Pose::<S>::new(&outer).rotation);
-        };
+        let reference = self.reference.as_ref()?;
         let space = frame.reference.unwrap_or_else(|| reference.track.pose(mode, fraction));
         // Rest is exact, however far away the frame's origin is.
-        if !is_still {
+        if !self.is_still() {
             self.blended = reference.pose(&self.track, &space, mode, fraction).unwrap_or(own);
         }
-        // A damper works inside the frame: it is not left behind by the frame's own motion.
-        if let Some(last) = reference.drawn.replace(space).filter(|last| *last != space)
-            && let Some(damper) = &mut self.carry[0].damper
-        {
-            damper.carry(&last.move_to(&space));
-        }
-        space.rotation
+        Some(space)
     }
 
     fn damp(&mut self, axes: S::Rotation, delta: f64) -> Pose<S> {

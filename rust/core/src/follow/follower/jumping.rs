@@ -15,6 +15,9 @@ impl<S: Space> Follower<S> {
         if matches!(cut, Cut::To(destination) if !is_usable(&destination)) {
             return;
         }
+        if cut == Cut::Doubt && self.frozen && self.is_held() {
+            return;
+        }
         if matches!(self.phase, Phase::Fresh | Phase::Lost) {
             let start =
                 if let Cut::To(destination) = cut { live.or(Some(destination)) } else { live };
@@ -49,6 +52,9 @@ impl<S: Space> Follower<S> {
     /// Brings everything but the track in line with a cut that the track made.
     pub(super) fn after_cut(&mut self, event: Option<Event<S>>) {
         let Some(mut event) = event else { return };
+        if !matches!(event.jump, Jump::Cut(_)) {
+            return self.events.push(event);
+        }
         let place = self.to_global(&self.track.span.to);
         if let Some(outer) = self.outer
             && let Some(inverse) = outer.try_inverse()
@@ -82,32 +88,43 @@ impl<S: Space> Follower<S> {
     }
 
     fn forget_motion(&mut self) {
-        self.crossings.clear();
+        let passed =
+            self.crossings.drain().map(|gate| Event { jump: Jump::Portal(gate), signal: true });
+        self.events.extend(passed);
         self.carry = [Carry { damper: None, position: None }; 2];
     }
 
-    /// The target is moved by `by`, in global space.
-    pub fn warp(&mut self, by: &S::Affine) {
-        self.carry_track(by);
-        self.warp_picture(by);
+    /// The target is moved by `by`, in global space. `live` is in the space of its samples.
+    pub fn warp(&mut self, by: &S::Affine, live: Option<S::Affine>) {
+        if !self.track.has_cut(by) {
+            self.carry_track(by, live.as_ref());
+            self.warp_picture(by);
+        }
+    }
+
+    /// Every move that was announced by a warp or a portal is known to have been made.
+    pub fn note_warps_landed(&mut self) {
+        self.track.note_warps_landed();
     }
 
     fn warp_picture(&mut self, by: &S::Affine) {
         self.carry_picture(by);
         self.crossings.warp(by);
+        self.is_warped = true;
         self.events.push(Event { jump: Jump::Warp(*by), signal: true });
     }
 
     /// The target goes through a portal. `live` is its global position just before.
     pub fn pass_through(&mut self, gate: Gate<S>, live: S::Vector) {
-        if matches!(self.phase, Phase::Fresh | Phase::Lost) || !self.settings.enabled {
-            return self.warp(&gate.by);
+        if self.phase != Phase::Running || !self.settings.enabled {
+            self.carry_track(&gate.by, None);
+            return self.warp_picture(&gate.by);
         }
         let (from, to) =
             (self.to_global(&self.track.span.from), self.to_global(&self.track.span.to));
         let has_left = live == to.position;
         let start = if has_left { from.position } else { to.position };
-        self.carry_track(&gate.by);
+        self.carry_track(&gate.by, None);
         self.cross(gate, gate.by.apply(start), gate.by.apply(live), has_left);
     }
 
@@ -149,14 +166,14 @@ impl<S: Space> Follower<S> {
             track.collapse(false);
             true
         });
-        if let Some(reference) = &self.reference {
-            reference.reseat(&mut self.track);
+        if let Some(by) = self.reference.as_ref().and_then(|frame| frame.reseat(&mut self.track)) {
+            self.carry_picture(&by);
         }
     }
 
     pub fn warp_reference(&mut self, by: &S::Affine) {
         for reference in [&mut self.reference, &mut self.next_reference].into_iter().flatten() {
-            reference.track.warp(by);
+            reference.track.warp(by, None);
             reference.drawn = reference.drawn.map(|drawn| drawn.carried(by));
         }
         self.settled = false;
@@ -172,12 +189,12 @@ impl<S: Space> Follower<S> {
         self.settled = false;
     }
 
-    fn carry_track(&mut self, by: &S::Affine) {
+    fn carry_track(&mut self, by: &S::Affine, live: Option<&S::Affine>) {
         let local = self.outer.and_then(|outer| (*by * outer).relative_to(&outer));
-        self.track.warp(&local.unwrap_or(*by));
+        self.track.warp(&local.unwrap_or(*by), live);
     }
 
-    fn carry_picture(&mut self, by: &S::Affine) {
+    pub(super) fn carry_picture(&mut self, by: &S::Affine) {
         if !is_usable(&(*by * self.pose.affine())) || !is_usable(&(*by * self.blended.affine())) {
             return;
         }

@@ -85,6 +85,8 @@ pub struct Follower<S: Space> {
     carry: [Carry<S>; 2],
     /// Set while the damper should glide over a cut to a new target.
     gliding: bool,
+    /// Whether a warp has come since the last draw.
+    is_warped: bool,
     /// The number, fraction and length of the last frame.
     frame: (u64, f32, f64),
     /// The global pose after blending, and after damping; both on the body's side of all portals.
@@ -120,6 +122,7 @@ impl<S: Space> Follower<S> {
             outer: None,
             carry: [Carry { damper: None, position: None }; 2],
             gliding: false,
+            is_warped: false,
             frame: (u64::MAX, fraction, 0.0),
             blended: pose,
             pose,
@@ -197,6 +200,11 @@ impl<S: Space> Follower<S> {
 
     pub fn is_paused(&self) -> bool {
         self.frozen
+    }
+
+    /// The last state as it was sampled, or carried by later warps.
+    pub fn last_sample(&self) -> S::Affine {
+        self.track.last_sample()
     }
 
     /// The position of the last state, in the space of the samples.

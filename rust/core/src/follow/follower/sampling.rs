@@ -1,6 +1,7 @@
 //! Once a tick: cycling the states.
 
 use super::{Event, Follower, Jump, Phase};
+use crate::follow::cut::PendingCut;
 use crate::follow::reference::Reference;
 use crate::follow::track::Track;
 use crate::follow::{Mode, Reading};
@@ -69,7 +70,9 @@ impl<S: Space> Follower<S> {
             }
             Phase::Paused { .. } | Phase::Resuming { .. } => {
                 (self.phase, self.settled) = (Phase::Running, false);
-                self.track.doubt_next();
+                if self.settings.teleport_distance == 0.0 {
+                    self.track.doubt_next();
+                }
             }
             Phase::Running if self.frozen && game_paused && !self.settings.manual => {
                 self.phase = Phase::Paused { since: now };
@@ -100,11 +103,18 @@ impl<S: Space> Follower<S> {
     }
 
     fn sample_reference(&mut self, reading: Option<(u64, Reading<S>)>) {
+        if let Some(left) = self.reference.take_if(|old| reading.is_none_or(|(id, _)| id != old.id))
+        {
+            let dampers = self.carry.iter_mut().filter_map(|carry| carry.damper.as_mut());
+            dampers.for_each(|damper| left.release_damper(damper));
+        }
         let known = [self.reference.take(), self.next_reference.take()];
         let Some((id, reading)) = reading else { return };
         self.reference = Some(match known.into_iter().flatten().find(|known| known.id == id) {
             Some(mut reference) => {
-                reference.sample(&reading, &mut self.track, self.settings.mode);
+                if let Some(by) = reference.sample(&reading, &mut self.track, self.settings.mode) {
+                    self.carry_picture(&by);
+                }
                 reference
             }
             // Every space agrees at a tick's ends, so one tick in global space makes no pop.
@@ -125,7 +135,10 @@ impl<S: Space> Follower<S> {
 
     fn moved_too_far(&self) -> bool {
         let limit = self.settings.teleport_distance as f32;
-        let local = || self.reference.as_ref()?.local_span(&self.track);
+        // A frame's steady speed does not count, but its jump does.
+        let steady =
+            self.reference.as_ref().filter(|frame| !PendingCut::spans_jump(&frame.track.span));
+        let local = || steady?.local_span(&self.track);
         limit > 0.0 && local().unwrap_or(self.track.span).step().length() > limit
     }
 

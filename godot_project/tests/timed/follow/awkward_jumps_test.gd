@@ -1,0 +1,201 @@
+extends FollowCase
+## Jumps that are short, announced late, undone, or made together with a change of speed.
+
+
+func test_announced_from_the_frame_after_the_move(dim: Dim) -> void:
+	for call in ["warp", "snap_to_target", "teleport_to"]:
+		var body = add(dim)
+		var smooth = smooth_under(dim, body)
+		var start := tick
+		var jumped := []
+		var move := func(): body.position.x += 1
+		var announce := func():
+			if jumped == [false]:
+				jumped[0] = true
+				var arguments := {warp = [dim.shift(100)], teleport_to = [body.transform]}
+				smooth.callv(call, arguments.get(call, []))
+		# The move has to be in a frame's last tick, which only that frame knows.
+		await play(10, move, _nothing)
+		Engine.physics_ticks_per_second = 5
+		var jump := func():
+			move.call()
+			if jumped.is_empty():
+				body.position.x += 100
+				jumped.append(false)
+		var look := func():
+			if call == "warp":
+				check_near(smooth.global_position.x, shown_tick() - start + 100)
+			check(smooth.global_position.x > 100, call)
+		await play(3, jump, look, announce)
+		Engine.physics_ticks_per_second = 60
+		if check_eq(jumps_of(smooth).size(), 1, call):
+			check_near(jumps_of(smooth)[0].origin.x, 100.0, 1.001, call)
+
+
+func test_a_manual_node_is_told_after_its_push(dim: Dim) -> void:
+	for call in ["warp", "snap_to_target"]:
+		var smooth = smooth_under(dim, add(dim), {manual = true, fraction = 0.5})
+		for x in [3, 4, 5, 106]:
+			smooth.push_state(dim.shift(x))
+		smooth.callv(call, [dim.shift(100)] if call == "warp" else [])
+		var expected := 105.5 if call == "warp" else 106.0
+		await play(2, _nothing, func(): check_near(smooth.global_position.x, expected))
+
+
+func test_a_short_warp_with_a_change_of_speed(dim: Dim) -> void:
+	var bodies := [add(dim), add(dim), add(dim)]
+	var nodes := bodies.map(func(body): return smooth_under(dim, body))
+	var move := func():
+		if tick == 10:
+			bodies[1].position.x -= 1
+			nodes[1].warp(dim.shift(-1))
+			nodes[2].teleport_through(dim.identity, dim.shift(-1))
+		for body in bodies:
+			body.position.x += int(tick >= 10)
+	var look := func():
+		for smooth in nodes.slice(1):
+			check_near(smooth.global_position.x, nodes[0].global_position.x - int(tick >= 10))
+	await play(25, move, look)
+	check_eq(jumps.size(), 2)
+
+
+func test_a_short_teleport_and_a_launch(dim: Dim) -> void:
+	var body = add(dim)
+	var smooth = smooth_under(dim, body)
+	var move := func():
+		if tick == 10:
+			smooth.teleport_to(dim.shift(2))
+			body.position.x = 2
+		body.position.x += 3 * int(tick >= 10)
+	var look := func():
+		check_near(smooth.global_position.x, 2 + 3 * (shown_tick() - 9) if tick >= 10 else 0.0)
+	await play(25, move, look)
+	check_eq(jumps.size(), 1)
+
+
+func test_a_snap_without_a_move_costs_one_tick_at_most(dim: Dim) -> void:
+	var body = add(dim)
+	var smooth = smooth_under(dim, body)
+	var move := func():
+		if tick == 10:
+			smooth.snap_to_target()
+		body.position.x = tick
+	await play(25, move, func(): check_near(smooth.global_position.x, maxf(shown_tick(), 1)))
+	check_eq(jumps.size(), 1)
+
+
+func test_a_warp_after_the_engines_reset_is_not_made_twice(dim: Dim) -> void:
+	get_tree().physics_interpolation = true
+	var body = add(dim)
+	var smooth = smooth_under(dim, body)
+	var move := func():
+		body.position.x += 1
+		if tick == 10:
+			body.position.x += 100
+			body.reset_physics_interpolation()
+			smooth.warp(dim.shift(100))
+	await play(25, move, func(): check_near(smooth.global_position.x, body.position.x, 1.001))
+	check_eq(jumps.size(), 1)
+
+
+func test_an_origin_shift_that_moves_a_resting_node_too(dim: Dim) -> void:
+	var world = add(dim)
+	var camera = smooth_under(dim, world, {target = add(dim, "Node", world)})
+	await play(5, _nothing, _nothing)
+	camera.warp_all(world, dim.shift(100))
+	for child in world.get_children():
+		child.global_position += dim.vec(100, 0)
+	await play(5, _nothing, func(): check_near(camera.global_position.x, 100.0))
+
+
+func test_a_body_that_sets_off_while_blinking_is_smoothed(dim: Dim) -> void:
+	var body = add(dim)
+	var smooth = smooth_under(dim, body)
+	var move := func():
+		body.position.x = maxi(tick - 10, 0)
+		body.visible = not body.visible
+	var look := func():
+		if tick > 13:
+			check_near(smooth.global_position.x, shown_tick() - 10)
+	await play(30, move, look)
+
+
+func test_a_camera_stays_put_if_the_body_comes_back_through(dim: Dim) -> void:
+	var body = add(dim)
+	var slow := {damping_mode = 2, position_smooth_time = dim.vec(1, 1, 1)}
+	var camera = smooth_under(dim, body, slow)
+	var portals := [dim.portal(dim.vec(9.6, 0)), dim.portal(dim.vec(109.6, 0))]
+	var move := func():
+		body.position.x += 1 if tick <= 10 else -1
+		if tick in [10, 11]:
+			camera.teleport_through(portals[tick - 10], portals[11 - tick])
+	await play(40, move, func(): check(camera.global_position.x < 9.6, "it stays on this side"))
+
+
+func test_a_damped_rider_keeps_its_speed_on_landing_and_leaving(dim: Dim) -> void:
+	var platform = add(dim)
+	var body = add(dim)
+	var slow := {damping_mode = 2, position_smooth_time = dim.vec(20, 20, 20)}
+	var camera = smooth_under(dim, body, slow.merged({relative_to = platform}))
+	var move := func():
+		platform.position.x = tick
+		body.position.x = tick
+		camera.relative_to = null if tick in range(30, 33) else platform
+	var look := func():
+		if tick > 20:
+			check_near(camera.get_velocity().x, 60.0, 3.0)
+	await play(60, move, look)
+
+
+func test_a_platform_jumps_with_a_damped_rider_and_one_with_a_limit(dim: Dim) -> void:
+	for announced in [true, false]:
+		var platform = add(dim)
+		var deck = smooth_under(dim, platform)
+		var body = add(dim)
+		var own := {damping_mode = 2} if announced else {teleport_distance = 5.0}
+		var smooth = smooth_under(dim, body, own.merged({relative_to = platform}))
+		var start := tick
+		var move := func():
+			platform.position.x += 101 if tick == start + 20 else 1
+			body.position = platform.position
+			if tick == start + 20 and announced:
+				deck.warp(dim.shift(100))
+		await play(40, move, func(): check_near(smooth.global_position.x, body.position.x, 1.001))
+
+
+func test_a_launch_on_resuming_is_left_to_the_teleport_distance(dim: Dim) -> void:
+	var body = add(dim)
+	var smooth = smooth_under(dim, body, {teleport_distance = 5.0})
+	await play(5, _nothing, _nothing)
+	get_tree().paused = true
+	await play(5, _nothing, _nothing)
+	get_tree().paused = false
+	var start := tick
+	var look := func(): check_near(smooth.global_position.x, shown_tick() - start)
+	await play(10, func(): body.position.x += 1, look)
+
+
+func test_a_portal_in_a_pause_takes_the_held_picture_along(dim: Dim) -> void:
+	var body = add(dim)
+	var smooth = smooth_under(dim, body)
+	await play(5, func(): body.position.x += 1, _nothing)
+	get_tree().paused = true
+	var held: float = smooth.global_position.x
+	smooth.teleport_through(body.global_transform, dim.shift(body.position.x + 100))
+	await play(5, _nothing, func(): check_near(smooth.global_position.x, held + 100))
+	check_eq(jumps.size(), 1)
+
+
+func test_a_cut_right_after_a_portal_leaves_both_their_signals(dim: Dim) -> void:
+	var body = add(dim)
+	var smooth = smooth_under(dim, body)
+	var move := func():
+		body.position.x += 1
+		if tick == 10:
+			smooth.teleport_through(dim.portal(dim.vec(9.6, 0)), dim.portal(dim.vec(109.6, 0)))
+			body.position.x = 500
+			smooth.teleport_to(dim.shift(500))
+	await play(20, move, _nothing)
+	var moved: float = jumps.reduce(func(sum, jump): return sum + jump.by.origin.x, 0.0)
+	check_eq(jumps.size(), 2)
+	check_near(moved, 490.0, 1.001)
