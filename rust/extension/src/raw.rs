@@ -133,12 +133,13 @@ fn methods<D: Dimension>() -> &'static [Method; 2] {
 /// What a Node3D is about to be used for, as the offsets of the fields that this touches in Godot
 /// 4.6's release builds. With another layout the hints miss, which costs speed and nothing else.
 #[derive(Clone, Copy)]
-pub struct Access([usize; 4]);
+pub struct Access(&'static [usize]);
 
 impl Access {
-    pub const READ: Self = Self([0x1b8, 0x348, 0x377, 0x3f8]);
-    pub const WRITE: Self = Self([0x1b8, 0x378, 0x3f8, 0x428]);
-    pub const NOTIFY: Self = Self([0x1b8, 0x2d8, 0x3f8, 0x420]);
+    pub const READ: Self = Self(&[0x1b8, 0x348, 0x377, 0x3f8]);
+    pub const WRITE: Self = Self(&[0x1b8, 0x348, 0x378, 0x3a7, 0x3f8, 0x428]);
+    pub const NOTIFY: Self =
+        Self(&[0, 0x60, 0x1b8, 0x268, 0x2d8, 0x348, 0x378, 0x3a7, 0x3f8, 0x420, 0x460]);
 }
 
 /// A node that is known to be alive. See the module's invariant.
@@ -204,7 +205,7 @@ impl<D: Dimension> Handle<D> {
     /// A crowd's nodes do not fit in the cache, and waiting for them is most of what a call costs.
     #[inline]
     pub fn prefetch(self, access: Access) {
-        for offset in access.0.into_iter().filter(|_| D::IS_3D) {
+        for &offset in access.0.iter().filter(|_| D::IS_3D) {
             prefetch(self.object.as_ptr().wrapping_byte_add(offset), 1);
         }
     }

@@ -6,12 +6,12 @@ use smooth_core::{Affine, Pose, Vector};
 
 use super::{Driven, Key, lock, visits};
 use crate::dimension::Twin;
-use crate::raw::{Access, Handle};
+use crate::raw::{Access, Handle, prefetch};
 
 /// How many poses are worked out under the lock before it is released for their writes.
 const BATCH: usize = 32;
 
-/// How many rows ahead a parent is fetched into the cache.
+/// How many rows ahead the loops fetch into the cache.
 const LOOK_AHEAD: usize = 12;
 
 #[derive(Clone, Copy, PartialEq)]
@@ -158,6 +158,9 @@ impl<D: Driven> Rows<D> {
     /// Blends the `index`th moving row.
     #[inline]
     fn blend(&mut self, index: usize, fraction: f32) -> Step<D> {
+        if let Some(&later) = self.moving.get(index + LOOK_AHEAD) {
+            prefetch(&self.rows[later], size_of::<Row<D>>());
+        }
         let key = self.moving[index];
         let (probe, row) = (&mut self.probes[key], &mut self.rows[key]);
         let Some(node) = row.node else { return Step::Skip };
