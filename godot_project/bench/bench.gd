@@ -110,11 +110,13 @@ func _time(way: Crowd.Way, is_3d: bool, count: int, moving: int) -> float:
 	var crowd := Crowd.new(way, is_3d, count, moving)
 	add_child(crowd)
 	await _frames(WARM_UP)
+	# Every cycle has to hold the same work, so as many snapshots too.
+	var length := CYCLE * (Crowd.TICKS_PER_SNAPSHOT if way == WAY.SYNC else 1)
 	var cycles := []
 	for _cycle in clampi(roundi(50_000.0 / count), 3, 10):
 		var start := Time.get_ticks_usec()
-		await _frames(CYCLE)
-		cycles.append(float(Time.get_ticks_usec() - start) / CYCLE)
+		await _frames(length)
+		cycles.append(float(Time.get_ticks_usec() - start) / length)
 	crowd.free()
 	return _median(cycles)
 

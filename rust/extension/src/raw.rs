@@ -117,12 +117,13 @@ impl Method {
 fn methods<D: Dimension>() -> &'static [Method; 2] {
     static PLANE: OnceLock<[Method; 2]> = OnceLock::new();
     static VOLUME: OnceLock<[Method; 2]> = OnceLock::new();
-    let (cell, (reader, read_hash), (writer, write_hash)) = if D::IS_3D {
-        (&VOLUME, ("Node3D", 3_229_777_777), ("Node3D", 2_952_846_383))
-    } else {
-        (&PLANE, ("CanvasItem", 3_814_499_831), ("Node2D", 2_761_652_528))
-    };
+    let cell = if D::IS_3D { &VOLUME } else { &PLANE };
     cell.get_or_init(|| {
+        let ((reader, read_hash), (writer, write_hash)) = if D::IS_3D {
+            (("Node3D", 3_229_777_777), ("Node3D", 2_952_846_383))
+        } else {
+            (("CanvasItem", 3_814_499_831), ("Node2D", 2_761_652_528))
+        };
         [
             Method::find(reader, "get_global_transform", read_hash),
             Method::find(writer, "set_transform", write_hash),

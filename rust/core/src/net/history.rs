@@ -9,7 +9,7 @@ use super::{Snapshot, Velocity};
 use crate::{Matrix, Space, Vector};
 
 /// The snapshots before the one being played that the curve depends on.
-const CONTEXT: usize = 3;
+pub(super) const CONTEXT: usize = 3;
 
 /// A spin that lands within this many radians of where it was heading has kept going.
 const STEADY_SPIN: f32 = 0.3;

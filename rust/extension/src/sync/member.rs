@@ -142,8 +142,12 @@ impl<D: Driven> Member<D> {
         if standing.role != Role::Remote || standing.sender.1 != peer || state.is_empty() {
             return;
         }
-        match codec::decode(state).and_then(|snapshot| lock(&self.stream).receive(snapshot, || now))
-        {
+        let outcome = {
+            let mut stream = lock(&self.stream);
+            stream.prepare_to_receive();
+            codec::decode(state).and_then(|snapshot| stream.receive(snapshot, || now))
+        };
+        match outcome {
             // An answer to a request repeats that tick's snapshot.
             Ok(()) | Err(Dropped::Duplicate) => self.asked.set(false),
             Err(reason) => warn_once(&self.stream, &self.node, "replicate", reason),

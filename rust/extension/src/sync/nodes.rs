@@ -7,7 +7,7 @@ use smooth_core::net::Velocity;
 use smooth_core::{Dim2, Dim3};
 
 use super::clock::SmoothClock;
-use super::port::Port;
+use super::port::{Port, member_of};
 use super::stream::SharedStream;
 use super::{lock, warnings};
 use crate::dimension::Twin;
@@ -94,16 +94,16 @@ macro_rules! sync_class {
         impl $class {
             /// Adds a snapshot from a server that is not Godot. `time` is the sender's, in seconds
             /// from any origin, and `transform` is the body's local one. Order does not matter.
-            #[func]
-            fn push_snapshot(&self, time: f64, transform: $transform) {
-                self.port().push("push_snapshot", time, transform, None, false);
+            #[func(gd_self)]
+            fn push_snapshot(this: Gd<Self>, time: f64, transform: $transform) {
+                Self::unbound(this, |port| port.push("push_snapshot", time, transform, None, false));
             }
 
             /// Like `push_snapshot()`, with the velocities at that time in the parent's space.
             /// `angular` is in radians a second.
-            #[func]
+            #[func(gd_self)]
             fn push_snapshot_with_velocity(
-                &self,
+                this: Gd<Self>,
                 time: f64,
                 transform: $transform,
                 linear: $vector,
@@ -111,7 +111,7 @@ macro_rules! sync_class {
             ) {
                 let velocity = Velocity { linear: linear.to_core(), angular: angular.to_core() };
                 let member = "push_snapshot_with_velocity";
-                self.port().push(member, time, transform, Some(velocity), false);
+                Self::unbound(this, |port| port.push(member, time, transform, Some(velocity), false));
             }
 
             /// Like `push_snapshot()`, for a pose that is reached by a cut and not by motion.
@@ -208,6 +208,15 @@ macro_rules! sync_class {
                 let (id, stream) = (self.id, self.stream.clone());
                 let _unborrowed = self.base_mut();
                 Port { id, stream: &stream }.set_clock(clock);
+            }
+
+            /// For calls that come by the thousand: releasing a borrow of the node is a system call.
+            fn unbound(this: Gd<Self>, work: impl FnOnce(Port<'_, $space>)) {
+                let id = this.instance_id();
+                match member_of(id) {
+                    Some(member) => work(Port { id, stream: &member.stream }),
+                    None => work(this.bind().port()),
+                }
             }
 
             fn port(&self) -> Port<'_, $space> {

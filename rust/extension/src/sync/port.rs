@@ -176,6 +176,7 @@ impl<D: Driven> Port<'_, D> {
     ) {
         prefetch(Arc::as_ptr(self.stream), size_of::<Track<D>>());
         let mut stream = lock(self.stream);
+        stream.prepare_to_receive();
         if stream.replicate {
             drop(stream);
             self.member().iter().for_each(Member::update_role);
@@ -211,9 +212,8 @@ impl<D: Driven> Port<'_, D> {
         self.node().get_parent()?.try_cast().ok()
     }
 
-    /// `None` on other threads, whose changes the next tick picks up.
     fn member(&self) -> Option<Rc<Member<D>>> {
-        heartbeat::on_main_thread().then(|| D::roster().member(self.id))?
+        member_of(self.id)
     }
 
     /// The pose, or else the body's own transform.
@@ -221,6 +221,11 @@ impl<D: Driven> Port<'_, D> {
         let present = || self.body().map_or(D::Affine::IDENTITY, |body| D::local(&body));
         Twin::from_core(pose.map_or_else(present, |pose| pose.affine()))
     }
+}
+
+/// `None` on other threads, whose changes the next tick picks up.
+pub fn member_of<D: Driven>(node: InstanceId) -> Option<Rc<Member<D>>> {
+    heartbeat::on_main_thread().then(|| D::roster().member(node))?
 }
 
 /// Bad data tends to keep coming, so each node warns of it only once.

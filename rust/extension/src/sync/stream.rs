@@ -7,6 +7,7 @@ use smooth_core::{Pose, Space};
 
 use super::timeline::SharedTimeline;
 use super::{lock, time};
+use crate::raw::prefetch;
 
 pub type SharedStream<S> = Arc<Mutex<Stream<S>>>;
 
@@ -74,6 +75,12 @@ impl<S: Space> Stream<S> {
     /// The whole ticks from one snapshot to the next.
     pub fn send_period(&self, tick_rate: f64) -> u64 {
         (tick_rate / self.send_rate).round().max(1.0) as u64
+    }
+
+    /// Starts loading what [`Self::receive`] reads, which in a crowd has long left the cache.
+    #[inline]
+    pub fn prepare_to_receive(&self) {
+        self.track.hot_memory().for_each(|(start, bytes)| prefetch(start, bytes));
     }
 
     /// `now` gives the engine time, which a manual clock has no need of.
