@@ -9,7 +9,7 @@ use super::{Snapshot, Velocity};
 use crate::{Matrix, Space, Vector};
 
 /// The snapshots before the one being played that the curve depends on.
-pub(super) const CONTEXT: usize = 3;
+const CONTEXT: usize = 3;
 
 /// A spin that lands within this many radians of where it was heading has kept going.
 const STEADY_SPIN: f32 = 0.3;
@@ -46,6 +46,16 @@ pub(super) struct History<S: Space> {
 impl<S: Space> History<S> {
     pub fn newest(&self) -> Option<&Entry<S>> {
         self.entries.back()
+    }
+
+    /// The likely place of the next entry, those that it is joined to, and the two that decide
+    /// what is forgotten.
+    #[inline]
+    pub fn hot_entries(&self) -> impl Iterator<Item = *const Entry<S>> {
+        let next = self.newest().map(|newest| std::ptr::from_ref(newest).wrapping_add(1));
+        let recent = self.entries.iter().rev().take(CONTEXT + 2);
+        let oldest = self.entries.iter().skip(CONTEXT + 1).take(2);
+        recent.chain(oldest).map(std::ptr::from_ref).chain(next)
     }
 
     /// How many snapshots lie at or before `time`.
