@@ -172,7 +172,9 @@ fn upright_axes<S: Space>(basis: &S::Matrix) -> Option<S::Matrix> {
 
 /// The unit part of `column` at right angles to all of `axes`, whose unset columns are zero.
 fn new_direction<S: Space>(axes: &S::Matrix, column: S::Vector) -> Option<S::Vector> {
-    direction_of(column - axes.apply(axes.transpose().apply(column)), column)
+    let rest = |vector: S::Vector| vector - axes.apply(axes.transpose().apply(vector));
+    // Once leaves too much rounding error where the columns are nearly parallel.
+    direction_of(rest(rest(column)), column)
 }
 
 #[inline]

@@ -9,7 +9,8 @@ mod support;
 in_both_spaces!(
     2000 seeds:
     any_basis_is_reproduced,
-    the_fast_slerp_matches_the_exact_one,
+ a_nearly_flat_basis_has_a_true_rotation,
+ the_fast_slerp_matches_the_exact_one,
     a_turn_keeps_any_shape,
     a_flip_is_instant,
     a_blend_commutes_with_a_rigid_move,
@@ -47,6 +48,18 @@ fn any_basis_is_reproduced<S: Space>(rng: &mut Rng) {
                 && span.extrapolate(0.9).affine().is_finite()
         );
         pose = next;
+    }
+}
+
+fn a_nearly_flat_basis_has_a_true_rotation<S: Space>(rng: &mut Rng) {
+    let mut pose = Pose::<S>::IDENTITY;
+    for _ in 0..20 {
+        let (along, spread) = (rng.vector::<S::Vector>(1.0), rng.float(0.0, 0.05));
+        let flat = S::Matrix::from_fn(|_| along + rng.vector(spread));
+        pose = Pose::near(&S::Affine::new(flat, along), &pose);
+        let length_error = (pose.rotation.closeness(pose.rotation) - 1.0).abs();
+        assert!(length_error < 1e-4, "off by {length_error} for {flat:?}");
+        assert_near(pose.affine(), S::Affine::new(flat, along));
     }
 }
 
