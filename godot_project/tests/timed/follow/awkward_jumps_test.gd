@@ -84,18 +84,95 @@ func test_a_snap_without_a_move_costs_one_tick_at_most(dim: Dim) -> void:
 	check_eq(jumps.size(), 1)
 
 
-func test_a_warp_after_the_engines_reset_is_not_made_twice(dim: Dim) -> void:
+func test_a_call_overrules_the_engines_reset(dim: Dim) -> void:
 	get_tree().physics_interpolation = true
+	var bodies := [add(dim), add(dim)]
+	var nodes := bodies.map(func(body): return smooth_under(dim, body))
+	var move := func():
+		for body in bodies:
+			body.position = dim.vec(tick, 100 * int(tick >= 10))
+			if tick == 10:
+				body.reset_physics_interpolation()
+		if tick == 10:
+			nodes[0].warp(dim.shift(0, 100))
+			nodes[1].teleport_to(bodies[1].transform)
+	var look := func():
+		var expected = dim.vec(maxf(shown_tick(), 1), 100 * int(tick >= 10))
+		check_near(nodes[0].global_position, expected)
+	await play(25, move, look)
+	check_eq(nodes.map(func(node): return jumps_of(node).size()), [1, 1])
+
+
+func test_a_snap_just_after_setting_off_finds_the_real_jump(dim: Dim) -> void:
+	for kind in ["Node", "AnimatableBody"]:
+		for by in [dim.shift(0, 100), dim.xform(dim.vec(0, 0), 1.5)]:
+			var body = add(dim, kind)
+			var smooth = smooth_under(dim, body)
+			var start := tick
+			var move := func():
+				if tick == start + 9:
+					body.position.x = 0.1
+				if tick == start + 9 + int(kind != "Node"):
+					smooth.snap_to_target()
+					body.transform = by * dim.shift(0.1)
+			var look := func():
+				var drawn = smooth.global_transform
+				var way: float = drawn.origin.y / 100 if by.origin.y else dim.angle_of(drawn) / 1.5
+				check_near(absf(way - 0.5), 0.5, 0.001, kind)
+			await play(25, move, look)
+			var moves := jumps_of(smooth)
+			var whole = moves.reduce(func(sum, next): return next * sum)
+			check_near(whole, by * dim.shift(0.1), 0.001, kind)
+			check(moves.size() == 1 or kind != "Node", "one signal, unless the move lands late")
+
+
+func test_what_follows_a_short_snap_is_motion(dim: Dim) -> void:
 	var body = add(dim)
 	var smooth = smooth_under(dim, body)
 	var move := func():
-		body.position.x += 1
+		body.position.x = maxi(tick - 10, 0)
 		if tick == 10:
-			body.position.x += 100
-			body.reset_physics_interpolation()
-			smooth.warp(dim.shift(100))
-	await play(25, move, func(): check_near(smooth.global_position.x, body.position.x, 1.001))
+			body.position.y = 2
+			smooth.snap_to_target()
+	await play(25, move, func(): check_near(smooth.global_position.x, maxf(shown_tick() - 10, 0)))
 	check_eq(jumps.size(), 1)
+
+
+func test_a_jump_in_the_tick_after_a_snap_has_its_own_signal(dim: Dim) -> void:
+	for warps in [true, false]:
+		var body = add(dim)
+		var smooth = smooth_under(dim, body, {teleport_distance = 10.0})
+		var start := tick
+		var move := func():
+			body.position += dim.vec(1, 100 * int(tick - start in [10, 11]))
+			if tick == start + 10:
+				smooth.snap_to_target()
+			if tick == start + 11 and warps:
+				smooth.warp(dim.shift(0, 100))
+		await play(25, move, func(): check_near(smooth.global_position.y, body.position.y))
+		check_eq(jumps_of(smooth).map(func(by): return roundi(by.origin.y)), [100, 100])
+
+
+func test_a_pooled_body_that_was_parked_or_disabled(dim: Dim) -> void:
+	for parks in [true, false]:
+		var body = add(dim)
+		var smooth = smooth_under(dim, body)
+		var start := tick
+		var reuse := start + (5 if parks else 9)
+		var move := func():
+			if tick == start + 4:
+				body.hide()
+				body.position.x -= 1000 * int(parks)
+				body.process_mode = PROCESS_MODE_PAUSABLE if parks else PROCESS_MODE_DISABLED
+			if tick == reuse:
+				body.position.x = 0
+				body.process_mode = PROCESS_MODE_PAUSABLE
+				body.show()
+			body.position.x += int(body.visible)
+		var look := func():
+			if tick >= reuse:
+				check_near(smooth.global_position.x, 1 + maxf(shown_tick() - reuse, 0))
+		await play(25, move, look)
 
 
 func test_an_origin_shift_that_moves_a_resting_node_too(dim: Dim) -> void:

@@ -109,6 +109,19 @@ func test_pausing_is_no_cut_with_the_engines_interpolation(dim: Dim) -> void:
 	check_eq(jumps, [])
 
 
+func test_joining_a_pause_is_no_cut_either(dim: Dim) -> void:
+	get_tree().physics_interpolation = true
+	var body = add(dim, "Node", add(dim))
+	var smooth = smooth_under(dim, body)
+	body.process_mode = PROCESS_MODE_ALWAYS
+	get_tree().paused = true
+	await play(5, _nothing, _nothing)
+	body.position.x = 1
+	body.process_mode = PROCESS_MODE_INHERIT
+	await play(5, _nothing, func(): check_near(smooth.global_position.x, 0.0))
+	check_eq(jumps, [])
+
+
 ## One body for each kind of move, each order of call and move, in a tick or between two, and at
 ## rest or moving. It drifts along y and jumps along x.
 func _every_way(dim: Dim, announce: Callable, properties := {}) -> void:

@@ -3,7 +3,7 @@
 //! The move may come before the call or after it, and some moves show a tick late. So a cut stays
 //! pending for two samples, and every pose seen meanwhile is judged.
 
-use super::Span;
+use super::{Report, Span};
 use crate::{Affine, Matrix, Pose, Rotation, Space, Vector};
 
 /// How many samples an announced move may take to show.
@@ -11,6 +11,9 @@ pub const PATIENCE: u8 = 2;
 
 /// How many times longer than the last a step has to be to count as a jump after a doubt.
 const MANY_TIMES: f32 = 4.0;
+
+/// A sudden turn by more radians than this is a jump, and no change of speed.
+const SHARP_TURN: f32 = 0.5;
 
 /// Moves and turns below this are rounding noise.
 const NOISE: f32 = 1e-4;
@@ -36,9 +39,7 @@ pub enum Verdict {
     Wait,
     /// It is ordinary motion, and a snap has ended without a move. Its signal is still due.
     NeverMoved,
-    Cut {
-        signal: bool,
-    },
+    Cut(Report),
 }
 
 #[derive(Clone, Copy, Debug)]
@@ -49,10 +50,11 @@ pub struct PendingCut<S: Space> {
     origin: S::Affine,
     step: S::Vector,
     turn: S::Spin,
-    /// The longest move that was cut so far.
-    longest: f32,
-    signalled: bool,
+    /// The longest step and the widest turn that were cut so far, if any.
+    made: Option<(f32, f32)>,
     has_looked: bool,
+    /// The step before was a jump itself, or is long past: a doubt cannot go by length alone.
+    is_wary: bool,
 }
 
 impl<S: Space> PendingCut<S> {
@@ -62,16 +64,22 @@ impl<S: Space> PendingCut<S> {
             Some(earlier) if span.is_still() => (earlier.step, earlier.turn),
             _ => (span.step(), span.turn()),
         };
+        let samples_left = PATIENCE;
         Self {
             cut,
-            samples_left: PATIENCE,
+            samples_left,
             origin,
             step,
             turn,
-            longest: 0.0,
-            signalled: false,
+            made: None,
             has_looked: false,
+            is_wary: false,
         }
+    }
+
+    /// Has a doubt also cut a move of `step`'s order of length, unless it continues that step.
+    pub fn wary_of(self, step: S::Vector) -> Self {
+        Self { step, is_wary: true, ..self }
     }
 
     /// Whether the user asked for this cut, so that a weaker hint must not replace it.
@@ -88,20 +96,10 @@ impl<S: Space> PendingCut<S> {
         span.step().length() > MANY_TIMES * span.earlier_step() + NOISE
     }
 
-    /// Takes `step` for the usual one, where a cut has left the span without any.
-    pub fn with_step(self, step: S::Vector) -> Self {
-        Self { step, ..self }
-    }
-
-    /// Whether the move that was cut, and is now at `place`, is `by`.
-    pub fn has_cut(&self, by: &S::Affine, place: &S::Affine) -> bool {
-        self.signalled && is_much_nearer(place, &(*by * self.origin), &self.origin)
-    }
-
-    /// The announced move was in the last sample already, and `step` long.
-    pub fn note_made(&mut self, step: f32) {
-        (self.longest, self.step) = (step, S::Vector::ZERO);
-        (self.signalled, self.has_looked) = (true, true);
+    /// The announced move was in the last sample already, and is what `span` holds.
+    pub fn note_made(&mut self, span: &Span<S>) {
+        self.made = Some((span.step().length(), span.turn().length()));
+        (self.step, self.has_looked) = (S::Vector::ZERO, true);
     }
 
     /// The announced transform, if `live` has yet to get there.
@@ -121,11 +119,12 @@ impl<S: Space> PendingCut<S> {
 
     /// Judges `seen`, which is a tick's sample or else a look between ticks, against `last`.
     pub fn judge(&mut self, last: &Pose<S>, seen: &Pose<S>, is_sample: bool) -> Verdict {
+        let is_late = self.samples_left < PATIENCE;
         self.samples_left -= u8::from(is_sample);
         let is_call = !std::mem::replace(&mut self.has_looked, true);
-        let step = seen.position - last.position;
+        let (step, turn) = (seen.position - last.position, last.rotation.spin_to(seen.rotation));
         let broken = breaks(self.step, step)
-            || breaks(self.turn, last.rotation.spin_to(seen.rotation))
+            || breaks(self.turn, turn)
             || (seen.stretch - last.stretch).norm_squared() > 0.01 * last.stretch.norm_squared();
         match self.cut {
             Cut::To(destination) if self.awaited(&seen.affine()).is_none() => {
@@ -134,27 +133,44 @@ impl<S: Space> PendingCut<S> {
                 }
                 Verdict::Blend
             }
-            Cut::To(_) if self.is_over() => Verdict::Cut { signal: true },
+            Cut::To(_) if self.is_over() => Verdict::Cut(Report::New),
             Cut::To(_) => Verdict::Wait,
-            Cut::Doubt if step.length() > MANY_TIMES * self.step.length() + NOISE => {
-                self.step = step;
-                Verdict::Cut { signal: false }
-            }
-            Cut::Doubt => Verdict::Blend,
-            Cut::Reset if !broken => Verdict::Blend,
-            Cut::Snap if !broken && is_call => Verdict::Cut { signal: false },
-            Cut::Snap if !broken && self.is_over() && !self.signalled => Verdict::NeverMoved,
-            Cut::Snap if !broken => Verdict::Blend,
-            // Once the jump is behind us, what follows is motion again.
-            Cut::Snap if self.longest > 2.0 * step.length().max(self.step.length()) => {
-                Verdict::Blend
-            }
-            Cut::Snap | Cut::Reset => {
+            Cut::Doubt => self.judge_doubt(step),
+            Cut::Snap | Cut::Reset if broken => {
                 self.cut = Cut::Snap;
-                self.longest = self.longest.max(step.length());
-                Verdict::Cut { signal: !std::mem::replace(&mut self.signalled, true) }
+                self.judge_break(step.length(), turn.length(), is_late)
             }
+            Cut::Snap if is_call => Verdict::Cut(Report::None),
+            Cut::Snap if self.is_over() && self.made.is_none() => Verdict::NeverMoved,
+            Cut::Snap | Cut::Reset => Verdict::Blend,
         }
+    }
+
+    fn judge_doubt(&mut self, step: S::Vector) -> Verdict {
+        let is_odd = self.is_wary && breaks(self.step, step);
+        let limit = if is_odd { MANY_TIMES.recip() } else { MANY_TIMES };
+        if step.length() <= limit * self.step.length() + NOISE {
+            return Verdict::Blend;
+        }
+        (self.step, self.is_wary) = (step, false);
+        Verdict::Cut(Report::None)
+    }
+
+    /// A break in the motion is the jump, or a change of speed next to it. The first is cut. A
+    /// later one is cut too if it may be the real jump, which in a later tick has to be plain.
+    fn judge_break(&mut self, step: f32, turn: f32, is_late: bool) -> Verdict {
+        let Some((longest, widest)) = self.made else {
+            self.made = Some((step, turn));
+            return Verdict::Cut(Report::New);
+        };
+        let usual = self.step.length();
+        let dwarfs = step > 2.0 * longest.max(usual)
+            || turn > SHARP_TURN.max(2.0 * widest.max(self.turn.length()));
+        if !dwarfs && (is_late || longest > 2.0 * step.max(usual) || widest > SHARP_TURN) {
+            return Verdict::Blend;
+        }
+        self.made = Some((longest.max(step), widest.max(turn)));
+        Verdict::Cut(if dwarfs && widest <= SHARP_TURN { Report::Amended } else { Report::None })
     }
 
     pub fn carry(&mut self, by: &S::Affine) {

@@ -13,7 +13,7 @@ mod span;
 mod track;
 
 pub use cut::Cut;
-pub use follower::{Event, Follower, Frame, Jump, Sample};
+pub use follower::{Event, Follower, Frame, Jump, Report, Sample};
 pub use portal::Gate;
 pub use settings::{Channels, Damping, DampingMode, Mode, Settings};
 pub use span::Span;

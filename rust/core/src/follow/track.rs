@@ -2,7 +2,7 @@
 
 use super::curve::Curve;
 use super::cut::{Cut, PATIENCE, PendingCut, Verdict, is_much_nearer};
-use super::{Event, Jump, Mode, Span};
+use super::{Event, Jump, Mode, Report, Span};
 use crate::pose::is_usable;
 use crate::{Affine, Pose, Space, Vector};
 
@@ -108,7 +108,7 @@ impl<S: Space> Track<S> {
         self.sampled = transform;
         let momentum = reading.momentum.as_ref().filter(|_| self.warps.is_empty());
         let (verdict, event) = self.judge(&transform, true);
-        if matches!(verdict, Verdict::Wait | Verdict::Cut { .. }) {
+        if matches!(verdict, Verdict::Wait | Verdict::Cut(_)) {
             self.curve.expect(momentum);
             return event;
         }
@@ -140,10 +140,11 @@ impl<S: Space> Track<S> {
         let verdict = cut.judge(&self.span.to, &pose, is_sample);
         self.cut.take_if(|cut| cut.is_over());
         match verdict {
-            Verdict::Cut { signal } => (verdict, Some(self.jump_to(pose, signal))),
-            Verdict::NeverMoved => {
-                (verdict, Some(Event { jump: Jump::Warp(S::Affine::IDENTITY), signal: true }))
-            }
+            Verdict::Cut(report) => (verdict, Some(self.jump_to(pose, report))),
+            Verdict::NeverMoved => (
+                verdict,
+                Some(Event { jump: Jump::Warp(S::Affine::IDENTITY), report: Report::New }),
+            ),
             _ => (verdict, None),
         }
     }
@@ -164,35 +165,48 @@ impl<S: Space> Track<S> {
                 let is_there = live.separation(&destination) < 1e-8;
                 self.cut = Some(pending).filter(|_| !is_there);
                 Some(if is_there && is_sampled {
-                    self.collapse(true)
+                    self.collapse(Report::New)
                 } else {
-                    self.jump_to(Pose::near(&destination, &self.span.to), true)
+                    self.jump_to(Pose::near(&destination, &self.span.to), Report::New)
                 })
             }
             // The target may be halfway through a reparenting; the next look is soon enough.
             Cut::Doubt => {
-                let event = is_sampled.then(|| self.collapse(false));
+                let event = is_sampled.then(|| self.collapse(Report::None));
                 self.doubt_next();
                 event
             }
             Cut::Snap if is_sampled => {
-                pending.note_made(self.span.step().length());
+                pending.note_made(&self.span);
                 self.cut = Some(pending);
-                Some(self.collapse(true))
+                Some(self.collapse(Report::New))
             }
-            Cut::Snap | Cut::Reset => {
+            Cut::Snap => {
                 self.cut = Some(pending);
                 self.look(&live)
+            }
+            // A call that says more may follow, so this waits for the next look too.
+            Cut::Reset => {
+                self.cut = Some(pending);
+                None
             }
         }
     }
 
     /// Cuts at the next samples if they are far out of line.
     pub fn doubt_next(&mut self) {
+        self.doubt(self.is_cut.then_some(self.cut_step));
+    }
+
+    /// Cuts at the next samples unless they go on with the last step, which is long past.
+    pub fn doubt_stale_step(&mut self) {
+        self.doubt(Some(self.span.step()));
+    }
+
+    fn doubt(&mut self, wary_of: Option<S::Vector>) {
         if !self.cut.is_some_and(|earlier| earlier.is_certain()) {
-            let step = if self.is_cut { self.cut_step } else { self.span.step() };
-            self.cut =
-                Some(PendingCut::new(Cut::Doubt, &self.span, self.sampled, None).with_step(step));
+            let doubt = PendingCut::new(Cut::Doubt, &self.span, self.sampled, None);
+            self.cut = Some(wary_of.map_or(doubt, |step| doubt.wary_of(step)));
         }
     }
 
@@ -202,16 +216,16 @@ impl<S: Space> Track<S> {
     }
 
     /// Makes a cut of the step that was just sampled.
-    pub fn collapse(&mut self, signal: bool) -> Event<S> {
+    pub fn collapse(&mut self, report: Report) -> Event<S> {
         let to = std::mem::replace(&mut self.span.to, self.span.from);
-        self.jump_to(to, signal)
+        self.jump_to(to, report)
     }
 
-    fn jump_to(&mut self, pose: Pose<S>, signal: bool) -> Event<S> {
+    fn jump_to(&mut self, pose: Pose<S>, report: Report) -> Event<S> {
         let by = self.span.to.move_to(&pose);
         self.cut_step = pose.position - self.span.to.position;
         (self.span, self.curve, self.is_cut) = (Span::at(pose), Curve::default(), true);
-        Event { jump: Jump::Cut(by), signal }
+        Event { jump: Jump::Cut(by), report }
     }
 
     /// Carries the history along with a move by `by`, made or still to be made. `live` is where
@@ -251,11 +265,6 @@ impl<S: Space> Track<S> {
 
     pub fn note_warps_landed(&mut self) {
         self.warps.clear();
-    }
-
-    /// Whether a cut has just taken the move by `by` for itself.
-    pub fn has_cut(&self, by: &S::Affine) -> bool {
-        self.is_cut && self.cut.is_some_and(|cut| cut.has_cut(by, &self.span.to.affine()))
     }
 
     /// Where `live` will be once every announced move has landed.

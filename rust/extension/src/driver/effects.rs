@@ -5,7 +5,7 @@ use std::cell::Cell;
 use godot::classes::{RenderingServer, VisualInstance3D};
 use godot::prelude::*;
 use smooth_core::Affine;
-use smooth_core::follow::Event;
+use smooth_core::follow::{Event, Report};
 
 use super::{Driven, Driver, Key, Seat, lock};
 use crate::dimension::{Twin, find, find_in_tree, walk};
@@ -18,6 +18,19 @@ pub struct Effects<D: Driven> {
     jumped: Vec<InstanceId>,
     /// `teleported` signals, which wait for the frame.
     signals: Vec<(InstanceId, D::Affine)>,
+}
+
+impl<D: Driven> Effects<D> {
+    fn report(&mut self, node: InstanceId, event: &Event<D>) {
+        let by = event.jump.by();
+        if event.report == Report::Amended
+            && let Some((_, due)) = self.signals.iter_mut().rfind(|(id, _)| *id == node)
+        {
+            *due = by * *due;
+        } else if event.report != Report::None {
+            self.signals.push((node, by));
+        }
+    }
 }
 
 pub struct Message {
@@ -65,9 +78,7 @@ impl<D: Driven> Driver<D> {
             {
                 let picture = full.follower.picture();
                 self.effects.jumped.push(seat.id);
-                if event.signal {
-                    self.effects.signals.push((seat.id, event.jump.by()));
-                }
+                self.effects.report(seat.id, &event);
                 reached.extend(self.hand_down(seat.id, picture, &event));
             }
             current = reached.get(next).copied();

@@ -1,7 +1,8 @@
 //! Cuts, warps and portals: from a call on one node to all that follow its body.
 
+use godot::classes::node::ProcessMode;
 use godot::prelude::*;
-use smooth_core::follow::{Cut, Event, Gate};
+use smooth_core::follow::{Cut, Event, Gate, Report};
 use smooth_core::pose::is_usable;
 use smooth_core::{Affine, Jump};
 
@@ -40,7 +41,7 @@ pub fn call<D: Driven>(id: InstanceId, key: Key, call: Call<D>) {
         return driver.call_outside_tree(key, call);
     }
     // The engine sends its reset on pausing too, just before the notification of the pause.
-    let is_pausing = || find::<Node>(id).is_some_and(|node| !node.can_process());
+    let is_pausing = || find::<Node>(id).is_some_and(|node| !would_process(node));
     if matches!(call, Call::Cut(Cut::Reset))
         && !driver.full(key).follower.is_paused()
         && is_pausing()
@@ -95,6 +96,16 @@ pub fn call<D: Driven>(id: InstanceId, key: Key, call: Call<D>) {
     show::<D>(reached);
 }
 
+/// The body may have jumped: its followers cut if its motion breaks.
+pub fn hint_cut<D: Driven>(body: InstanceId) {
+    let Some(body) = find_in_tree::<Node>(body) else { return };
+    let mut driver = lock::<D>();
+    let kin = driver.kin(body, Reach::Carried);
+    if let Some(&first) = kin.followers.first() {
+        driver.cut(&kin, first, Cut::Reset);
+    }
+}
+
 /// An origin shift.
 pub fn warp_all<D: Driven>(root: InstanceId, by: D::Affine) {
     if !heartbeat::on_main_thread() {
@@ -110,10 +121,23 @@ pub fn warp_all<D: Driven>(root: InstanceId, by: D::Affine) {
 }
 
 /// A played-back body's picture jumps in this frame. Not for [`warp_all`], which tells its nodes.
-pub fn played_back_jump<D: Driven>(body: InstanceId, jump: Jump<D>, signal: bool) {
+pub fn played_back_jump<D: Driven>(body: InstanceId, jump: Jump<D>, report: Report) {
     let place = find_in_tree::<D::Node>(body).map(|body| D::global(&body));
     let mut driver = lock::<D>();
-    driver.hand_down(body, place, &Event { jump, signal });
+    driver.hand_down(body, place, &Event { jump, report });
+}
+
+/// `Node::can_process`, which fails while a change of mode is on its way down the tree.
+fn would_process(node: Gd<Node>) -> bool {
+    let paused = heartbeat::tree().is_some_and(|tree| tree.is_paused());
+    let mut modes = std::iter::successors(Some(node), |node| node.get_parent())
+        .map(|node| node.get_process_mode());
+    match modes.find(|mode| *mode != ProcessMode::INHERIT) {
+        Some(ProcessMode::ALWAYS) => true,
+        Some(ProcessMode::DISABLED) => false,
+        Some(ProcessMode::WHEN_PAUSED) => paused,
+        _ => !paused,
+    }
 }
 
 fn can_carry<D: Driven>(body: &Gd<D::Node>, by: &D::Affine) -> bool {
@@ -239,7 +263,7 @@ impl<D: Driven> Driver<D> {
             match jump {
                 _ if full.links.outer.is_some_and(|outer| kin.played_back.contains(&outer)) => {
                     full.follower
-                        .inherit(&Event { jump: Jump::Warp(jump.by()), signal: true }, None);
+                        .inherit(&Event { jump: Jump::Warp(jump.by()), report: Report::New }, None);
                 }
                 Jump::Portal(gate) => {
                     let target = target.filter(|target| is_usable(target) && full.adrift.is_none());

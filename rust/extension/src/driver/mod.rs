@@ -33,7 +33,7 @@ use crate::sync::Rostered;
 
 pub use effects::own_reset_is_under_way;
 pub use frame::{FrameTime, anchor, draw, redraw};
-pub use jumps::{Call, call, played_back_jump, warp_all};
+pub use jumps::{Call, call, hint_cut, played_back_jump, warp_all};
 pub use life::{
     children_changed, enter, exit, opt_out_of_interpolation, pause, promote, set_played_back, shown,
 };

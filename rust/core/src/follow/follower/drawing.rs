@@ -1,6 +1,6 @@
 //! Once or twice a frame: blending and damping.
 
-use super::{Follower, Jump, Phase};
+use super::{Follower, Jump, Phase, Report};
 use crate::follow::damper::Damper;
 use crate::follow::{Channels, Event};
 use crate::pose::is_usable;
@@ -87,7 +87,7 @@ impl<S: Space> Follower<S> {
         self.carry[1].position = Some(pose.position);
 
         while let Some(gate) = self.crossings.pop_reached(pose.position) {
-            self.events.push(Event { jump: Jump::Portal(gate), signal: true });
+            self.events.push(Event { jump: Jump::Portal(gate), report: Report::New });
         }
         let [before, after] = self.carry;
         self.settled = (self.settings.manual || self.is_still())

@@ -1,6 +1,6 @@
 //! Cuts, warps and portals.
 
-use super::{Carry, Event, Follower, Jump, Phase};
+use super::{Carry, Event, Follower, Jump, Phase, Report};
 use crate::follow::damper::Damper;
 use crate::follow::track::Track;
 use crate::follow::{Cut, Gate, Reading, Sample};
@@ -15,8 +15,9 @@ impl<S: Space> Follower<S> {
         if matches!(cut, Cut::To(destination) if !is_usable(&destination)) {
             return;
         }
-        if cut == Cut::Doubt && self.frozen && self.is_held() {
-            return;
+        if cut == Cut::Doubt && matches!(self.phase, Phase::Paused { .. } | Phase::Resuming { .. })
+        {
+            return self.track.doubt_stale_step();
         }
         if matches!(self.phase, Phase::Fresh | Phase::Lost) {
             let start =
@@ -44,7 +45,7 @@ impl<S: Space> Follower<S> {
     /// A follower of the same body found that the tick just sampled was a jump.
     pub fn cut_last_step(&mut self) {
         if self.phase == Phase::Running && !self.track.is_cut() {
-            let event = self.track.collapse(true);
+            let event = self.track.collapse(Report::New);
             self.after_cut(Some(event));
         }
     }
@@ -77,7 +78,9 @@ impl<S: Space> Follower<S> {
     fn glides_over(&self, event: &Event<S>) -> bool {
         self.carry[1].damper.is_some_and(|damper| {
             let moved = event.jump.by().apply(damper.target()).distance(damper.target());
-            self.gliding || (!event.signal && moved < damper.position().distance(damper.target()))
+            self.gliding
+                || (event.report == Report::None
+                    && moved < damper.position().distance(damper.target()))
         })
     }
 
@@ -88,18 +91,18 @@ impl<S: Space> Follower<S> {
     }
 
     fn forget_motion(&mut self) {
-        let passed =
-            self.crossings.drain().map(|gate| Event { jump: Jump::Portal(gate), signal: true });
+        let passed = self
+            .crossings
+            .drain()
+            .map(|gate| Event { jump: Jump::Portal(gate), report: Report::New });
         self.events.extend(passed);
         self.carry = [Carry { damper: None, position: None }; 2];
     }
 
     /// The target is moved by `by`, in global space. `live` is in the space of its samples.
     pub fn warp(&mut self, by: &S::Affine, live: Option<S::Affine>) {
-        if !self.track.has_cut(by) {
-            self.carry_track(by, live.as_ref());
-            self.warp_picture(by);
-        }
+        self.carry_track(by, live.as_ref());
+        self.warp_picture(by);
     }
 
     /// Every move that was announced by a warp or a portal is known to have been made.
@@ -111,7 +114,7 @@ impl<S: Space> Follower<S> {
         self.carry_picture(by);
         self.crossings.warp(by);
         self.is_warped = true;
-        self.events.push(Event { jump: Jump::Warp(*by), signal: true });
+        self.events.push(Event { jump: Jump::Warp(*by), report: Report::New });
     }
 
     /// The target goes through a portal. `live` is its global position just before.
@@ -163,7 +166,7 @@ impl<S: Space> Follower<S> {
     /// The tick just sampled was a jump of the reference frame.
     pub fn cut_reference_step(&mut self) {
         self.change_reference(|track| {
-            track.collapse(false);
+            track.collapse(Report::None);
             true
         });
         if let Some(by) = self.reference.as_ref().and_then(|frame| frame.reseat(&mut self.track)) {

@@ -36,9 +36,17 @@ impl<S: Space> Jump<S> {
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Event<S: Space> {
     pub jump: Jump<S>,
-    /// Whether users hear of it. They do not for spawning and showing, and only once for a cut
-    /// that has to be made again.
-    pub signal: bool,
+    pub report: Report,
+}
+
+/// What users hear of a jump.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Report {
+    /// Nothing, as for spawning and showing.
+    None,
+    New,
+    /// The cut that was reported last took an ordinary step for the jump, and this is the rest.
+    Amended,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -160,7 +168,7 @@ impl<S: Space> Follower<S> {
             self.restart();
         } else if settings.enabled && !old.enabled && !settings.manual {
             // The picture was on the target, and must not step back to the tick before.
-            self.track.collapse(false);
+            self.track.collapse(Report::None);
         }
         if !settings.is_damped() {
             self.carry.iter_mut().for_each(|carry| carry.damper = None);

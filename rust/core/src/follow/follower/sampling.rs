@@ -1,6 +1,6 @@
 //! Once a tick: cycling the states.
 
-use super::{Event, Follower, Jump, Phase};
+use super::{Event, Follower, Jump, Phase, Report};
 use crate::follow::cut::PendingCut;
 use crate::follow::reference::Reference;
 use crate::follow::track::Track;
@@ -43,7 +43,7 @@ impl<S: Space> Follower<S> {
         let event = self.track.sample(&target, self.settings.mode);
         self.sample_reference(reference);
         let too_far = self.moved_too_far();
-        let event = if too_far { Some(self.track.collapse(true)) } else { event };
+        let event = if too_far { Some(self.track.collapse(Report::New)) } else { event };
         self.after_cut(event);
         self.gliding &= self.track.awaits_cut();
         self.settled &= was_still && self.is_still();
@@ -70,7 +70,7 @@ impl<S: Space> Follower<S> {
             }
             Phase::Paused { .. } | Phase::Resuming { .. } => {
                 (self.phase, self.settled) = (Phase::Running, false);
-                if self.settings.teleport_distance == 0.0 {
+                if self.settings.teleport_distance == 0.0 && !self.track.awaits_cut() {
                     self.track.doubt_next();
                 }
             }
@@ -99,7 +99,7 @@ impl<S: Space> Follower<S> {
     pub(super) fn sit_on(&mut self, transform: &S::Affine) {
         let last = std::mem::replace(&mut self.track, Track::at(transform)).span.to;
         let by = last.move_to(&Pose::new(transform));
-        self.after_cut(Some(Event { jump: Jump::Cut(by), signal: false }));
+        self.after_cut(Some(Event { jump: Jump::Cut(by), report: Report::None }));
     }
 
     fn sample_reference(&mut self, reading: Option<(u64, Reading<S>)>) {
