@@ -87,4 +87,4 @@ func _set_target_peer(_peer: int) -> void:
 
 
 func _is_server_relay_supported() -> bool:
-	return false
+	return true

@@ -69,6 +69,14 @@ pub fn cast<D: Dimension, T: EngineNode>(node: &Gd<D::Node>) -> Option<Gd<T>> {
     node.clone().upcast::<Node>().try_cast().ok()
 }
 
+/// Whether this is a rigid body that no script has moved since the server's last step. May run a
+/// user's script.
+pub fn is_at_server<D: Physics>(body: &Gd<D::Node>) -> bool {
+    let place = D::global(body);
+    let state = cast::<D, D::RigidBody>(body).as_mut().and_then(D::server_state);
+    state.is_some_and(|(transform, ..)| transform.separation(&place) < 1e-8)
+}
+
 /// Has a rigid body that was just unfrozen go on from where its node is. The server makes a
 /// kinematic body's move in its next step, and forgets the move on unfreezing. May run a user's script.
 pub fn resume_from_node<D: Physics>(body: &Gd<D::Node>) {

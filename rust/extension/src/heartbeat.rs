@@ -87,6 +87,7 @@ fn start_of_tick() {
     let Some(mut timer) = timer else { return };
     let timeout = Callable::from_fn("smooth_tick", |_| defer(end_of_tick));
     timer.connect_flags("timeout", &timeout, ConnectFlags::DEFERRED);
+    sync::start_of_tick();
 }
 
 fn end_of_tick() {

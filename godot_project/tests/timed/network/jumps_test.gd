@@ -15,6 +15,20 @@ func test_a_smooth_node_adds_no_second_delay(dim: Dim) -> void:
 	check_near(TwoWorlds.unevenness(on_authority, SPEED), 0.0, 0.01)
 
 
+func test_a_teleport_cuts_the_authoritys_own_smooth_node(dim: Dim) -> void:
+	var worlds := TwoWorlds.new(dim, self)
+	var body: Node = _add_cruisers(worlds, dim)[0]
+	var smooth: Node = body.get_node("Smooth")
+	var signalled := []
+	smooth.teleported.connect(func(by): signalled.append(roundi(by.origin.y)))
+	await worlds.watch(0.5)
+	await ticks()
+	body.get_node("Sync").teleport()
+	body.position.y = 100
+	await worlds.watch(0.2, func(): check_near(smooth.global_position.y, 100.0))
+	check_eq(signalled, [100])
+
+
 func test_a_smooth_nodes_jump_is_a_cut_for_the_client(dim: Dim) -> void:
 	var worlds := TwoWorlds.new(dim, self)
 	var pair := _add_cruisers(worlds, dim)

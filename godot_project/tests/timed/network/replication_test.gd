@@ -95,42 +95,6 @@ func test_all_bodies_show_one_instant_and_crew_stay_on_deck(dim: Dim) -> void:
 	await worlds.watch(1.0, probe)
 
 
-func test_simulation_is_off_during_playback_and_returns_with_authority(dim: Dim) -> void:
-	var worlds := TwoWorlds.new(dim, self)
-	var pair := worlds.add_pair("Ball", "RigidBody")
-	pair[0].linear_velocity = dim.vec(SPEED, 0)
-	await worlds.watch(1.0)
-	check(pair[1].freeze and pair[1].freeze_mode == RigidBody3D.FREEZE_MODE_KINEMATIC)
-	check(not pair[0].freeze)
-	for body: Node in pair:
-		body.set_multiplayer_authority(2)
-	var seen := await worlds.watch(1.5, func(): return pair[0].position.x)
-	check(pair[0].freeze and not pair[1].freeze)
-	check_eq(pair[1].freeze_mode, RigidBody3D.FREEZE_MODE_STATIC)
-	check_eq(pair[1].physics_interpolation_mode, PHYSICS_INTERPOLATION_MODE_INHERIT)
-	check_near(pair[1].linear_velocity, dim.vec(SPEED, 0), 0.1)
-	# Packets are read once a frame, so a long frame adds to the delay.
-	var delay: float = (pair[1].position.x - pair[0].position.x) / SPEED
-	check_near(delay, 0.1, maxf(0.05, get_process_delta_time() / 2))
-	check_near(TwoWorlds.unevenness(seen, SPEED), 0.0, 1.6, "the old authority does not jump")
-
-
-func test_a_new_authority_goes_on_from_the_drawn_place(dim: Dim) -> void:
-	for phase in 6:
-		var worlds := TwoWorlds.new(dim, self)
-		var pair := worlds.add_pair("Ball", "RigidBody")
-		pair[0].linear_velocity = dim.vec(SPEED, 0)
-		await worlds.watch(1.0 + phase / 60.0)
-		for body: Node in pair:
-			body.set_multiplayer_authority(2)
-		var places := []
-		worlds.each_tick = func(_delta: float) -> void: places.append(pair[1].position.x)
-		await worlds.watch(0.3)
-		for index in range(1, places.size()):
-			check(places[index] >= places[index - 1], "it never steps back")
-		worlds.free()
-
-
 func test_only_the_authority_is_believed(dim: Dim) -> void:
 	var worlds := TwoWorlds.new(dim, self)
 	var pair := worlds.add_pair("Body")

@@ -57,7 +57,12 @@ impl<S: Space> Recorder<S> {
     /// Forgets the past. What follows is a cut to whoever still holds earlier snapshots.
     pub fn restart(&mut self) {
         let first_cuts = self.current.map_or(self.first_cuts, |last| last.cuts.wrapping_add(1));
-        *self = Self { with_velocity: self.with_velocity, first_cuts, ..Self::default() };
+        self.take_over(first_cuts);
+    }
+
+    /// Forgets the past, and goes on from another sender's count of cuts.
+    pub fn take_over(&mut self, cuts: u8) {
+        *self = Self { with_velocity: self.with_velocity, first_cuts: cuts, ..Self::default() };
     }
 
     /// Announces a teleport, before or after its move.
@@ -97,7 +102,11 @@ impl<S: Space> Recorder<S> {
         }
         let sample = match &self.previous {
             Some(previous) => previous.followed_by(time, transform, announced),
-            None => Sample::first(time, transform, self.first_cuts),
+            None => {
+                self.first_cuts =
+                    self.first_cuts.wrapping_add((announced == Notice::Certain).into());
+                Sample::first(time, transform, self.first_cuts)
+            }
         };
         if let (Some(previous), Some(sent)) = (&self.previous, &self.sent)
             && sent.resting

@@ -18,6 +18,15 @@ impl Hold {
         let mut wanted =
             vec![("physics_interpolation_mode", PhysicsInterpolationMode::OFF.to_variant())];
         if is_a::<D>(body, "RigidBody") {
+            // A kinematic body would hand its velocity to whatever stands on it, for ever.
+            wanted.push((
+                "linear_velocity",
+                D::EngineVector::from_core(Default::default()).to_variant(),
+            ));
+            wanted.push((
+                "angular_velocity",
+                D::EngineSpin::from_core(Default::default()).to_variant(),
+            ));
             // The modes have the same numbers in 2D.
             wanted.push(("freeze_mode", FreezeMode::KINEMATIC.to_variant()));
             wanted.push(("freeze", true.to_variant()));

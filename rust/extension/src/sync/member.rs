@@ -101,6 +101,21 @@ impl<D: Driven> Member<D> {
         self.update_standing(None);
     }
 
+    /// Gives the body back before the tick's scripts run, if authority has come since the last.
+    pub fn start_of_tick(self: &Rc<Self>) {
+        if self.playback.is_held() && !self.keeps_authority() {
+            self.follow_authority();
+        }
+    }
+
+    /// Follows a change of authority now, body and all. May run a script.
+    pub fn follow_authority(self: &Rc<Self>) {
+        self.update_role();
+        if self.is_present() && !lock(&self.stream).plays() {
+            self.set_held(false);
+        }
+    }
+
     pub fn end_of_tick(self: &Rc<Self>, tick: &Tick, bytes: &mut Vec<u8>) {
         if tick.number >= self.next_review.get() {
             // Spread over the period, so that no tick has them all.
@@ -167,7 +182,7 @@ impl<D: Driven> Member<D> {
         {
             // The transform is local, so snapshots mean nothing under the next parent.
             let mut stream = lock(&self.stream);
-            stream.restart(None);
+            stream.restart();
             stream.role = Role::Free;
             stream.timeline = stream.assigned.clone().unwrap_or_default();
         }
@@ -253,10 +268,15 @@ impl<D: Driven> Member<D> {
         {
             let mut stream = lock(&self.stream);
             if !same_source || new.role == Role::Authority {
-                velocity = stream.motion().map(|(_, velocity)| velocity);
-                let was_live = velocity.is_some() || self.sending.has_sent();
-                let local = Some(D::local(&self.body)).filter(is_usable);
-                stream.restart(local.filter(|_| handed_over && was_live).map(|at| Pose::new(&at)));
+                let shown = stream.track.last_motion();
+                velocity = shown.map(|(_, velocity)| velocity);
+                let sent = Some(D::local(&self.body))
+                    .filter(|at| self.sending.has_sent() && is_usable(at));
+                let pose = shown.map(|(pose, _)| pose).or(sent.as_ref().map(Pose::new));
+                match pose.filter(|_| handed_over) {
+                    Some(pose) => stream.hand_over(pose),
+                    None => stream.restart(),
+                }
             }
             stream.role = new.role;
         }

@@ -29,6 +29,11 @@ use smooth_core::{Dim2, Dim3};
 pub use roster::{Rostered, announce_jump, announce_shift};
 pub use settings::register_project_settings;
 
+pub fn start_of_tick() {
+    Dim2::roster().start_of_tick();
+    Dim3::roster().start_of_tick();
+}
+
 /// Records and sends. Call it after each tick's last move.
 pub fn end_of_tick() {
     if network::poll_all() {

@@ -154,6 +154,11 @@ impl Network {
             if !self.peers.borrow().iter().any(|&peer| target == EVERYONE || target == peer) {
                 continue;
             }
+            // A client's broadcast asks for a relay, which a server that hides its peers refuses.
+            let target = match self.peers.borrow()[..] {
+                [only] => only,
+                _ => target,
+            };
             let mode = if reliable { TransferMode::RELIABLE } else { TransferMode::UNRELIABLE };
             for packet in packets {
                 api.send_bytes_ex(&PackedByteArray::from(packet)).id(target).mode(mode).done();

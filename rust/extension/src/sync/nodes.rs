@@ -120,11 +120,11 @@ macro_rules! sync_class {
                 self.port().push("push_teleport", time, transform, None, true);
             }
 
-            /// On the authority, makes the body's jump a cut for every peer. Call it just before or
-            /// after the move. A jump announced to a Smooth node on the same body needs no call.
-            #[func]
-            fn teleport(&self) {
-                self.port().teleport();
+            /// On the authority, makes the body's jump a cut for every peer, this one included. Call it
+            /// just before or after the move. A jump announced to a Smooth node needs no call.
+            #[func(gd_self)]
+            fn teleport(this: Gd<Self>) {
+                Self::unbound(this, |port| port.teleport());
             }
 
             /// The body's local transform at the clock's present time. Without snapshots, it is the
@@ -210,7 +210,7 @@ macro_rules! sync_class {
                 Port { id, stream: &stream }.set_clock(clock);
             }
 
-            /// For calls that come by the thousand: releasing a borrow of the node is a system call.
+            /// Inside the tree this takes no borrow of the node, whose release is a system call.
             fn unbound(this: Gd<Self>, work: impl FnOnce(Port<'_, $space>)) {
                 let id = this.instance_id();
                 match member_of(id) {

@@ -16,7 +16,7 @@ use super::stream::{Role, SharedStream};
 use super::time::{self, Tick};
 use super::{find, lock, warnings};
 use crate::dimension::Twin;
-use crate::driver::Driven;
+use crate::driver::{self, Driven};
 use crate::raw::prefetch;
 use crate::{heartbeat, report};
 
@@ -26,8 +26,8 @@ const LONGEST_EXTRAPOLATION: f64 = 60.0;
 /// The fewest snapshots a second. With fewer, a gap could not be told from a restart.
 const LOWEST_RATE: f64 = 0.2;
 
-/// A node and its stream, for the length of one call. Only [`Self::notify`] changes the body or
-/// notifies a node, so the other methods may be called while the node is borrowed.
+/// A node and its stream, for the length of one call. Only [`Self::notify`] and
+/// [`Self::teleport`] change the body, so the others may be called while the node is borrowed.
 pub struct Port<'a, D: Space> {
     /// Looked up only when it is needed, which a push rarely does.
     pub id: InstanceId,
@@ -144,8 +144,12 @@ impl<D: Driven> Port<'_, D> {
     }
 
     pub fn teleport(&self) {
-        self.member().iter().for_each(Member::update_role);
+        let member = self.member();
+        member.iter().for_each(Member::follow_authority);
         lock(self.stream).recorder.teleport();
+        if let Some(member) = member.filter(|member| member.is_present()) {
+            driver::hint_cut::<D>(member.body.instance_id());
+        }
     }
 
     pub fn playback_transform(&self) -> D::EngineTransform {

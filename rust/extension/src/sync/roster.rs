@@ -89,6 +89,10 @@ impl<D: Driven> Roster<D> {
         self.by_node.borrow().get(&node).cloned()
     }
 
+    pub fn start_of_tick(&self) {
+        self.for_each(Member::start_of_tick);
+    }
+
     pub fn end_of_tick(&self, tick: &Tick) {
         let mut bytes = Vec::new();
         self.for_each(|member| member.end_of_tick(tick, &mut bytes));
@@ -160,6 +164,7 @@ pub fn announce_jump<D: Driven>(body: InstanceId, call: &Call<D>) {
         return;
     }
     for member in find(body).map(|body| roster.members_of(&body)).unwrap_or_default() {
+        member.follow_authority();
         let plays = lock(&member.stream).plays();
         match call {
             Call::Warp(by) if plays => member.shift(by),

@@ -106,10 +106,20 @@ impl<S: Space> Stream<S> {
         &self.track
     }
 
-    /// Forgets everything sent and received. Playback will ease in from `pose`, if one is given.
-    pub fn restart(&mut self, pose: Option<Pose<S>>) {
-        self.track.restart(pose);
+    /// Forgets everything sent and received.
+    pub fn restart(&mut self) {
+        self.track.restart(None);
         self.recorder.restart();
+        self.fed = false;
+    }
+
+    /// Restarts for another sender, from `pose`. Every peer keeps the count of cuts, so that all
+    /// can tell a teleport in the very first snapshot from a difference to ease over.
+    pub fn hand_over(&mut self, pose: Pose<S>) {
+        let last = self.track.newest().copied().or_else(|| self.recorder.snapshot(0.0));
+        let cuts = last.map_or(0, |last| last.cuts);
+        self.track.restart(Some((pose, cuts)));
+        self.recorder.take_over(cuts);
         self.fed = false;
     }
 
