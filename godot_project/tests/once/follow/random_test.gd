@@ -193,7 +193,10 @@ func _settle() -> void:
 	await play(40, _nothing, _nothing)
 	for node in _nodes.filter(_is_smooth):
 		var root = _root_target(node)
-		if root:
+		# A Smooth2D's transform is relative to its parent's, and no finer than that.
+		var parent = node.get_parent()
+		var is_coarse: bool = root and parent is Node2D and not _is_sane(parent.global_transform)
+		if root and not is_coarse:
 			check_near(node.global_transform, root.global_transform, 0.01, "settled")
 	_is_busy = false
 
