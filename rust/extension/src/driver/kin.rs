@@ -30,7 +30,7 @@ impl<D: Driven> Driver<D> {
     pub(super) fn body(&self, key: Key) -> Option<Gd<D::Node>> {
         let target = self
             .target_of(key)
-            .filter(|_| !self.peek(key).is_some_and(|full| full.adrift.is_some()))?;
+            .filter(|_| self.peek(key).is_none_or(|full| full.adrift.is_none()))?;
         Some(body_of::<D>(&self.followed_through(target)))
     }
 
