@@ -5,6 +5,7 @@ extends Control
 const SECONDS := 6.0
 const LOWEST := -0.15
 const HIGHEST := 0.3
+const CAPTION_HEIGHT := 20.0
 const DELAY_COLOUR := Color("f2b950")
 const RESERVE_COLOUR := Color("7fd1b9")
 const AXIS_COLOUR := Color(1, 1, 1, 0.3)
@@ -49,7 +50,9 @@ func _add(points: Array[Vector2], value: float) -> void:
 
 func _place(point: Vector2) -> Vector2:
 	var height := inverse_lerp(HIGHEST, LOWEST, clampf(point.y, LOWEST, HIGHEST))
-	return size * Vector2(1.0 + (point.x - _now) / SECONDS, height)
+	return Vector2(
+		size.x * (1.0 + (point.x - _now) / SECONDS), lerpf(CAPTION_HEIGHT, size.y, height)
+	)
 
 
 func _caption(x: float, text: String, colour: Color) -> void:
