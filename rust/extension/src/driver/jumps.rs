@@ -257,21 +257,19 @@ impl<D: Driven> Driver<D> {
             if self.is_carried(key, kin) {
                 continue;
             }
-            let target = self.target_of(key).map(|target| D::global(&target));
-            let live = self.live_for_jump(key);
-            let full = self.full(key);
-            match jump {
-                _ if full.links.outer.is_some_and(|outer| kin.played_back.contains(&outer)) => {
-                    full.follower
-                        .inherit(&Event { jump: Jump::Warp(jump.by()), report: Report::New }, None);
-                }
-                Jump::Portal(gate) => {
-                    let target = target.filter(|target| is_usable(target) && full.adrift.is_none());
-                    let place =
-                        target.map_or(full.follower.last_position(), |target| target.origin());
-                    full.follower.pass_through(gate, place);
-                }
-                _ => full.follower.warp(&jump.by(), live),
+            let outer = self.full(key).links.outer;
+            if outer.is_some_and(|outer| kin.played_back.contains(&outer)) {
+                let event = Event { jump: Jump::Warp(jump.by()), report: Report::New };
+                self.full(key).follower.inherit(&event, None);
+            } else if let Jump::Portal(gate) = jump {
+                let target = self.target_of(key).map(|target| D::global(&target));
+                let full = self.full(key);
+                let target = target.filter(|target| is_usable(target) && full.adrift.is_none());
+                let place = target.map_or(full.follower.last_position(), |target| target.origin());
+                full.follower.pass_through(gate, place);
+            } else {
+                let live = self.live_for_jump(key);
+                self.full(key).follower.warp(&jump.by(), live);
             }
         }
         self.relay_all(kin)

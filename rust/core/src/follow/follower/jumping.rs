@@ -120,8 +120,7 @@ impl<S: Space> Follower<S> {
     /// The target goes through a portal. `live` is its global position just before.
     pub fn pass_through(&mut self, gate: Gate<S>, live: S::Vector) {
         if self.phase != Phase::Running || !self.settings.enabled {
-            self.carry_track(&gate.by, None);
-            return self.warp_picture(&gate.by);
+            return self.warp(&gate.by, None);
         }
         let (from, to) =
             (self.to_global(&self.track.span.from), self.to_global(&self.track.span.to));
