@@ -4,13 +4,10 @@
 #![forbid(unsafe_code)]
 
 pub mod follow;
+pub mod math;
 pub mod net;
-pub mod pose;
-pub mod rng;
-pub mod space;
-pub mod spring;
-pub mod toolbox;
+pub mod value;
 
 pub use follow::Jump;
-pub use pose::Pose;
-pub use space::{Affine, Dim2, Dim3, Matrix, Rotation, Space, Vector};
+pub use math::pose::{Pose, is_usable};
+pub use math::space::{Affine, Dim2, Dim3, Matrix, Rotation, Space, Vector};

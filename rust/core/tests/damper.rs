@@ -3,8 +3,8 @@
 use std::f64::consts::{PI, TAU};
 
 use glam::{DQuat, DVec3, DVec4};
-use smooth_core::rng::Rng;
-use smooth_core::toolbox::{Damper, Kind, Quantity, Tuning, VectorMotion};
+use smooth_core::math::rng::Rng;
+use smooth_core::value::{Damper, Kind, Quantity, Tuning, VectorMotion};
 
 const KINDS: [Kind; 5] =
     [Kind::Number, Kind::Vector2, Kind::Vector3, Kind::Color, Kind::Quaternion];

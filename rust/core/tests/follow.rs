@@ -1,7 +1,7 @@
 //! Damping, curves and portals, on a follower driven as the engine would drive it.
 
 use smooth_core::follow::{DampingMode, Follower, Frame, Gate, Mode, Reading, Sample, Settings};
-use smooth_core::rng::Rng;
+use smooth_core::math::rng::Rng;
 use smooth_core::{Affine, Matrix, Pose, Rotation, Space, Vector};
 
 mod support;

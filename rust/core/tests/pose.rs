@@ -1,7 +1,7 @@
 //! Splitting and blending transforms.
 
 use smooth_core::follow::Span;
-use smooth_core::rng::Rng;
+use smooth_core::math::rng::Rng;
 use smooth_core::{Affine, Matrix, Pose, Rotation, Space, Vector};
 
 mod support;

@@ -1,7 +1,7 @@
 //! The exact steps, against a fine numerical integration of the laws that they solve.
 
-use smooth_core::rng::Rng;
-use smooth_core::spring::{Motion, Spring};
+use smooth_core::math::rng::Rng;
+use smooth_core::math::spring::{Motion, Spring};
 
 const RATIOS: [f64; 9] = [0.0, 0.3, 0.999, 1.0 - 1e-13, 1.0, 1.0 + 1e-12, 1.001, 2.0, 12.0];
 

@@ -1,18 +1,21 @@
-//! Smooth's Godot classes. The mathematics lives in `smooth-core`.
+//! Smooth's Godot classes. Nearly all behaviour lives in `smooth-core`.
+//!
+//! A pose flows one way, and so do imports: each module may use only those above it.
 
-mod body;
-mod canvas;
-mod dimension;
-mod driver;
-mod heartbeat;
-mod monitors;
-mod node;
-mod raw;
-mod report;
-mod sync;
-mod toolbox;
+mod engine;
+
+mod replication;
+
+mod runtime;
+
+mod classes;
 
 /// Runs once, when the engine has loaded the library.
 fn start_up() {
-    sync::register_project_settings();
+    replication::register_project_settings();
+}
+
+/// Runs once, before the library is unloaded.
+fn shut_down() {
+    runtime::heartbeat::shut_down();
 }

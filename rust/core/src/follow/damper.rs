@@ -1,7 +1,7 @@
 //! Trailing a moving pose.
 
 use super::{Damping, DampingMode};
-use crate::spring::{Motion, Spring};
+use crate::math::spring::{Motion, Spring};
 use crate::{Affine, Matrix, Pose, Rotation, Space, Vector};
 
 /// A chase that has less than this left to go, in units or radians, is over.

@@ -4,7 +4,7 @@ use super::curve::Curve;
 use super::damper::Damper;
 use super::track::Track;
 use super::{Mode, Reading, Span};
-use crate::pose::is_usable;
+use crate::is_usable;
 use crate::{Affine, Pose, Space, Vector};
 
 /// The history of a follower's reference frame.

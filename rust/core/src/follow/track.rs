@@ -3,7 +3,7 @@
 use super::curve::Curve;
 use super::cut::{Cut, PATIENCE, PendingCut, Verdict, is_much_nearer};
 use super::{Event, Jump, Mode, Report, Span};
-use crate::pose::is_usable;
+use crate::is_usable;
 use crate::{Affine, Pose, Space, Vector};
 
 /// More warps than this within two ticks are taken to have landed, the oldest first.

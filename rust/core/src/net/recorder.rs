@@ -85,7 +85,7 @@ impl<S: Space> Recorder<S> {
         self.announced = self.announced.max(Notice::Possible);
     }
 
-    /// Takes a transform for which [`crate::pose::is_usable`] holds. A second sample of the same
+    /// Takes a transform for which [`crate::is_usable`] holds. A second sample of the same
     /// instant replaces the first.
     pub fn sample(&mut self, time: f64, transform: &S::Affine) {
         let mut announced = std::mem::take(&mut self.announced);

@@ -1,7 +1,7 @@
 //! Snapshots that no honest sender makes.
 
+use smooth_core::math::rng::Rng;
 use smooth_core::net::{Dropped, Snapshot};
-use smooth_core::rng::Rng;
 use smooth_core::{Affine, Space, Vector};
 
 use crate::codec::random;

@@ -5,7 +5,7 @@
 macro_rules! in_both_spaces {
     ($seeds:literal seeds: $($property:ident),* $(,)?) => {$(
         mod $property {
-            use smooth_core::rng::Rng;
+            use smooth_core::math::rng::Rng;
 
             #[test]
             fn in_2d() {

@@ -3,7 +3,7 @@
 use super::{Follower, Jump, Phase, Report};
 use crate::follow::damper::Damper;
 use crate::follow::{Channels, Event};
-use crate::pose::is_usable;
+use crate::is_usable;
 use crate::{Pose, Rotation, Space};
 
 /// What a follower needs to know of the frame that is being drawn.

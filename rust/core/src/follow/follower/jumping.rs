@@ -4,7 +4,7 @@ use super::{Carry, Event, Follower, Jump, Phase, Report};
 use crate::follow::damper::Damper;
 use crate::follow::track::Track;
 use crate::follow::{Cut, Gate, Reading, Sample};
-use crate::pose::is_usable;
+use crate::is_usable;
 use crate::{Affine, Space, Vector};
 
 impl<S: Space> Follower<S> {

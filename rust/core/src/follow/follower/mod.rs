@@ -9,7 +9,7 @@ use super::portal::Crossings;
 use super::reference::Reference;
 use super::track::Track;
 use super::{Channels, Gate, Settings, Span};
-use crate::pose::is_usable;
+use crate::is_usable;
 use crate::{Affine, Matrix, Pose, Space, Vector};
 
 pub use drawing::Frame;

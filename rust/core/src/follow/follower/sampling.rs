@@ -5,7 +5,7 @@ use crate::follow::cut::PendingCut;
 use crate::follow::reference::Reference;
 use crate::follow::track::Track;
 use crate::follow::{Mode, Reading};
-use crate::pose::is_usable;
+use crate::is_usable;
 use crate::{Affine, Pose, Space, Vector};
 
 /// The end of a tick, or of a user's own step.

@@ -2,7 +2,7 @@
 
 use std::f64::consts::TAU;
 
-use smooth_core::rng::Rng;
+use smooth_core::math::rng::Rng;
 
 #[derive(Clone, Copy)]
 pub enum Jitter {

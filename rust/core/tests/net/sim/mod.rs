@@ -7,8 +7,8 @@ pub mod path;
 pub mod score;
 
 use glam::Vec2;
+use smooth_core::math::rng::Rng;
 use smooth_core::net::{Clock, Limits, Snapshot, Track, Velocity};
-use smooth_core::rng::Rng;
 use smooth_core::{Dim2, Pose, Rotation, Space};
 
 use link::Link;

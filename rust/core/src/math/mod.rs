@@ -1,0 +1,8 @@
+//! The mathematics that everything else builds on: the two spaces, poses and springs.
+//!
+//! Nothing here knows of ticks, nodes or peers.
+
+pub mod pose;
+pub mod rng;
+pub mod space;
+pub mod spring;

@@ -1,0 +1,7 @@
+//! The classes that games see. They check arguments, and hand commands to the runtime.
+//!
+//! Their members, constants and defaults are released, and cannot change.
+
+mod smooth;
+mod sync;
+mod toolbox;

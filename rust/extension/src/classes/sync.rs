@@ -1,0 +1,270 @@
+//! The `SmoothSync2D` and `SmoothSync3D` classes, from one text.
+
+use godot::classes::notify::NodeNotification;
+use godot::prelude::*;
+use godot::register::info::{PropertyInfo, PropertyUsageFlags};
+use smooth_core::net::Velocity;
+use smooth_core::{Dim2, Dim3};
+
+use crate::engine::Twin;
+use crate::replication::clock::SmoothClock;
+use crate::replication::port::{Port, member_of};
+use crate::replication::stream::SharedStream;
+use crate::replication::{lock, warnings};
+use crate::runtime::{hear_playback, heartbeat};
+
+macro_rules! sync_class {
+    ($(#$doc:tt)* $class:ident: $space:ident, $transform:ident, $vector:ident, $spin:ident) => {
+        $(#$doc)*
+        #[derive(GodotClass)]
+        #[class(init, tool, base = Node)]
+        pub struct $class {
+            /// Sends and receives through Godot's multiplayer API. When off, the node sends nothing
+            /// and plays whatever is pushed or assigned to `state`, whoever has authority.
+            #[export]
+            #[var(get = is_replicating, set)]
+            replicate: PhantomVar<bool>,
+
+            /// The snapshot as versioned bytes, for a transport of your own: read it on the sender
+            /// and assign it on the receiver. Reading it on a receiver gives the newest snapshot,
+            /// or no bytes if there is none.
+            #[var(get, set, usage_flags = [NONE])]
+            state: PhantomVar<PackedByteArray>,
+
+            /// Snapshots a second, rounded to whole physics ticks. A body at rest sends none.
+            #[export_group(name = "Sending")]
+            #[export(range = (1.0, 120.0, 0.1, or_greater, suffix = "Hz"))]
+            #[var(get, set)]
+            send_rate: PhantomVar<f64>,
+
+            /// Adds the velocities to each snapshot. That costs bytes, and buys truer curves and
+            /// spins of more than half a turn between snapshots.
+            #[export]
+            #[var(get = is_sending_velocity, set)]
+            send_velocity: PhantomVar<bool>,
+
+            /// For how long the motion is continued when snapshots are late; braking takes the
+            /// body a fifth further. At 0 it never runs past the newest snapshot, and waits there.
+            #[export_group(name = "Playback")]
+            #[export(range = (0.0, 1.0, 0.01, or_greater, suffix = "s"))]
+            #[var(get, set)]
+            max_extrapolation: PhantomVar<f64>,
+
+            /// The clock that chooses the instant to show. Left empty, it reads inside the tree as
+            /// the one that all nodes of this authority share. A clock serves one sender.
+            #[export]
+            #[var(get, set)]
+            clock: PhantomVar<Option<Gd<SmoothClock>>>,
+
+            #[init(val = base.to_init_gd().instance_id())]
+            id: InstanceId,
+            stream: SharedStream<$space>,
+            /// Keeps it alive; the stream knows only its timeline.
+            assigned_clock: Option<Gd<SmoothClock>>,
+            base: Base<Node>,
+        }
+
+        #[godot_api]
+        impl INode for $class {
+            fn on_notification(&mut self, what: NodeNotification) {
+                use NodeNotification as N;
+                if matches!(what, N::ENTER_TREE | N::EXIT_TREE | N::PATH_RENAMED) {
+                    let (id, stream) = (self.id, self.stream.clone());
+                    // Giving the body back notifies this node again.
+                    let _unborrowed = self.base_mut();
+                    if what == N::ENTER_TREE && !godot::init::is_editor_hint() {
+                        heartbeat::start();
+                    }
+                    Port { id, stream: &stream }.notify(what);
+                }
+            }
+
+            fn on_validate_property(&self, property: &mut PropertyInfo) {
+                // The shared clock must not be saved or duplicated as if it had been assigned.
+                if property.property_name == "clock" && self.assigned_clock.is_none() {
+                    property.usage = PropertyUsageFlags::EDITOR;
+                }
+                if property.property_name == "send_rate" && !lock(&self.stream).replicate {
+                    property.usage = PropertyUsageFlags::STORAGE;
+                }
+            }
+
+            fn get_configuration_warnings(&self) -> PackedStringArray {
+                warnings::configuration_warnings::<$space>(&self.to_gd().upcast())
+            }
+        }
+
+        #[godot_api]
+        impl $class {
+            /// Adds a snapshot from a server that is not Godot. `time` is the sender's, in seconds
+            /// from any origin, and `transform` is the body's local one. Order does not matter.
+            #[func(gd_self)]
+            fn push_snapshot(this: Gd<Self>, time: f64, transform: $transform) {
+                Self::unbound(this, |port| port.push("push_snapshot", time, transform, None, false));
+            }
+
+            /// Like `push_snapshot()`, with the velocities at that time in the parent's space.
+            /// `angular` is in radians a second.
+            #[func(gd_self)]
+            fn push_snapshot_with_velocity(
+                this: Gd<Self>,
+                time: f64,
+                transform: $transform,
+                linear: $vector,
+                angular: $spin,
+            ) {
+                let velocity = Velocity { linear: linear.to_core(), angular: angular.to_core() };
+                let member = "push_snapshot_with_velocity";
+                Self::unbound(this, |port| port.push(member, time, transform, Some(velocity), false));
+            }
+
+            /// Like `push_snapshot()`, for a pose that is reached by a cut and not by motion.
+            #[func]
+            fn push_teleport(&self, time: f64, transform: $transform) {
+                self.port().push("push_teleport", time, transform, None, true);
+            }
+
+            /// On the authority, makes the body's jump a cut for every peer, this one included. Call it
+            /// just before or after the move. A jump announced to a Smooth node needs no call.
+            #[func(gd_self)]
+            fn teleport(this: Gd<Self>) {
+                Self::unbound(this, |port| port.teleport());
+                hear_playback();
+            }
+
+            /// The body's local transform at the clock's present time. Without snapshots, it is the
+            /// body's own.
+            #[func]
+            fn get_playback_transform(&self) -> $transform {
+                self.port().playback_transform()
+            }
+
+            /// The velocity of playback in the parent's space. Without snapshots, it is zero.
+            #[func]
+            fn get_playback_velocity(&self) -> $vector {
+                self.port().playback_velocity()
+            }
+
+            /// The body's local transform at a time of the sender's. Snapshots are kept for a
+            /// second after they were played; an earlier time gives the oldest.
+            #[func]
+            fn sample(&self, time: f64) -> $transform {
+                self.port().sample(time)
+            }
+
+            #[func]
+            fn is_replicating(&self) -> bool {
+                lock(&self.stream).replicate
+            }
+
+            #[func]
+            fn set_replicate(&self, replicate: bool) {
+                self.port().set_replicate(replicate);
+            }
+
+            #[func]
+            fn get_state(&self) -> PackedByteArray {
+                self.port().state()
+            }
+
+            #[func]
+            fn set_state(&self, state: PackedByteArray) {
+                self.port().set_state(state.as_slice());
+            }
+
+            #[func]
+            fn get_send_rate(&self) -> f64 {
+                lock(&self.stream).send_rate
+            }
+
+            #[func]
+            fn set_send_rate(&self, rate: f64) {
+                self.port().set_send_rate(rate);
+            }
+
+            #[func]
+            fn is_sending_velocity(&self) -> bool {
+                lock(&self.stream).recorder.with_velocity
+            }
+
+            #[func]
+            fn set_send_velocity(&self, send: bool) {
+                lock(&self.stream).recorder.with_velocity = send;
+            }
+
+            #[func]
+            fn get_max_extrapolation(&self) -> f64 {
+                lock(&self.stream).max_extrapolation
+            }
+
+            #[func]
+            fn set_max_extrapolation(&self, seconds: f64) {
+                self.port().set_max_extrapolation(seconds);
+            }
+
+            #[func]
+            fn get_clock(&self) -> Option<Gd<SmoothClock>> {
+                self.port().clock()
+            }
+
+            #[func]
+            fn set_clock(&mut self, clock: Option<Gd<SmoothClock>>) {
+                let _replaced = std::mem::replace(&mut self.assigned_clock, clock.clone());
+                let (id, stream) = (self.id, self.stream.clone());
+                let _unborrowed = self.base_mut();
+                Port { id, stream: &stream }.set_clock(clock);
+            }
+
+            /// Inside the tree this takes no borrow of the node, whose release is a system call.
+            fn unbound(this: Gd<Self>, work: impl FnOnce(Port<'_, $space>)) {
+                let id = this.instance_id();
+                match member_of(id) {
+                    Some(member) => work(Port { id, stream: &member.stream }),
+                    None => work(this.bind().port()),
+                }
+            }
+
+            fn port(&self) -> Port<'_, $space> {
+                Port { id: self.id, stream: &self.stream }
+            }
+        }
+    };
+}
+
+sync_class! {
+    /// Sends its parent's transform from the authority, and plays it back smoothly everywhere else.
+    ///
+    /// Add it under the body, in the same scene on every peer; nothing else needs setting up. During
+    /// playback a rigid body is frozen as kinematic, and scripts still run. Per-peer visibility
+    /// follows the body's `MultiplayerSynchronizer`, if it has one.
+    ///
+    /// ```gdscript
+    /// extends CharacterBody2D
+    ///
+    /// @onready var sync: SmoothSync2D = $SmoothSync2D
+    ///
+    /// func respawn(at: Vector2) -> void:
+    ///     position = at
+    ///     sync.teleport()
+    /// ```
+    SmoothSync2D: Dim2, Transform2D, Vector2, f32
+}
+
+sync_class! {
+    /// Sends its parent's transform from the authority, and plays it back smoothly everywhere else.
+    ///
+    /// Add it under the body, in the same scene on every peer; nothing else needs setting up. During
+    /// playback a rigid body is frozen as kinematic, and scripts still run. Per-peer visibility
+    /// follows the body's `MultiplayerSynchronizer`, if it has one.
+    ///
+    /// ```gdscript
+    /// extends CharacterBody3D
+    ///
+    /// @onready var sync: SmoothSync3D = $SmoothSync3D
+    ///
+    /// func respawn(at: Vector3) -> void:
+    ///     position = at
+    ///     sync.teleport()
+    /// ```
+    SmoothSync3D: Dim3, Transform3D, Vector3, Vector3
+}

@@ -1,0 +1,111 @@
+//! The physics body that a Smooth node belongs to.
+
+use godot::classes::physics_server_2d::BodyState as State2D;
+use godot::classes::physics_server_3d::BodyState as State3D;
+use godot::classes::{PhysicsServer2D, PhysicsServer3D, RigidBody2D, RigidBody3D};
+use godot::prelude::*;
+use smooth_core::{Affine, Dim2, Dim3, Matrix, Space};
+
+use crate::engine::{Dimension, EngineNode, Twin, parent_of};
+
+/// A rigid body's transform, linear velocity and angular velocity.
+type State<D> = (<D as Space>::Affine, <D as Space>::Vector, <D as Space>::Spin);
+
+pub trait Physics: Dimension {
+    /// The node's velocities, unless it is frozen.
+    fn velocities(body: &Gd<Self::RigidBody>) -> Option<(Self::Vector, Self::Spin)>;
+    /// The physics server's state, which between ticks is a step ahead of the node's.
+    fn server_state(body: &mut Gd<Self::RigidBody>) -> Option<State<Self>>;
+    fn set_server_state(body: &mut Gd<Self::RigidBody>, state: State<Self>);
+}
+
+macro_rules! impl_physics {
+    ($space:ty, $rigid:ty, $server:ty, $state:ty) => {
+        impl Physics for $space {
+            fn velocities(body: &Gd<$rigid>) -> Option<(Self::Vector, Self::Spin)> {
+                (!body.is_freeze_enabled()).then(|| {
+                    (body.get_linear_velocity().to_core(), body.get_angular_velocity().to_core())
+                })
+            }
+
+            fn server_state(body: &mut Gd<$rigid>) -> Option<State<Self>> {
+                // A move of the node reaches the server only with its notification.
+                body.force_update_transform();
+                let get = |state| <$server>::singleton().body_get_state(body.get_rid(), state);
+                Some((
+                    get(<$state>::TRANSFORM).try_to::<Self::EngineTransform>().ok()?.to_core(),
+                    get(<$state>::LINEAR_VELOCITY).try_to::<Self::EngineVector>().ok()?.to_core(),
+                    get(<$state>::ANGULAR_VELOCITY).try_to::<Self::EngineSpin>().ok()?.to_core(),
+                ))
+            }
+
+            fn set_server_state(body: &mut Gd<$rigid>, (transform, linear, angular): State<Self>) {
+                body.set_linear_velocity(Twin::from_core(linear));
+                body.set_angular_velocity(Twin::from_core(angular));
+                if !body.is_freeze_enabled() {
+                    let (rid, id) = (body.get_rid(), body.instance_id());
+                    body.force_update_transform();
+                    if id.lookup_validity() {
+                        let transform = Self::EngineTransform::from_core(transform).to_variant();
+                        <$server>::singleton().body_set_state(rid, <$state>::TRANSFORM, &transform);
+                    }
+                }
+            }
+        }
+    };
+}
+
+impl_physics!(Dim2, RigidBody2D, PhysicsServer2D, State2D);
+impl_physics!(Dim3, RigidBody3D, PhysicsServer3D, State3D);
+
+/// The nearest physics body at or above `target`, or else `target` itself.
+pub fn body_of<D: Dimension>(target: &Gd<D::Node>) -> Gd<D::Node> {
+    std::iter::successors(Some(target.clone()), parent_of::<D>)
+        .find(|node| cast::<D, D::Body>(node).is_some())
+        .unwrap_or_else(|| target.clone())
+}
+
+pub fn cast<D: Dimension, T: EngineNode>(node: &Gd<D::Node>) -> Option<Gd<T>> {
+    node.clone().upcast::<Node>().try_cast().ok()
+}
+
+/// Whether this is a rigid body that no script has moved since the server's last step. May run a
+/// user's script.
+pub fn is_at_server<D: Physics>(body: &Gd<D::Node>) -> bool {
+    let place = D::global(body);
+    let state = cast::<D, D::RigidBody>(body).as_mut().and_then(D::server_state);
+    state.is_some_and(|(transform, ..)| transform.separation(&place) < 1e-8)
+}
+
+/// Has a rigid body that was just unfrozen go on from where its node is. The server makes a
+/// kinematic body's move in its next step, and forgets the move on unfreezing. May run a user's script.
+pub fn resume_from_node<D: Physics>(body: &Gd<D::Node>) {
+    if let Some(mut rigid) = cast::<D, D::RigidBody>(body)
+        && body.upcast_ref::<Node>().is_inside_tree()
+        && let Some((linear, angular)) = D::velocities(&rigid)
+    {
+        D::set_server_state(&mut rigid, (D::global(body), linear, angular));
+    }
+}
+
+/// Moves the body by `by`, and turns its velocities with it. May run a user's script.
+pub fn carry<D: Physics>(body: &mut Gd<D::Node>, by: &D::Affine) {
+    let mut rigid = cast::<D, D::RigidBody>(body);
+    let ahead = rigid.as_mut().and_then(D::server_state);
+    if let Some(character) = cast::<D, D::CharacterBody>(body) {
+        let mut character = character.upcast::<Node>();
+        if let Ok(velocity) = character.get("velocity").try_to::<D::EngineVector>() {
+            let turned = D::EngineVector::from_core(by.basis().apply(velocity.to_core()));
+            character.set("velocity", &turned.to_variant());
+        }
+    }
+    if body.is_instance_valid() {
+        D::set_global(body, *by * D::global(body));
+    }
+    if let (Some(mut rigid), Some((transform, linear, angular))) = (rigid, ahead)
+        && rigid.is_instance_valid()
+    {
+        let state = (*by * transform, by.basis().apply(linear), D::carry_spin(by.basis(), angular));
+        D::set_server_state(&mut rigid, state);
+    }
+}

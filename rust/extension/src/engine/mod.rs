@@ -1,0 +1,14 @@
+//! The engine as the rest of the library sees it: handles, conversion and messages.
+//!
+//! Nothing here keeps state about Smooth's nodes. All `unsafe` is in [`raw`].
+
+pub mod body;
+mod convert;
+mod dimension;
+pub mod raw;
+pub mod report;
+mod tree;
+
+pub use convert::Twin;
+pub use dimension::{Dimension, EngineNode};
+pub use tree::{defer, find, find_in_tree, on_main_thread, parent_of, scene_tree, walk};

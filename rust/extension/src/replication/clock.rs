@@ -1,0 +1,314 @@
+//! The `SmoothClock` class.
+
+use std::collections::VecDeque;
+use std::sync::Mutex;
+
+use godot::prelude::*;
+
+use super::timeline::{self, SharedTimeline};
+use super::{find, lock};
+use crate::engine::on_main_thread;
+use crate::engine::report;
+
+/// The longest delay, in seconds, and the most snapshots in reserve that may be asked for.
+const LONGEST_DELAY: f64 = 60.0;
+const MOST_BUFFERED: u32 = 256;
+
+/// The longest step; it keeps the sum of any number of steps precise.
+const LONGEST_STEP: f64 = 1e9;
+
+/// Chooses which instant of one sender's time its `SmoothSync2D` and `SmoothSync3D` nodes show.
+///
+/// The clock keeps the delay as short as the connection allows, and changes it by playing up to 5 %
+/// faster or slower. All nodes of one sender share a clock, set up from the project settings under
+/// `smooth/network/`, unless you assign them another. All times are in seconds.
+///
+/// ```gdscript
+/// extends Node3D
+///
+/// @onready var sync: SmoothSync3D = $SmoothSync3D
+///
+/// func sink() -> void:
+///     vanish.rpc(sync.clock.sender_time)
+///
+/// @rpc("call_local")
+/// func vanish(time: float) -> void:
+///     sync.clock.call_at(time, hide)
+/// ```
+#[derive(GodotClass)]
+#[class(init, tool, base = Resource)]
+pub struct SmoothClock {
+    /// On the authority, the stamp of this physics tick. Elsewhere, the stamp of a snapshot that
+    /// would arrive now by the quickest way.
+    #[var(get, no_set)]
+    sender_time: PhantomVar<f64>,
+
+    /// The sender's time that is on screen. On the authority it equals `sender_time`; elsewhere it
+    /// is 0 until the first snapshot.
+    #[var(get, no_set)]
+    playback_time: PhantomVar<f64>,
+
+    /// How far `playback_time` trails `sender_time`. The connection's latency comes on top.
+    #[var(get, no_set)]
+    buffer_delay: PhantomVar<f64>,
+
+    /// By how much the travel time differs from one snapshot to the next, on average.
+    #[var(get, no_set)]
+    jitter: PhantomVar<f64>,
+
+    /// The speed of playback, from 0.95 to 1.05.
+    #[var(get, no_set)]
+    rate: PhantomVar<f64>,
+
+    /// Time passes only through `advance()`. Otherwise the clock runs on real time, whatever the
+    /// time scale and also while the game is paused.
+    #[export]
+    #[var(get = is_manual, set)]
+    manual: PhantomVar<bool>,
+
+    /// Snapshots to keep in reserve. Each adds one send interval of delay, and rides out one more
+    /// lost packet without guessing. 0 adapts freely.
+    #[export_group(name = "Delay")]
+    #[export(range = (0.0, 8.0, 1.0, or_greater))]
+    #[var(get, set)]
+    min_buffered: PhantomVar<i64>,
+
+    /// The least `buffer_delay`. It wins over `max_delay`.
+    #[export(range = (0.0, 1.0, 0.001, or_greater, suffix = "s"))]
+    #[var(get, set)]
+    min_delay: PhantomVar<f64>,
+
+    /// The greatest `buffer_delay`, however bad the connection.
+    #[export(range = (0.0, 2.0, 0.001, or_greater, suffix = "s"))]
+    #[var(get, set)]
+    max_delay: PhantomVar<f64>,
+
+    timeline: SharedTimeline,
+    agenda: Mutex<Agenda>,
+    base: Base<Resource>,
+}
+
+#[derive(Default)]
+struct Agenda {
+    /// In time order, each with the epoch that its time belongs to, if playback had begun.
+    calls: VecDeque<(f64, Option<u32>, Callable)>,
+    /// The clock's counts at the last dispatch.
+    epoch: u32,
+    resyncs: u32,
+}
+
+#[godot_api]
+impl SmoothClock {
+    /// `playback_time` has jumped: the sender restarted, or the delay was too far off to mend by
+    /// changing speed.
+    #[signal]
+    fn resynced();
+
+    /// Calls `callable` once, on the first frame on which `playback_time` has reached `time`, so
+    /// that an event happens together with the motion it belongs to. If the sender restarts, the
+    /// calls that are still waiting are made at once.
+    #[func]
+    fn call_at(&self, time: f64, callable: Callable) {
+        if !time.is_finite() {
+            return refuse(
+                self.base().instance_id(),
+                "call_at",
+                format!("the time is {time}. Pass a sender_time."),
+            );
+        }
+        if !callable.is_valid() {
+            return refuse(
+                self.base().instance_id(),
+                "call_at",
+                "the callable is not valid. Pass a method or a lambda.",
+            );
+        }
+        let timeline = self.timeline();
+        let epoch = {
+            let clock = &lock(&timeline).clock;
+            clock.playback_time().map(|_| clock.epoch())
+        };
+        let calls = &mut lock(&self.agenda).calls;
+        calls.insert(calls.partition_point(|call| call.0 <= time), (time, epoch, callable));
+        if on_main_thread() {
+            crate::runtime::heartbeat::start();
+        }
+    }
+
+    /// Lets `seconds` pass on a `manual` clock, and makes the calls that fall due.
+    #[func(gd_self)]
+    fn advance(this: Gd<Self>, seconds: f64) {
+        let timeline = this.bind().timeline();
+        if !lock(&timeline).manual {
+            return refuse(
+                this.instance_id(),
+                "advance",
+                "the clock runs by itself. Set manual to true first.",
+            );
+        }
+        if !(0.0..=LONGEST_STEP).contains(&seconds) {
+            return refuse(
+                this.instance_id(),
+                "advance",
+                format!("cannot step by {seconds}. Pass 0 or more seconds."),
+            );
+        }
+        lock(&timeline).clock.advance(seconds);
+        dispatch(this.instance_id());
+    }
+
+    /// Forgets the sender, along with its nodes' snapshots and the calls that are waiting. Playback
+    /// starts afresh with the next snapshot.
+    #[func(gd_self)]
+    fn reset(this: Gd<Self>) {
+        lock(&this.bind().timeline).clock.reset();
+        drop_calls(this.instance_id());
+    }
+
+    #[func]
+    fn get_sender_time(&self) -> f64 {
+        let timeline = lock(&self.timeline);
+        match timeline.clock.playback_time() {
+            Some(time) => time + timeline.clock.delay(),
+            None => timeline.stamp(super::time::Tick::current().time),
+        }
+    }
+
+    #[func]
+    fn get_playback_time(&self) -> f64 {
+        lock(&self.timeline).playback_time().unwrap_or(0.0)
+    }
+
+    #[func]
+    fn get_buffer_delay(&self) -> f64 {
+        lock(&self.timeline).clock.delay()
+    }
+
+    #[func]
+    fn get_jitter(&self) -> f64 {
+        lock(&self.timeline).clock.jitter()
+    }
+
+    #[func]
+    fn get_rate(&self) -> f64 {
+        lock(&self.timeline).clock.rate()
+    }
+
+    #[func]
+    fn is_manual(&self) -> bool {
+        lock(&self.timeline).manual
+    }
+
+    #[func]
+    fn set_manual(&self, manual: bool) {
+        lock(&self.timeline).set_manual(manual);
+    }
+
+    #[func]
+    fn get_min_buffered(&self) -> i64 {
+        lock(&self.timeline).clock.limits.min_buffered.into()
+    }
+
+    #[func]
+    fn set_min_buffered(&self, count: i64) {
+        match u32::try_from(count) {
+            Ok(count @ ..=MOST_BUFFERED) => lock(&self.timeline).clock.limits.min_buffered = count,
+            _ => refuse(
+                self.base().instance_id(),
+                "min_buffered",
+                format!("{count} is out of range. Use 0 to {MOST_BUFFERED}."),
+            ),
+        }
+    }
+
+    #[func]
+    fn get_min_delay(&self) -> f64 {
+        lock(&self.timeline).clock.limits.min_delay
+    }
+
+    #[func]
+    fn set_min_delay(&self, seconds: f64) {
+        if self.is_delay("min_delay", seconds) {
+            lock(&self.timeline).clock.limits.min_delay = seconds;
+        }
+    }
+
+    #[func]
+    fn get_max_delay(&self) -> f64 {
+        lock(&self.timeline).clock.limits.max_delay
+    }
+
+    #[func]
+    fn set_max_delay(&self, seconds: f64) {
+        if self.is_delay("max_delay", seconds) {
+            lock(&self.timeline).clock.limits.max_delay = seconds;
+        }
+    }
+
+    /// The timeline, which is stepped from now on.
+    pub fn timeline(&self) -> SharedTimeline {
+        timeline::put_to_use(&self.timeline, self.base().instance_id());
+        self.timeline.clone()
+    }
+
+    /// Whether playback time has jumped since the last time, and the calls that are due.
+    fn take_due(&self) -> (bool, Vec<Callable>) {
+        let (now, epoch, resyncs) = {
+            let timeline = lock(&self.timeline);
+            (timeline.playback_time(), timeline.clock.epoch(), timeline.clock.resyncs())
+        };
+        let agenda = &mut *lock(&self.agenda);
+        let mut due = Vec::new();
+        if std::mem::replace(&mut agenda.epoch, epoch) != epoch {
+            let calls = std::mem::take(&mut agenda.calls).into_iter();
+            let (stale, waiting): (VecDeque<_>, _) =
+                calls.partition(|call| call.1.is_some_and(|made_in| made_in != epoch));
+            due.extend(stale.into_iter().map(|call| call.2));
+            agenda.calls = waiting;
+        }
+        let count = now.map_or(0, |now| agenda.calls.partition_point(|call| call.0 <= now));
+        due.extend(agenda.calls.drain(..count).map(|call| call.2));
+        (std::mem::replace(&mut agenda.resyncs, resyncs) != resyncs, due)
+    }
+}
+
+/// Emits a clock's signal and makes its calls, as far as they are due.
+pub fn dispatch(id: InstanceId) {
+    let Some(mut clock) = find::<SmoothClock>(id) else { return };
+    let (resynced, due) = clock.bind().take_due();
+    if resynced {
+        clock.emit_signal("resynced", &[]);
+    }
+    for callable in due {
+        // Its object may have been freed meanwhile, as a despawned one is.
+        if callable.is_valid() {
+            callable.call(&[]);
+        }
+    }
+}
+
+pub fn drop_calls(id: InstanceId) {
+    let Some(clock) = find::<SmoothClock>(id) else { return };
+    // Dropping a callable can free an object and run its script, so that waits for the unlock.
+    let calls = std::mem::take(&mut lock(&clock.bind().agenda).calls);
+    drop(calls);
+}
+
+impl SmoothClock {
+    fn is_delay(&self, member: &str, seconds: f64) -> bool {
+        let valid = (0.0..=LONGEST_DELAY).contains(&seconds);
+        if !valid {
+            refuse(
+                self.base().instance_id(),
+                member,
+                format!("{seconds} is out of range. Use 0 to {LONGEST_DELAY} seconds."),
+            );
+        }
+        valid
+    }
+}
+
+/// The id tells one clock's repeated mistake from another's first.
+fn refuse(clock: InstanceId, member: &str, problem_and_cure: impl std::fmt::Display) {
+    report::error(format_args!("SmoothClock #{clock}"), member, problem_and_cure);
+}

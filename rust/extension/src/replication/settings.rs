@@ -1,0 +1,61 @@
+//! The project settings that shared clocks are set up from.
+
+use godot::classes::ProjectSettings;
+use godot::prelude::*;
+use godot::register::info::PropertyHint;
+use smooth_core::net::Limits;
+
+use super::clock::SmoothClock;
+use crate::engine::report;
+
+/// A `SmoothClock` property with its default and its range.
+fn settings() -> [(&'static str, Variant, &'static str); 3] {
+    let Limits { min_buffered, min_delay, max_delay } = Limits::default();
+    [
+        ("min_buffered", min_buffered.to_variant(), "0,8,1,or_greater"),
+        ("min_delay", min_delay.to_variant(), "0,1,0.001,or_greater,suffix:s"),
+        ("max_delay", max_delay.to_variant(), "0,2,0.001,or_greater,suffix:s"),
+    ]
+}
+
+fn path(property: &str) -> String {
+    format!("smooth/network/{property}")
+}
+
+/// Makes the settings known. One that is at its default is not saved with the project.
+pub fn register_project_settings() {
+    let mut project = ProjectSettings::singleton();
+    for (property, default, range) in settings() {
+        let path = &path(property);
+        if !project.has_setting(path) {
+            project.set_setting(path, &default);
+        }
+        project.set_initial_value(path, &default);
+        project.set_as_basic(path, true);
+        let mut info = VarDictionary::new();
+        info.set("name", path.as_str());
+        info.set("type", default.get_type().ord());
+        info.set("hint", PropertyHint::RANGE.ord());
+        info.set("hint_string", range);
+        project.add_property_info(&info);
+    }
+}
+
+/// A new clock as the project settings describe it.
+pub fn configured_clock() -> Gd<SmoothClock> {
+    let project = ProjectSettings::singleton();
+    let mut clock = SmoothClock::new_gd();
+    for (property, ..) in
+        settings().into_iter().filter(|(name, ..)| project.has_setting(&path(name)))
+    {
+        let value = project.get_setting_with_override(&path(property));
+        if matches!(value.get_type(), VariantType::INT | VariantType::FLOAT) {
+            clock.set(property, &value);
+        } else {
+            let problem =
+                format!("\"{value}\" is not a number. Correct it in the project settings.");
+            report::error("SmoothClock", &path(property), problem);
+        }
+    }
+    clock
+}
