@@ -1,10 +1,12 @@
 //! What else than a pose can be blended and damped: numbers, vectors, colours and rotations.
 
+mod blendable;
 mod capped;
 mod damper;
 mod quantity;
 mod wrap;
 
+pub use blendable::{Blendable, Element, Form, Number, blend_transforms};
 pub use capped::{Tuning, VectorMotion};
 pub use damper::Damper;
 pub use quantity::{Kind, Quantity};

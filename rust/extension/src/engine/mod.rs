@@ -8,6 +8,7 @@ mod dimension;
 pub mod raw;
 pub mod report;
 mod tree;
+pub mod value;
 
 pub use convert::Twin;
 pub use dimension::{Dimension, EngineNode};
