@@ -6,16 +6,17 @@ use anyhow::{Context, Result, ensure};
 
 use crate::addon::{self, Profile};
 use crate::godot::Godot;
-use crate::{files, process};
+use crate::{files, layers, process};
 
 pub fn run(profile: Profile) -> Result<()> {
     let cargo = |arguments: &str| process::run(process::cargo().args(arguments.split(' ')));
     let clippy = |part| cargo(&format!("clippy --quiet {part} --all-targets -- --deny warnings"));
-    let checks: [(&str, &dyn Fn() -> Result<()>); 6] = [
+    let checks: [(&str, &dyn Fn() -> Result<()>); _] = [
         ("rustfmt", &|| cargo("fmt --all --check")),
         // Alone, or xtask's features of shared crates would have all the bindings checked anew.
         ("clippy on the extension", &|| clippy("--package smooth")),
         ("clippy on the rest", &|| clippy("--workspace --exclude smooth")),
+        ("the direction of imports", &layers::check),
         ("gdformat", &|| gdtoolkit("gdformat", &["--check"])),
         ("gdlint", &|| gdtoolkit("gdlint", &[])),
         ("static typing", &|| check_typing(profile)),
