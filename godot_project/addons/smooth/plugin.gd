@@ -5,6 +5,7 @@ extends EditorPlugin
 ## These scripts name no class of the library as an identifier: they must also parse when it is
 ## missing, in order to say so.
 
+const ContextMenu := preload("editor/context_menu.gd")
 const Insertion := preload("editor/insertion.gd")
 const Library := preload("editor/library.gd")
 
@@ -14,7 +15,7 @@ const JITTER_FIX := "physics/common/physics_jitter_fix"
 const MAX_NOTES_SHOWN := 6
 const NODE_CLASSES := ["Smooth2D", "Smooth3D", "SmoothSync2D", "SmoothSync3D"]
 
-var _context_menu: RefCounted
+var _context_menu: ContextMenu
 var _dialog: AcceptDialog
 
 
@@ -23,10 +24,7 @@ func _enter_tree() -> void:
 	EditorInterface.get_command_palette().add_command(ACTION, COMMAND, _insert)
 	get_undo_redo().history_changed.connect(_refresh_warnings)
 	get_undo_redo().version_changed.connect(_refresh_warnings)
-	# Godot 4.3 has no such menus, and could not parse that script.
-	if ClassDB.class_exists(&"EditorContextMenuPlugin"):
-		var script: GDScript = load(_folder().path_join("editor/context_menu.gd"))
-		_context_menu = script.new(self, ACTION, _insert)
+	_context_menu = ContextMenu.new(self, ACTION, _insert)
 	if not Library.is_loaded():
 		push_error(Library.explain_absence(_folder()))
 
@@ -36,9 +34,8 @@ func _exit_tree() -> void:
 	EditorInterface.get_command_palette().remove_command(COMMAND)
 	get_undo_redo().history_changed.disconnect(_refresh_warnings)
 	get_undo_redo().version_changed.disconnect(_refresh_warnings)
-	if _context_menu:
-		_context_menu.call(&"remove_from", self)
-		_context_menu = null
+	_context_menu.remove_from(self)
+	_context_menu = null
 	_close_dialog()
 
 
