@@ -6,7 +6,7 @@ use anyhow::{Context, Result, ensure};
 
 use crate::addon::{self, Profile};
 use crate::godot::Godot;
-use crate::{files, layers, process};
+use crate::{files, layers, old_api, process};
 
 pub fn run(profile: Profile) -> Result<()> {
     let cargo = |arguments: &str| process::run(process::cargo().args(arguments.split(' ')));
@@ -19,6 +19,7 @@ pub fn run(profile: Profile) -> Result<()> {
         ("the direction of imports", &layers::check),
         ("gdformat", &|| gdtoolkit("gdformat", &["--check"])),
         ("gdlint", &|| gdtoolkit("gdlint", &[])),
+        ("the addon against the oldest Godot", &old_api::check),
         ("static typing", &|| check_typing(profile)),
     ];
     let mut failed = Vec::new();
