@@ -12,7 +12,7 @@ mod classes;
 
 /// Runs once, when the engine has loaded the library.
 fn start_up() {
-    replication::register_project_settings();
+    classes::clock::install();
 }
 
 /// Runs once, before the library is unloaded.

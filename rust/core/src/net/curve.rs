@@ -1,6 +1,7 @@
 //! The stretch of motion that starts at one snapshot, in a form that is quick to evaluate.
 
 use super::Velocity;
+use crate::math::cubic::Cubic;
 use crate::{Matrix, Pose, Rotation, Space, Vector};
 
 /// Extrapolation keeps its speed for this share of its limit, then brakes over [`BRAKING`].
@@ -10,33 +11,6 @@ const BRAKING: f32 = 0.2;
 /// After standing this long at the end of extrapolation, a body returns to its last known pose.
 const PATIENCE: f32 = 0.7;
 const RETURNING: f32 = 0.5;
-
-/// A cubic through the origin.
-#[derive(Clone, Copy, Debug, Default, PartialEq)]
-pub(super) struct Cubic<V>([V; 3]);
-
-impl<V: Vector> Cubic<V> {
-    /// Leaves with velocity `start`, averages `chord` for `span`, and arrives with `end`.
-    pub fn hermite(start: V, chord: V, end: V, span: f32) -> Self {
-        let (early, late) = (chord - start, end - chord);
-        Self([start, (early * 2.0 - late) / span, (late - early) / (span * span)])
-    }
-
-    pub fn parabola(velocity: V, acceleration: V) -> Self {
-        Self([velocity, acceleration * 0.5, V::ZERO])
-    }
-
-    #[inline]
-    pub fn value(&self, x: f32) -> V {
-        let [a, b, c] = self.0;
-        (a + (b + c * x) * x) * x
-    }
-
-    fn slope(&self, x: f32) -> V {
-        let [a, b, c] = self.0;
-        a + (b * 2.0 + c * (3.0 * x)) * x
-    }
-}
 
 #[derive(Clone, Copy, Debug)]
 pub(super) struct Curve<S: Space> {

@@ -3,9 +3,10 @@
 use std::collections::VecDeque;
 use std::f32::consts::{PI, TAU};
 
-use super::curve::{Cubic, Curve, Pace, turn_between};
+use super::curve::{Curve, Pace, turn_between};
 use super::snapshot::SAME_INSTANT;
 use super::{Snapshot, Velocity};
+use crate::math::cubic::{Cubic, agreed};
 use crate::{Matrix, Space, Vector};
 
 /// The snapshots before the one being played that the curve depends on.
@@ -174,7 +175,7 @@ impl<S: Space> History<S> {
             return Cubic::default();
         }
         if to.approach != Approach::Direct {
-            return Cubic::parabola(own.0, V::ZERO);
+            return Cubic::line(own.0);
         }
         let start = given(from).or_else(|| tangent(own, self.chord(index, 0, channel)));
         let end = given(to).or_else(|| tangent(own, self.chord(index + 2, 0, channel)));
@@ -232,12 +233,6 @@ fn tangent<V: Vector>((own, own_span): (V, f32), neighbour: Chord<V>) -> Option<
 fn bend<V: Vector>(earlier: Chord<V>, later: Chord<V>) -> Option<V> {
     let ((earlier, earlier_span), (later, later_span)) = (earlier?, later?);
     Some((later - earlier) * (2.0 / (earlier_span + later_span)))
-}
-
-/// An acceleration, believed as far as the one before agrees: a bounce or noise is not continued.
-fn agreed<V: Vector>(new: V, old: V) -> V {
-    let agreement = new.dot(old) / new.length_squared().max(old.length_squared());
-    if agreement > 0.0 { new * agreement.min(1.0) } else { V::ZERO }
 }
 
 /// `turn`, with as many whole circles added as bring it nearest to `expected`.

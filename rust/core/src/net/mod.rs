@@ -9,7 +9,7 @@ mod clock;
 pub mod codec;
 mod correction;
 mod curve;
-mod habits;
+mod forecast;
 mod history;
 pub mod packet;
 mod recorder;

@@ -2,6 +2,9 @@
 //!
 //! Their members, constants and defaults are released, and cannot change.
 
+pub mod clock;
+mod clock_settings;
+mod receiver;
 mod smooth;
 mod sync;
 mod toolbox;

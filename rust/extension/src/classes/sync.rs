@@ -1,14 +1,17 @@
 //! The `SmoothSync2D` and `SmoothSync3D` classes, from one text.
 
+use std::sync::Mutex;
+
 use godot::classes::notify::NodeNotification;
 use godot::prelude::*;
 use godot::register::info::{PropertyInfo, PropertyUsageFlags};
 use smooth_core::net::Velocity;
 use smooth_core::{Dim2, Dim3};
 
+use super::clock::{self, SmoothClock};
+use super::receiver::Receiver;
 use crate::engine::Twin;
-use crate::replication::clock::SmoothClock;
-use crate::replication::port::{Port, member_of};
+use crate::replication::api::{Api, sync_node_of};
 use crate::replication::stream::SharedStream;
 use crate::replication::{lock, warnings};
 use crate::runtime::{hear_playback, heartbeat};
@@ -60,7 +63,7 @@ macro_rules! sync_class {
             id: InstanceId,
             stream: SharedStream<$space>,
             /// Keeps it alive; the stream knows only its timeline.
-            assigned_clock: Option<Gd<SmoothClock>>,
+            assigned_clock: Mutex<Option<Gd<SmoothClock>>>,
             base: Base<Node>,
         }
 
@@ -75,13 +78,13 @@ macro_rules! sync_class {
                     if what == N::ENTER_TREE && !godot::init::is_editor_hint() {
                         heartbeat::start();
                     }
-                    Port { id, stream: &stream }.notify(what);
+                    Api { id, stream: &stream }.notify(what);
                 }
             }
 
             fn on_validate_property(&self, property: &mut PropertyInfo) {
                 // The shared clock must not be saved or duplicated as if it had been assigned.
-                if property.property_name == "clock" && self.assigned_clock.is_none() {
+                if property.property_name == "clock" && lock(&self.assigned_clock).is_none() {
                     property.usage = PropertyUsageFlags::EDITOR;
                 }
                 if property.property_name == "send_rate" && !lock(&self.stream).replicate {
@@ -100,7 +103,7 @@ macro_rules! sync_class {
             /// from any origin, and `transform` is the body's local one. Order does not matter.
             #[func(gd_self)]
             fn push_snapshot(this: Gd<Self>, time: f64, transform: $transform) {
-                Self::unbound(this, |port| port.push("push_snapshot", time, transform, None, false));
+                Self::unbound(this, |api| api.push("push_snapshot", time, transform, None, false));
             }
 
             /// Like `push_snapshot()`, with the velocities at that time in the parent's space.
@@ -115,20 +118,20 @@ macro_rules! sync_class {
             ) {
                 let velocity = Velocity { linear: linear.to_core(), angular: angular.to_core() };
                 let member = "push_snapshot_with_velocity";
-                Self::unbound(this, |port| port.push(member, time, transform, Some(velocity), false));
+                Self::unbound(this, |api| api.push(member, time, transform, Some(velocity), false));
             }
 
             /// Like `push_snapshot()`, for a pose that is reached by a cut and not by motion.
-            #[func]
-            fn push_teleport(&self, time: f64, transform: $transform) {
-                self.port().push("push_teleport", time, transform, None, true);
+            #[func(gd_self)]
+            fn push_teleport(this: impl Receiver<Self>, time: f64, transform: $transform) {
+                Self::released(this, |api| api.push("push_teleport", time, transform, None, true));
             }
 
             /// On the authority, makes the body's jump a cut for every peer, this one included. Call it
             /// just before or after the move. A jump announced to a Smooth node needs no call.
             #[func(gd_self)]
             fn teleport(this: Gd<Self>) {
-                Self::unbound(this, |port| port.teleport());
+                Self::unbound(this, |api| api.teleport());
                 hear_playback();
             }
 
@@ -136,20 +139,20 @@ macro_rules! sync_class {
             /// body's own.
             #[func]
             fn get_playback_transform(&self) -> $transform {
-                self.port().playback_transform()
+                self.api().playback_transform()
             }
 
             /// The velocity of playback in the parent's space. Without snapshots, it is zero.
             #[func]
             fn get_playback_velocity(&self) -> $vector {
-                self.port().playback_velocity()
+                self.api().playback_velocity()
             }
 
             /// The body's local transform at a time of the sender's. Snapshots are kept for a
             /// second after they were played; an earlier time gives the oldest.
-            #[func]
-            fn sample(&self, time: f64) -> $transform {
-                self.port().sample(time)
+            #[func(gd_self)]
+            fn sample(this: impl Receiver<Self>, time: f64) -> $transform {
+                Self::released(this, |api| api.sample(time))
             }
 
             #[func]
@@ -157,19 +160,19 @@ macro_rules! sync_class {
                 lock(&self.stream).replicate
             }
 
-            #[func]
-            fn set_replicate(&self, replicate: bool) {
-                self.port().set_replicate(replicate);
+            #[func(gd_self)]
+            fn set_replicate(this: impl Receiver<Self>, replicate: bool) {
+                Self::released(this, |api| api.set_replicate(replicate));
             }
 
             #[func]
             fn get_state(&self) -> PackedByteArray {
-                self.port().state()
+                self.api().state()
             }
 
-            #[func]
-            fn set_state(&self, state: PackedByteArray) {
-                self.port().set_state(state.as_slice());
+            #[func(gd_self)]
+            fn set_state(this: impl Receiver<Self>, state: PackedByteArray) {
+                Self::released(this, |api| api.set_state(state.as_slice()));
             }
 
             #[func]
@@ -177,9 +180,9 @@ macro_rules! sync_class {
                 lock(&self.stream).send_rate
             }
 
-            #[func]
-            fn set_send_rate(&self, rate: f64) {
-                self.port().set_send_rate(rate);
+            #[func(gd_self)]
+            fn set_send_rate(this: impl Receiver<Self>, rate: f64) {
+                Self::released(this, |api| api.set_send_rate(rate));
             }
 
             #[func]
@@ -197,35 +200,39 @@ macro_rules! sync_class {
                 lock(&self.stream).max_extrapolation
             }
 
-            #[func]
-            fn set_max_extrapolation(&self, seconds: f64) {
-                self.port().set_max_extrapolation(seconds);
+            #[func(gd_self)]
+            fn set_max_extrapolation(this: impl Receiver<Self>, seconds: f64) {
+                Self::released(this, |api| api.set_max_extrapolation(seconds));
             }
 
             #[func]
             fn get_clock(&self) -> Option<Gd<SmoothClock>> {
-                self.port().clock()
+                self.api().clock().and_then(clock::find)
             }
 
-            #[func]
-            fn set_clock(&mut self, clock: Option<Gd<SmoothClock>>) {
-                let _replaced = std::mem::replace(&mut self.assigned_clock, clock.clone());
-                let (id, stream) = (self.id, self.stream.clone());
-                let _unborrowed = self.base_mut();
-                Port { id, stream: &stream }.set_clock(clock);
+            #[func(gd_self)]
+            fn set_clock(this: impl Receiver<Self>, clock: Option<Gd<SmoothClock>>) {
+                let timeline = clock.as_ref().map(|clock| clock.bind().timeline());
+                let _replaced = this.read(|this| std::mem::replace(&mut *lock(&this.assigned_clock), clock));
+                Self::released(this, |api| api.set_clock(timeline));
+            }
+
+            fn released<R>(this: impl Receiver<Self>, work: impl FnOnce(Api<'_, $space>) -> R) -> R {
+                let (id, stream) = this.read(|this| (this.id, this.stream.clone()));
+                work(Api { id, stream: &stream })
             }
 
             /// Inside the tree this takes no borrow of the node, whose release is a system call.
-            fn unbound(this: Gd<Self>, work: impl FnOnce(Port<'_, $space>)) {
+            fn unbound(this: Gd<Self>, work: impl FnOnce(Api<'_, $space>)) {
                 let id = this.instance_id();
-                match member_of(id) {
-                    Some(member) => work(Port { id, stream: &member.stream }),
-                    None => work(this.bind().port()),
+                match sync_node_of(id) {
+                    Some(member) => work(Api { id, stream: &member.stream }),
+                    None => Self::released(this, work),
                 }
             }
 
-            fn port(&self) -> Port<'_, $space> {
-                Port { id: self.id, stream: &self.stream }
+            fn api(&self) -> Api<'_, $space> {
+                Api { id: self.id, stream: &self.stream }
             }
         }
     };

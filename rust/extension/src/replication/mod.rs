@@ -1,24 +1,23 @@
 //! Networked motion in the engine: `SmoothSync2D`, `SmoothSync3D` and `SmoothClock`.
 //!
 //! A node's snapshots live in a [`stream::Stream`], which any thread may use. While the node is in
-//! the tree it also has a [`member::Member`] in its dimension's [`roster::Roster`], which the
+//! the tree it also has a [`sync_node::SyncNode`] in its dimension's [`registry::Registry`], which the
 //! heartbeat drives on the main thread. No lock or borrow is held across a call that can run a
 //! script; a stream is locked before its timeline, never after.
 
-mod audience;
-pub mod clock;
-mod hold;
-mod member;
+pub mod api;
+pub mod clocks;
 mod network;
 mod news;
+mod overrides;
 mod playback;
-pub mod port;
-mod roster;
+mod registry;
 mod sending;
-mod settings;
 pub mod stream;
+mod sync_node;
 mod time;
-mod timeline;
+pub mod timeline;
+mod visibility;
 pub mod warnings;
 
 use std::sync::{Mutex, MutexGuard, PoisonError};
@@ -27,20 +26,19 @@ use godot::prelude::*;
 use smooth_core::{Dim2, Dim3};
 
 pub use news::{News, take_news};
-pub use roster::{Rostered, announce_jump, announce_shift};
-pub use settings::register_project_settings;
+pub use registry::{Replicated, Replicated as Rostered, announce_jump, announce_shift};
 
 pub fn start_of_tick() {
-    Dim2::roster().start_of_tick();
-    Dim3::roster().start_of_tick();
+    Dim2::registry().start_of_tick();
+    Dim3::registry().start_of_tick();
 }
 
 /// Records and sends. Call it after each tick's last move.
 pub fn end_of_tick() {
     if network::poll_all() {
         let tick = time::Tick::current();
-        Dim2::roster().end_of_tick(&tick);
-        Dim3::roster().end_of_tick(&tick);
+        Dim2::registry().end_of_tick(&tick);
+        Dim3::registry().end_of_tick(&tick);
         network::flush_all();
     }
 }
@@ -48,17 +46,17 @@ pub fn end_of_tick() {
 /// Plays back. Call it after the multiplayer poll, before the Smooth nodes are written.
 pub fn frame() {
     let timelines = timeline::step_all();
-    Dim2::roster().frame();
-    Dim3::roster().frame();
+    Dim2::registry().frame();
+    Dim3::registry().frame();
     // After the bodies, so that a call finds them where they are at its time.
-    timelines.into_iter().for_each(clock::dispatch);
+    timelines.into_iter().for_each(clocks::class().dispatch);
 }
 
 /// Lets go of every engine object.
 pub fn shut_down() {
-    timeline::owners().into_iter().for_each(clock::drop_calls);
-    Dim2::roster().clear();
-    Dim3::roster().clear();
+    timeline::owners().into_iter().for_each(clocks::class().drop_calls);
+    Dim2::registry().clear();
+    Dim3::registry().clear();
     network::clear();
 }
 
@@ -68,7 +66,7 @@ pub fn delay_ms() -> f64 {
 }
 
 pub fn node_count() -> usize {
-    Dim2::roster().count() + Dim3::roster().count()
+    Dim2::registry().count() + Dim3::registry().count()
 }
 
 /// Our data stays consistent between statements, so a poisoned lock is still good.

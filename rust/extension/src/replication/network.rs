@@ -13,9 +13,9 @@ use godot::prelude::*;
 use smooth_core::net::packet::{self, Address};
 use smooth_core::{Dim2, Dim3};
 
-use super::clock::SmoothClock;
-use super::roster::Rostered;
-use super::{find, settings, time};
+use super::clocks::{self, SharedClock};
+use super::registry::Replicated;
+use super::{find, time};
 
 /// The target that stands for all peers.
 pub const EVERYONE: i32 = 0;
@@ -39,7 +39,7 @@ pub struct Network {
     pub can_send: bool,
     clocks: RefCell<HashMap<i32, InstanceId>>,
     /// The clocks of connected senders, which keep what they have learnt between short-lived nodes.
-    kept: RefCell<HashMap<i32, Gd<SmoothClock>>>,
+    kept: RefCell<HashMap<i32, SharedClock>>,
     outbox: RefCell<Outbox>,
     connections: Vec<(&'static str, Callable)>,
 }
@@ -70,8 +70,8 @@ impl Network {
             };
             let on_peer = move |args: &[&Variant]| {
                 if let Some(Ok(peer)) = args.first().map(|peer| peer.try_to()) {
-                    Dim2::roster().welcome((id, peer));
-                    Dim3::roster().welcome((id, peer));
+                    Dim2::registry().welcome((id, peer));
+                    Dim3::registry().welcome((id, peer));
                 }
             };
             connections.push(("peer_packet", Callable::from_sync_fn("Smooth", on_packet)));
@@ -103,10 +103,10 @@ impl Network {
     }
 
     /// The shared clock of one authority. It lives as long as something holds it.
-    pub fn clock(&self, authority: i32) -> Gd<SmoothClock> {
-        let known = self.clocks.borrow().get(&authority).copied().and_then(find);
-        let clock = known.unwrap_or_else(settings::configured_clock);
-        self.clocks.borrow_mut().insert(authority, clock.instance_id());
+    pub fn clock(&self, authority: i32) -> SharedClock {
+        let known = self.clocks.borrow().get(&authority).copied().and_then(clocks::class().find);
+        let clock = known.unwrap_or_else(clocks::class().make);
+        self.clocks.borrow_mut().insert(authority, clock.object.instance_id());
         if self.peers.borrow().contains(&authority) {
             self.kept.borrow_mut().insert(authority, clock.clone());
         }
@@ -179,7 +179,7 @@ impl Drop for Network {
 }
 
 fn receive(api: InstanceId, peer: i32, bytes: &[u8]) {
-    let (plane, volume, now) = (Dim2::roster(), Dim3::roster(), time::now());
+    let (plane, volume, now) = (Dim2::registry(), Dim3::registry(), time::now());
     // The end of a broken packet names no node that could be warned about.
     for (address, state) in packet::entries(bytes).flatten() {
         if !volume.deliver((api, peer), address, state, now) {

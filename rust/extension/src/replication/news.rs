@@ -3,7 +3,7 @@
 use godot::prelude::*;
 use smooth_core::Space;
 
-use super::roster::Rostered;
+use super::registry::Replicated;
 
 pub enum News<S: Space> {
     /// The body is moved in frames from now on, and is smooth already; or no longer so.
@@ -14,11 +14,11 @@ pub enum News<S: Space> {
     Teleports { body: InstanceId },
 }
 
-pub fn tell<D: Rostered>(news: News<D>) {
-    D::roster().news.borrow_mut().push(news);
+pub fn tell<D: Replicated>(news: News<D>) {
+    D::registry().news.borrow_mut().push(news);
 }
 
 /// The news since the last call, oldest first. For the main thread only.
-pub fn take_news<D: Rostered>() -> Vec<News<D>> {
-    D::roster().news.take()
+pub fn take_news<D: Replicated>() -> Vec<News<D>> {
+    D::registry().news.take()
 }

@@ -8,11 +8,11 @@ use smooth_core::is_usable;
 use smooth_core::net::{Leap, Velocity};
 use smooth_core::{Affine, Pose};
 
-use super::hold::Hold;
 use super::lock;
-use super::member::Member;
 use super::news::{News, tell};
-use super::roster::Rostered;
+use super::overrides::Overrides;
+use super::registry::Replicated;
+use super::sync_node::SyncNode;
 use super::timeline::SharedTimeline;
 use crate::engine::body;
 use crate::engine::raw::Handle;
@@ -40,7 +40,7 @@ pub struct Playback<D: Dimension> {
     pub cruising: Cell<bool>,
     handle: Handle<D>,
     written: Cell<D::EngineTransform>,
-    hold: RefCell<Option<Hold>>,
+    hold: RefCell<Option<Overrides>>,
     /// The velocity, in the parent's space, that the body is to be given back with.
     pub parting_velocity: Cell<Option<Velocity<D>>>,
     /// The parent's global transform, as of a moment ago.
@@ -88,7 +88,7 @@ impl ClockCache {
     }
 }
 
-impl<D: Rostered> Member<D> {
+impl<D: Replicated> SyncNode<D> {
     /// Works out this frame's pose. It calls nothing in the engine, so that the loop over all
     /// members stays tight. Returns whether [`Self::apply`] has anything to do.
     #[inline]
@@ -166,7 +166,7 @@ impl<D: Rostered> Member<D> {
             return self.release();
         }
         let body = self.body_node();
-        if !D::roster().held.borrow_mut().insert(body.instance_id()) {
+        if !D::registry().held.borrow_mut().insert(body.instance_id()) {
             let problem =
                 "another SmoothSync node plays this body back already. Remove one of them.";
             return self.complain("replicate", problem);
@@ -174,7 +174,7 @@ impl<D: Rostered> Member<D> {
         self.playback.held.set(true);
         self.note_parent();
         tell::<D>(News::Plays { body: body.instance_id(), plays: true });
-        let hold = Hold::take::<D>(&body);
+        let hold = Overrides::take::<D>(&body);
         if self.playback.held.get() {
             self.playback.hold.replace(Some(hold));
         } else {
@@ -194,7 +194,7 @@ impl<D: Rostered> Member<D> {
         }
         let velocity = self.playback.parting_velocity.take();
         let body = self.body_node();
-        D::roster().held.borrow_mut().remove(&body.instance_id());
+        D::registry().held.borrow_mut().remove(&body.instance_id());
         tell::<D>(News::Plays { body: body.instance_id(), plays: false });
         let parent = velocity.map(|_| self.parent_global()).filter(is_usable);
         let velocity = velocity.zip(parent).map(|(velocity, parent)| velocity.carried(&parent));

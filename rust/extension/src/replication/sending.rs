@@ -5,18 +5,18 @@ use std::cell::{Cell, RefCell};
 use smooth_core::is_usable;
 use smooth_core::net::{Dropped, Outgoing, codec};
 
-use super::audience::Audience;
+use super::api::warn_once;
 use super::lock;
-use super::member::Member;
-use super::port::warn_once;
-use super::roster::Rostered;
+use super::registry::Replicated;
 use super::stream::Role;
+use super::sync_node::SyncNode;
 use super::time::Tick;
+use super::visibility::Visibility;
 
 #[derive(Default)]
 pub struct Sending {
     /// Made by the first send.
-    audience: RefCell<Option<Box<Audience>>>,
+    audience: RefCell<Option<Box<Visibility>>>,
     /// The peers that need the present pose even if the body rests.
     owed: RefCell<Vec<i32>>,
     has_sent: Cell<bool>,
@@ -46,7 +46,7 @@ impl Sending {
     }
 }
 
-impl<D: Rostered> Member<D> {
+impl<D: Replicated> SyncNode<D> {
     /// Samples the body, and posts what is due. `bytes` is scratch space.
     pub fn send(&self, tick: &Tick, bytes: &mut Vec<u8>) {
         let transform = D::local(&self.body);

@@ -52,6 +52,14 @@ impl Timeline {
         if self.manual { self.clock.now() } else { tick_time }
     }
 
+    /// The stamp of this tick on the sender, and elsewhere of a snapshot that would arrive now.
+    pub fn sender_time(&self) -> f64 {
+        match self.clock.playback_time() {
+            Some(time) => time + self.clock.delay(),
+            None => self.stamp(time::Tick::current().time),
+        }
+    }
+
     /// The sender time on screen. On the sender that is its own, with no delay.
     pub fn playback_time(&self) -> Option<f64> {
         let own = || (!self.listening).then(|| self.stamp(time::Tick::current().time));

@@ -4,7 +4,7 @@ use godot::classes::MultiplayerSynchronizer;
 use godot::classes::scene_replication_config::ReplicationMode;
 use godot::prelude::*;
 
-use super::audience::synchronizers_of;
+use super::visibility::synchronizers_of;
 use crate::engine::Dimension;
 
 /// The properties that move a node, also with `global_` in front.

@@ -9,10 +9,10 @@ use godot::prelude::*;
 use smooth_core::net::packet::Address;
 use smooth_core::{Dim2, Dim3};
 
-use super::member::Member;
 use super::news::News;
 use super::playback::ClockCache;
 use super::stream::SharedStream;
+use super::sync_node::SyncNode;
 use super::time::Tick;
 use super::timeline::Sender;
 use super::{find, lock};
@@ -25,29 +25,29 @@ const LOOK_AHEAD: usize = 4;
 const HOT_MEMBER_BYTES: usize = 192;
 const HOT_STREAM_BYTES: usize = 640;
 
-pub trait Rostered: Physics {
+pub trait Replicated: Physics {
     /// For the main thread only.
-    fn roster() -> Rc<Roster<Self>>;
+    fn registry() -> Rc<Registry<Self>>;
 }
 
-macro_rules! impl_rostered {
+macro_rules! impl_replicated {
     ($space:ty) => {
-        impl Rostered for $space {
-            fn roster() -> Rc<Roster<Self>> {
-                thread_local!(static ROSTER: Rc<Roster<$space>> = Rc::default());
-                ROSTER.with(Rc::clone)
+        impl Replicated for $space {
+            fn registry() -> Rc<Registry<Self>> {
+                thread_local!(static REGISTRY: Rc<Registry<$space>> = Rc::default());
+                REGISTRY.with(Rc::clone)
             }
         }
     };
 }
-impl_rostered!(Dim2);
-impl_rostered!(Dim3);
+impl_replicated!(Dim2);
+impl_replicated!(Dim3);
 
-type Index<Key, D> = RefCell<HashMap<Key, Rc<Member<D>>>>;
+type Index<Key, D> = RefCell<HashMap<Key, Rc<SyncNode<D>>>>;
 
-pub struct Roster<D: Dimension> {
+pub struct Registry<D: Dimension> {
     /// In the order of joining. One that has left stays until the next sweep.
-    members: RefCell<Vec<Rc<Member<D>>>>,
+    members: RefCell<Vec<Rc<SyncNode<D>>>>,
     needs_sweep: Cell<bool>,
     by_node: Index<InstanceId, D>,
     /// The replicating node at each address of each multiplayer API.
@@ -58,17 +58,17 @@ pub struct Roster<D: Dimension> {
     pub news: RefCell<Vec<News<D>>>,
 }
 
-impl<D: Dimension> Default for Roster<D> {
+impl<D: Dimension> Default for Registry<D> {
     fn default() -> Self {
         let (members, needs_sweep, by_node, by_address, held, news) = Default::default();
         Self { members, needs_sweep, by_node, by_address, held, news }
     }
 }
 
-impl<D: Rostered> Roster<D> {
+impl<D: Replicated> Registry<D> {
     pub fn join(&self, node: Gd<Node>, body: Gd<D::Node>, stream: SharedStream<D>) {
         let id = node.instance_id();
-        let Some(member) = Member::new(node, body, stream).map(Rc::new) else { return };
+        let Some(member) = SyncNode::new(node, body, stream).map(Rc::new) else { return };
         self.members.borrow_mut().push(member.clone());
         self.by_node.borrow_mut().insert(id, member.clone());
         member.review();
@@ -86,12 +86,12 @@ impl<D: Rostered> Roster<D> {
         self.by_node.borrow().len()
     }
 
-    pub fn member(&self, node: InstanceId) -> Option<Rc<Member<D>>> {
+    pub fn member(&self, node: InstanceId) -> Option<Rc<SyncNode<D>>> {
         self.by_node.borrow().get(&node).cloned()
     }
 
     pub fn start_of_tick(&self) {
-        self.for_each(Member::start_of_tick);
+        self.for_each(SyncNode::start_of_tick);
     }
 
     pub fn end_of_tick(&self, tick: &Tick) {
@@ -140,7 +140,7 @@ impl<D: Rostered> Roster<D> {
 
     /// Visits the present members. A visit may add and remove nodes.
     #[inline]
-    fn for_each(&self, mut visit: impl FnMut(&Rc<Member<D>>)) {
+    fn for_each(&self, mut visit: impl FnMut(&Rc<SyncNode<D>>)) {
         let count = self.members.borrow().len();
         for index in 0..count {
             let member = self.members.borrow().get(index).cloned();
@@ -150,7 +150,7 @@ impl<D: Rostered> Roster<D> {
         }
     }
 
-    fn members_of(&self, body: &Gd<Node>) -> Vec<Rc<Member<D>>> {
+    fn members_of(&self, body: &Gd<Node>) -> Vec<Rc<SyncNode<D>>> {
         body.get_children()
             .iter_shared()
             .filter_map(|child| self.member(child.instance_id()))
@@ -159,12 +159,12 @@ impl<D: Rostered> Roster<D> {
 }
 
 /// A body is about to make a cut, warp or portal jump, or just has. `warp` is a warp's move.
-pub fn announce_jump<D: Rostered>(body: InstanceId, warp: Option<&D::Affine>) {
-    let roster = D::roster();
-    if roster.by_node.borrow().is_empty() {
+pub fn announce_jump<D: Replicated>(body: InstanceId, warp: Option<&D::Affine>) {
+    let registry = D::registry();
+    if registry.by_node.borrow().is_empty() {
         return;
     }
-    for member in find(body).map(|body| roster.members_of(&body)).unwrap_or_default() {
+    for member in find(body).map(|body| registry.members_of(&body)).unwrap_or_default() {
         member.follow_authority();
         let plays = lock(&member.stream).plays();
         match warp {
@@ -175,15 +175,15 @@ pub fn announce_jump<D: Rostered>(body: InstanceId, warp: Option<&D::Affine>) {
 }
 
 /// Everything at or under `root` is about to be moved by `by`, or just has been.
-pub fn announce_shift<D: Rostered>(root: &Gd<Node>, by: &D::Affine) {
-    let roster = D::roster();
+pub fn announce_shift<D: Replicated>(root: &Gd<Node>, by: &D::Affine) {
+    let registry = D::registry();
     let under_root = |node: &Gd<Node>| node == root || root.is_ancestor_of(node);
-    roster.for_each(|member| {
+    registry.for_each(|member| {
         let body = member.body_node();
         if under_root(&body) {
             // Crew are moved by their ship, and their local transforms stay as they are.
             let mut above = std::iter::successors(member.parent(), |node| node.get_parent());
-            let is_held = |node: Gd<Node>| roster.held.borrow().contains(&node.instance_id());
+            let is_held = |node: Gd<Node>| registry.held.borrow().contains(&node.instance_id());
             let is_body = |node: &Gd<Node>| node.clone().try_cast::<D::Body>().is_ok();
             if !above.any(|node| under_root(&node) && (is_body(&node) || is_held(node))) {
                 member.shift(by);

@@ -1,14 +1,19 @@
-//! The `SmoothClock` class.
+//! The `SmoothClock` class: checks of its arguments, and the calls that wait for its time.
+//!
+//! Errors and calls run scripts, so neither is made while the object is borrowed.
 
 use std::collections::VecDeque;
 use std::sync::Mutex;
 
 use godot::prelude::*;
 
-use super::timeline::{self, SharedTimeline};
-use super::{find, lock};
-use crate::engine::on_main_thread;
-use crate::engine::report;
+use super::clock_settings;
+use super::receiver::Receiver;
+use crate::engine::{on_main_thread, report};
+use crate::replication::clocks::{self, ClockClass, SharedClock};
+use crate::replication::lock;
+use crate::replication::timeline::{self, SharedTimeline};
+use crate::runtime::heartbeat;
 
 /// The longest delay, in seconds, and the most snapshots in reserve that may be asked for.
 const LONGEST_DELAY: f64 = 60.0;
@@ -107,31 +112,35 @@ impl SmoothClock {
     /// Calls `callable` once, on the first frame on which `playback_time` has reached `time`, so
     /// that an event happens together with the motion it belongs to. If the sender restarts, the
     /// calls that are still waiting are made at once.
-    #[func]
-    fn call_at(&self, time: f64, callable: Callable) {
+    #[func(gd_self)]
+    fn call_at(this: Gd<Self>, time: f64, callable: Callable) {
         if !time.is_finite() {
             return refuse(
-                self.base().instance_id(),
+                this.instance_id(),
                 "call_at",
                 format!("the time is {time}. Pass a sender_time."),
             );
         }
         if !callable.is_valid() {
             return refuse(
-                self.base().instance_id(),
+                this.instance_id(),
                 "call_at",
                 "the callable is not valid. Pass a method or a lambda.",
             );
         }
-        let timeline = self.timeline();
+        let this = this.bind();
+        let timeline = this.timeline();
         let epoch = {
             let clock = &lock(&timeline).clock;
             clock.playback_time().map(|_| clock.epoch())
         };
-        let calls = &mut lock(&self.agenda).calls;
-        calls.insert(calls.partition_point(|call| call.0 <= time), (time, epoch, callable));
+        {
+            let calls = &mut lock(&this.agenda).calls;
+            calls.insert(calls.partition_point(|call| call.0 <= time), (time, epoch, callable));
+        }
+        drop(this);
         if on_main_thread() {
-            crate::runtime::heartbeat::start();
+            heartbeat::start();
         }
     }
 
@@ -167,11 +176,7 @@ impl SmoothClock {
 
     #[func]
     fn get_sender_time(&self) -> f64 {
-        let timeline = lock(&self.timeline);
-        match timeline.clock.playback_time() {
-            Some(time) => time + timeline.clock.delay(),
-            None => timeline.stamp(super::time::Tick::current().time),
-        }
+        lock(&self.timeline).sender_time()
     }
 
     #[func]
@@ -209,12 +214,13 @@ impl SmoothClock {
         lock(&self.timeline).clock.limits.min_buffered.into()
     }
 
-    #[func]
-    fn set_min_buffered(&self, count: i64) {
+    #[func(gd_self)]
+    fn set_min_buffered(this: impl Receiver<Self>, count: i64) {
+        let (id, timeline) = this.read(Self::parts);
         match u32::try_from(count) {
-            Ok(count @ ..=MOST_BUFFERED) => lock(&self.timeline).clock.limits.min_buffered = count,
+            Ok(count @ ..=MOST_BUFFERED) => lock(&timeline).clock.limits.min_buffered = count,
             _ => refuse(
-                self.base().instance_id(),
+                id,
                 "min_buffered",
                 format!("{count} is out of range. Use 0 to {MOST_BUFFERED}."),
             ),
@@ -226,10 +232,11 @@ impl SmoothClock {
         lock(&self.timeline).clock.limits.min_delay
     }
 
-    #[func]
-    fn set_min_delay(&self, seconds: f64) {
-        if self.is_delay("min_delay", seconds) {
-            lock(&self.timeline).clock.limits.min_delay = seconds;
+    #[func(gd_self)]
+    fn set_min_delay(this: impl Receiver<Self>, seconds: f64) {
+        let (id, timeline) = this.read(Self::parts);
+        if is_delay(id, "min_delay", seconds) {
+            lock(&timeline).clock.limits.min_delay = seconds;
         }
     }
 
@@ -238,11 +245,16 @@ impl SmoothClock {
         lock(&self.timeline).clock.limits.max_delay
     }
 
-    #[func]
-    fn set_max_delay(&self, seconds: f64) {
-        if self.is_delay("max_delay", seconds) {
-            lock(&self.timeline).clock.limits.max_delay = seconds;
+    #[func(gd_self)]
+    fn set_max_delay(this: impl Receiver<Self>, seconds: f64) {
+        let (id, timeline) = this.read(Self::parts);
+        if is_delay(id, "max_delay", seconds) {
+            lock(&timeline).clock.limits.max_delay = seconds;
         }
+    }
+
+    fn parts(&self) -> (InstanceId, SharedTimeline) {
+        (self.base().instance_id(), self.timeline.clone())
     }
 
     /// The timeline, which is stepped from now on.
@@ -272,9 +284,28 @@ impl SmoothClock {
     }
 }
 
-/// Emits a clock's signal and makes its calls, as far as they are due.
-pub fn dispatch(id: InstanceId) {
-    let Some(mut clock) = find::<SmoothClock>(id) else { return };
+/// Makes the class and its project settings known.
+pub fn install() {
+    clock_settings::register();
+    clocks::install(ClockClass {
+        make: || share(clock_settings::configured_clock()),
+        find: |id| find(id).map(share),
+        dispatch,
+        drop_calls,
+    });
+}
+
+fn share(clock: Gd<SmoothClock>) -> SharedClock {
+    let timeline = clock.bind().timeline();
+    SharedClock { object: clock.upcast(), timeline }
+}
+
+pub fn find(id: InstanceId) -> Option<Gd<SmoothClock>> {
+    Gd::try_from_instance_id(id).ok()
+}
+
+fn dispatch(id: InstanceId) {
+    let Some(mut clock) = find(id) else { return };
     let (resynced, due) = clock.bind().take_due();
     if resynced {
         clock.emit_signal("resynced", &[]);
@@ -287,25 +318,23 @@ pub fn dispatch(id: InstanceId) {
     }
 }
 
-pub fn drop_calls(id: InstanceId) {
-    let Some(clock) = find::<SmoothClock>(id) else { return };
+fn drop_calls(id: InstanceId) {
+    let Some(clock) = find(id) else { return };
     // Dropping a callable can free an object and run its script, so that waits for the unlock.
     let calls = std::mem::take(&mut lock(&clock.bind().agenda).calls);
     drop(calls);
 }
 
-impl SmoothClock {
-    fn is_delay(&self, member: &str, seconds: f64) -> bool {
-        let valid = (0.0..=LONGEST_DELAY).contains(&seconds);
-        if !valid {
-            refuse(
-                self.base().instance_id(),
-                member,
-                format!("{seconds} is out of range. Use 0 to {LONGEST_DELAY} seconds."),
-            );
-        }
-        valid
+fn is_delay(clock: InstanceId, member: &str, seconds: f64) -> bool {
+    let valid = (0.0..=LONGEST_DELAY).contains(&seconds);
+    if !valid {
+        refuse(
+            clock,
+            member,
+            format!("{seconds} is out of range. Use 0 to {LONGEST_DELAY} seconds."),
+        );
     }
+    valid
 }
 
 /// The id tells one clock's repeated mistake from another's first.

@@ -13,7 +13,7 @@ use super::{find, lock};
 const CHANGED: &str = "visibility_changed";
 
 #[derive(Default)]
-pub struct Audience {
+pub struct Visibility {
     /// `None` is everyone.
     pub peers: Option<Vec<i32>>,
     synchronizers: Vec<InstanceId>,
@@ -23,7 +23,7 @@ pub struct Audience {
     on_change: Option<Callable>,
 }
 
-impl Audience {
+impl Visibility {
     /// Makes the next update look for changes that have no signal, such as a removed filter.
     pub fn doubt(&mut self) {
         let automatic = |synchronizer: Gd<MultiplayerSynchronizer>| {
@@ -89,7 +89,7 @@ impl Audience {
     }
 }
 
-impl Drop for Audience {
+impl Drop for Visibility {
     fn drop(&mut self) {
         self.watch(Vec::new());
     }

@@ -10,13 +10,13 @@ use smooth_core::is_usable;
 use smooth_core::net::{Dropped, Snapshot, Track, Velocity, codec};
 use smooth_core::{Affine, Pose, Space, Vector};
 
-use super::clock::SmoothClock;
-use super::member::Member;
 use super::news::{News, tell};
-use super::roster::Rostered;
+use super::registry::Replicated;
 use super::stream::{Role, SharedStream};
+use super::sync_node::SyncNode;
 use super::time::{self, Tick};
-use super::{find, lock, warnings};
+use super::timeline::SharedTimeline;
+use super::{lock, warnings};
 use crate::engine::Twin;
 use crate::engine::on_main_thread;
 use crate::engine::raw::prefetch;
@@ -30,13 +30,13 @@ const LOWEST_RATE: f64 = 0.2;
 
 /// A node and its stream, for the length of one call. Only [`Self::notify`] and
 /// [`Self::teleport`] change the body, so the others may be called while the node is borrowed.
-pub struct Port<'a, D: Space> {
+pub struct Api<'a, D: Space> {
     /// Looked up only when it is needed, which a push rarely does.
     pub id: InstanceId,
     pub stream: &'a SharedStream<D>,
 }
 
-impl<D: Rostered> Port<'_, D> {
+impl<D: Replicated> Api<'_, D> {
     /// Follows the node into and out of the tree, and to a new path.
     pub fn notify(self, what: NodeNotification) {
         if Engine::singleton().is_editor_hint() {
@@ -44,17 +44,17 @@ impl<D: Rostered> Port<'_, D> {
         }
         match what {
             NodeNotification::ENTER_TREE => match self.body() {
-                Some(body) => D::roster().join(self.node(), body, self.stream.clone()),
+                Some(body) => D::registry().join(self.node(), body, self.stream.clone()),
                 None => self.refuse("parent", warnings::wrong_parent::<D>()),
             },
-            NodeNotification::EXIT_TREE => D::roster().leave(self.id),
-            _ => self.member().iter().for_each(Member::review),
+            NodeNotification::EXIT_TREE => D::registry().leave(self.id),
+            _ => self.member().iter().for_each(SyncNode::review),
         }
     }
 
     pub fn set_replicate(&self, replicate: bool) {
         lock(self.stream).replicate = replicate;
-        self.member().iter().for_each(Member::review);
+        self.member().iter().for_each(SyncNode::review);
         if Engine::singleton().is_editor_hint() && on_main_thread() {
             self.node().update_configuration_warnings();
             self.node().notify_property_list_changed();
@@ -83,15 +83,12 @@ impl<D: Rostered> Port<'_, D> {
     }
 
     /// The clock in use. The shared one is known only inside a running game's tree.
-    pub fn clock(&self) -> Option<Gd<SmoothClock>> {
-        self.member().iter().for_each(Member::update_network);
-        let owner = lock(&lock(self.stream).timeline).owner;
-        owner.and_then(find)
+    pub fn clock(&self) -> Option<InstanceId> {
+        self.member().iter().for_each(SyncNode::update_network);
+        lock(&lock(self.stream).timeline).owner
     }
 
-    pub fn set_clock(&self, clock: Option<Gd<SmoothClock>>) {
-        let timeline = clock.as_ref().map(|clock| clock.bind().timeline());
-
+    pub fn set_clock(&self, timeline: Option<SharedTimeline>) {
         lock(self.stream).assigned = timeline.clone();
         match self.member() {
             Some(member) => member.choose_clock(),
@@ -100,7 +97,7 @@ impl<D: Rostered> Port<'_, D> {
     }
 
     pub fn state(&self) -> PackedByteArray {
-        self.member().iter().for_each(Member::update_role);
+        self.member().iter().for_each(SyncNode::update_role);
         let transform = self.body().map(|body| D::local(&body)).filter(is_usable);
         let stream = &mut *lock(self.stream);
         let snapshot = if stream.plays() {
@@ -147,7 +144,7 @@ impl<D: Rostered> Port<'_, D> {
 
     pub fn teleport(&self) {
         let member = self.member();
-        member.iter().for_each(Member::follow_authority);
+        member.iter().for_each(SyncNode::follow_authority);
         lock(self.stream).recorder.teleport();
         if let Some(member) = member.filter(|member| member.is_present()) {
             tell::<D>(News::Teleports { body: member.body.instance_id() });
@@ -167,8 +164,10 @@ impl<D: Rostered> Port<'_, D> {
     pub fn sample(&self, time: f64) -> D::EngineTransform {
         if !time.is_finite() {
             let problem = format!("the time is {time}. Pass one of the sender's, in seconds.");
+            // A Logger may free the node.
+            let present = self.playback_transform();
             self.refuse("sample", problem);
-            return self.playback_transform();
+            return present;
         }
         let pose = lock(self.stream).current_track().sample(time);
         self.or_present(pose)
@@ -185,7 +184,7 @@ impl<D: Rostered> Port<'_, D> {
         stream.prepare_to_receive();
         if stream.replicate {
             drop(stream);
-            self.member().iter().for_each(Member::update_role);
+            self.member().iter().for_each(SyncNode::update_role);
             stream = lock(self.stream);
         }
         if stream.role == Role::Authority {
@@ -218,8 +217,8 @@ impl<D: Rostered> Port<'_, D> {
         self.node().get_parent()?.try_cast().ok()
     }
 
-    fn member(&self) -> Option<Rc<Member<D>>> {
-        member_of(self.id)
+    fn member(&self) -> Option<Rc<SyncNode<D>>> {
+        sync_node_of(self.id)
     }
 
     /// The pose, or else the body's own transform.
@@ -230,8 +229,8 @@ impl<D: Rostered> Port<'_, D> {
 }
 
 /// `None` on other threads, whose changes the next tick picks up.
-pub fn member_of<D: Rostered>(node: InstanceId) -> Option<Rc<Member<D>>> {
-    on_main_thread().then(|| D::roster().member(node))?
+pub fn sync_node_of<D: Replicated>(node: InstanceId) -> Option<Rc<SyncNode<D>>> {
+    on_main_thread().then(|| D::registry().member(node))?
 }
 
 /// Bad data tends to keep coming, so each node warns of it only once.

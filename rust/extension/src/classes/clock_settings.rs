@@ -23,7 +23,7 @@ fn path(property: &str) -> String {
 }
 
 /// Makes the settings known. One that is at its default is not saved with the project.
-pub fn register_project_settings() {
+pub fn register() {
     let mut project = ProjectSettings::singleton();
     for (property, default, range) in settings() {
         let path = &path(property);

@@ -20,7 +20,7 @@ const MEMORY: f32 = 5.0;
 const SILENCE: f64 = 0.5;
 
 #[derive(Clone, Debug, Default)]
-pub(super) struct Habits {
+pub(super) struct Forecast {
     /// The latest gaps between snapshots, newest first; zero where there is none yet.
     gaps: [f32; 7],
     /// The usual gap.
@@ -32,7 +32,7 @@ pub(super) struct Habits {
     rotation: Foresight,
 }
 
-impl Habits {
+impl Forecast {
     /// Learns from the way to the newest snapshot, which is not the only one, and marks it if it
     /// ends a rest. Returns the seconds that lost snapshots would have filled.
     pub fn study<S: Space>(

@@ -9,12 +9,12 @@ use smooth_core::is_usable;
 use smooth_core::net::packet::Address;
 use smooth_core::net::{Dropped, codec};
 
-use super::clock::SmoothClock;
+use super::api::warn_once;
+use super::clocks::SharedClock;
 use super::lock;
 use super::network::Network;
 use super::playback::Playback;
-use super::port::warn_once;
-use super::roster::Rostered;
+use super::registry::Replicated;
 use super::sending::Sending;
 use super::stream::{Role, SharedStream};
 use super::time::Tick;
@@ -35,7 +35,7 @@ struct Standing {
 }
 
 #[repr(C)] // Keeps what every frame reads together.
-pub struct Member<D: Dimension> {
+pub struct SyncNode<D: Dimension> {
     pub stream: SharedStream<D>,
     /// The node and its body may be used only while this holds.
     present: Cell<bool>,
@@ -46,7 +46,7 @@ pub struct Member<D: Dimension> {
     pub body: Gd<D::Node>,
     pub sending: Sending,
     network: RefCell<Rc<Network>>,
-    shared_clock: RefCell<Option<Gd<SmoothClock>>>,
+    shared_clock: RefCell<Option<SharedClock>>,
     pub address: Cell<Address>,
     /// Packets to `address` reach this node.
     listed: Cell<bool>,
@@ -56,7 +56,7 @@ pub struct Member<D: Dimension> {
     complained: Cell<bool>,
 }
 
-impl<D: Rostered> Member<D> {
+impl<D: Replicated> SyncNode<D> {
     pub fn new(node: Gd<Node>, body: Gd<D::Node>, stream: SharedStream<D>) -> Option<Self> {
         Some(Self {
             network: RefCell::new(Network::of(&node.get_multiplayer()?)),
@@ -308,7 +308,7 @@ impl<D: Rostered> Member<D> {
         let Some(Standing { sender, role, evicted }) = self.standing.get() else { return };
         let assigned = lock(&self.stream).assigned.clone().filter(|_| !evicted);
         let shared = assigned.is_none().then(|| self.network().clock(sender.1));
-        let timeline = assigned.or_else(|| shared.as_ref().map(|clock| clock.bind().timeline()));
+        let timeline = assigned.or_else(|| shared.as_ref().map(|clock| clock.timeline.clone()));
         if let Some(timeline) = timeline.filter(|_| self.is_present()) {
             lock(&timeline).listening = role != Role::Authority;
             lock(&self.stream).use_timeline(&timeline);
@@ -328,15 +328,15 @@ impl<D: Rostered> Member<D> {
 
     fn list(self: &Rc<Self>) {
         let key = (self.network.borrow().api, self.address.get());
-        let roster = D::roster();
-        let mut by_address = roster.by_address.borrow_mut();
+        let registry = D::registry();
+        let mut by_address = registry.by_address.borrow_mut();
         self.listed.set(Rc::ptr_eq(by_address.entry(key).or_insert_with(|| self.clone()), self));
     }
 
     fn unlist(&self) {
         if self.listed.take() {
             let key = (self.network.borrow().api, self.address.get());
-            D::roster().by_address.borrow_mut().remove(&key);
+            D::registry().by_address.borrow_mut().remove(&key);
         }
     }
 }

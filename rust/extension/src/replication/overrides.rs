@@ -9,9 +9,9 @@ use crate::engine::body::{self, Physics};
 use crate::engine::{Dimension, Twin};
 
 /// The properties that were changed, with their old values, in the order of the change.
-pub struct Hold(Vec<(&'static str, Variant)>);
+pub struct Overrides(Vec<(&'static str, Variant)>);
 
-impl Hold {
+impl Overrides {
     /// May run a script.
     pub fn take<D: Dimension>(body: &Gd<Node>) -> Self {
         // The body is written every frame, so the engine's own interpolation would only delay it.
