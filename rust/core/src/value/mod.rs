@@ -1,15 +1,25 @@
-//! What else than a pose can be blended and damped: numbers, vectors, colours and rotations.
+//! What else than a node's pose can be blended and damped: properties, crowds and bones.
 
 mod blendable;
+mod bones;
 mod capped;
 mod damper;
+mod instances;
+mod progress;
+mod property;
 mod quantity;
+mod slots;
 mod wrap;
 
 pub use blendable::{Blendable, Element, Form, Number, blend_transforms};
+pub use bones::{Bones, Simulated};
 pub use capped::{Tuning, VectorMotion};
 pub use damper::Damper;
+pub use instances::InstanceLayout;
+use progress::Progress;
+pub use property::PropertyHistory;
 pub use quantity::{Kind, Quantity};
+pub use slots::{SlotShape, Slots};
 pub use wrap::Wrap;
 
 use std::f64::consts::{PI, TAU};
