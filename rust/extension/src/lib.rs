@@ -4,6 +4,10 @@
 
 mod engine;
 
+mod sources;
+
+mod sinks;
+
 mod replication;
 
 mod runtime;

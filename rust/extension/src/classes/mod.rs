@@ -2,9 +2,12 @@
 //!
 //! Their members, constants and defaults are released, and cannot change.
 
+mod buffer;
 pub mod clock;
 mod clock_settings;
+mod properties;
 mod receiver;
+mod skeleton;
 mod smooth;
 mod sync;
 mod toolbox;

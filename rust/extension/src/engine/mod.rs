@@ -5,6 +5,7 @@
 pub mod body;
 mod convert;
 mod dimension;
+mod lock;
 pub mod raw;
 pub mod report;
 mod tree;
@@ -12,4 +13,5 @@ pub mod value;
 
 pub use convert::Twin;
 pub use dimension::{Dimension, EngineNode};
+pub use lock::lock;
 pub use tree::{defer, find, find_in_tree, on_main_thread, parent_of, scene_tree, walk};

@@ -282,3 +282,30 @@ pub fn prefetch<T>(start: *const T, bytes: usize) {
     #[cfg(not(target_arch = "x86_64"))]
     let _ = (start, bytes);
 }
+
+/// What a script's `holder.name` reads, or `None` if there is no such thing. The engine checks
+/// that an object in a `Variant` is still alive. May run a user's script: hold no borrow or lock.
+#[inline]
+pub fn get_named(holder: &Variant, name: &StringName) -> Option<Variant> {
+    let mut exists = 0;
+    // SAFETY: all pointers outlive the call, which initialises the result whether or not it fails.
+    let value = unsafe {
+        Variant::new_with_var_uninit(|result| {
+            let get = sys::interface_fn!(variant_get_named);
+            get(holder.var_sys(), name.string_sys(), result, &raw mut exists);
+        })
+    };
+    (exists != 0).then_some(value)
+}
+
+/// Does what a script's `holder.name = value` does, and nothing if that is not possible. May run a
+/// user's script: hold no borrow or lock.
+#[inline]
+pub fn set_named(holder: &mut Variant, name: &StringName, value: &Variant) {
+    let mut exists = 0;
+    // SAFETY: all pointers outlive the call.
+    unsafe {
+        let set = sys::interface_fn!(variant_set_named);
+        set(holder.var_sys_mut(), name.string_sys(), value.var_sys(), &raw mut exists);
+    }
+}

@@ -11,7 +11,7 @@ use godot::classes::{Engine, RenderingServer};
 use godot::prelude::*;
 use smooth_core::{Dim2, Dim3};
 
-use super::{first_callback, hear_playback};
+use super::{buffers, first_callback, hear_playback, properties, skeletons};
 use crate::engine::{defer, find, scene_tree};
 use crate::replication;
 use crate::runtime::canvas;
@@ -78,6 +78,8 @@ fn before_bodies() {
     let number = Engine::singleton().get_physics_frames();
     if BEGUN_TICK.replace(Some(number)) != Some(number) {
         canvas::start_of_tick();
+        properties::restore();
+        skeletons::restore();
     }
 }
 
@@ -85,6 +87,8 @@ fn end_of_game() {
     first_callback::remove::<Dim2>();
     first_callback::remove::<Dim3>();
     replication::shut_down();
+    properties::shut_down();
+    buffers::shut_down();
 }
 
 fn start_of_tick() {
@@ -113,6 +117,9 @@ fn end_of_tick() {
     driver::sample::<Dim2>(tick);
     driver::sample::<Dim3>(tick);
     canvas::end_of_tick();
+    properties::sample();
+    skeletons::sample();
+    buffers::end_of_tick();
     replication::end_of_tick();
     hear_playback();
     if scene_tree().is_some_and(|tree| !tree.is_paused()) {
@@ -132,6 +139,9 @@ fn frame() {
     let Some(time) = scene_tree().and_then(|tree| driver::FrameTime::of(&tree)) else { return };
     driver::draw::<Dim2>(time);
     driver::draw::<Dim3>(time);
+    properties::draw();
+    skeletons::draw();
+    buffers::draw();
 }
 
 fn late_frame() {

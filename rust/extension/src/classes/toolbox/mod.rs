@@ -4,3 +4,5 @@ mod argument;
 mod damper;
 mod material;
 mod math;
+
+pub(super) use argument::non_negative;

@@ -1,0 +1,304 @@
+//! What SmoothProperties nodes do at each moment: their properties hold the simulation in ticks,
+//! and the blend in frames.
+//!
+//! Any read or write may run a user's script, which may call back in or free nodes. So a group's
+//! bindings are taken out of it while they are worked on, and calls only leave a note in the group.
+
+use std::cell::{Cell, RefCell};
+use std::rc::Rc;
+use std::sync::atomic::AtomicBool;
+use std::sync::atomic::Ordering::Relaxed;
+
+use godot::classes::Engine;
+use godot::global::type_string;
+use godot::prelude::*;
+use smooth_core::value::{Blendable, PropertyHistory};
+
+use crate::engine::value::to_blendable;
+use crate::engine::{find, find_in_tree, on_main_thread, report};
+use crate::sinks::property::write;
+use crate::sources::property::Property;
+
+thread_local! {
+    /// The groups in the tree, and those that have left it since the last tick began.
+    static GROUPS: RefCell<Vec<Rc<Group>>> = const { RefCell::new(Vec::new()) };
+}
+
+/// One SmoothProperties node.
+pub struct Group {
+    node: InstanceId,
+    /// The very array that scripts see, and may change in place.
+    pub paths: RefCell<Array<NodePath>>,
+    pub is_paused: Cell<bool>,
+    is_inside: Cell<bool>,
+    is_listed: Cell<bool>,
+    /// These two are set from any thread.
+    is_enabled: AtomicBool,
+    wants_cut: AtomicBool,
+    bindings: Cell<Option<Box<Bindings>>>,
+}
+
+#[derive(Default)]
+struct Bindings {
+    /// What `list` was made from.
+    paths: Array<NodePath>,
+    list: Vec<Binding>,
+}
+
+struct Binding {
+    path: NodePath,
+    link: Option<Link>,
+    /// Whether a problem with the path would be news.
+    may_warn: bool,
+}
+
+/// A property that exists, and holds something that can be blended.
+struct Link {
+    property: Property,
+    history: PropertyHistory,
+}
+
+/// The first thing in a tick.
+pub fn restore() {
+    GROUPS.with_borrow_mut(|groups| {
+        groups.retain(|group| {
+            group.is_listed.set(group.is_inside.get());
+            group.is_inside.get()
+        });
+    });
+    for_each_group(|group, bindings| {
+        bindings.links().for_each(Link::restore);
+        group.wants_cut.store(false, Relaxed);
+        group.follow_paths(bindings);
+        // Linked now, a new property has this tick's move blended. Its problems can wait.
+        for binding in &mut bindings.list {
+            if binding.link.is_none() {
+                _ = binding.link(group);
+            }
+        }
+    });
+}
+
+/// The last thing in a tick.
+pub fn sample() {
+    let mut warnings = Vec::new();
+    for_each_group(|group, bindings| {
+        group.follow_paths(bindings);
+        for binding in &mut bindings.list {
+            if let Err(problem) = binding.sample(group)
+                && std::mem::take(&mut binding.may_warn)
+            {
+                warnings.push((group.node, problem));
+            }
+        }
+    });
+    for (node, problem) in warnings {
+        if let Some(node) = find::<Node>(node) {
+            report::warning(report::describe(&node), "properties", problem);
+        }
+    }
+}
+
+/// The first thing in a frame.
+pub fn draw() {
+    let fraction = Engine::singleton().get_physics_interpolation_fraction() as f32;
+    for_each_group(|group, bindings| {
+        if group.wants_cut.load(Relaxed) {
+            bindings.cut();
+        }
+        bindings.links().for_each(|link| link.draw(group.is_paused.get(), fraction));
+    });
+}
+
+pub fn shut_down() {
+    GROUPS.take();
+}
+
+fn for_each_group(mut work: impl FnMut(&Group, &mut Bindings)) {
+    let mut index = 0;
+    while let Some(group) = GROUPS.with_borrow(|groups| groups.get(index).cloned()) {
+        index += 1;
+        group.with_bindings(|bindings| work(&group, bindings));
+    }
+}
+
+impl Group {
+    pub fn new(node: InstanceId) -> Rc<Self> {
+        Rc::new(Self {
+            node,
+            paths: RefCell::default(),
+            is_enabled: true.into(),
+            is_paused: Cell::new(false),
+            is_inside: Cell::new(false),
+            is_listed: Cell::new(false),
+            wants_cut: false.into(),
+            bindings: Cell::new(Some(Box::default())),
+        })
+    }
+
+    pub fn enter(self: &Rc<Self>) {
+        self.is_inside.set(true);
+        if !self.is_listed.replace(true) {
+            GROUPS.with_borrow_mut(|groups| groups.push(self.clone()));
+        }
+    }
+
+    /// Hands the simulation's values back. May run a user's script.
+    pub fn exit(&self) {
+        self.is_inside.set(false);
+        self.with_bindings(|_| {});
+    }
+
+    pub fn is_enabled(&self) -> bool {
+        self.is_enabled.load(Relaxed)
+    }
+
+    pub fn set_enabled(&self, enabled: bool) {
+        self.is_enabled.store(enabled, Relaxed);
+    }
+
+    /// In a tick, the cut covers the moves that are still to come.
+    pub fn ask_for_cut(&self) {
+        self.wants_cut.store(true, Relaxed);
+    }
+
+    /// Has what was asked for show at once. May run a user's script.
+    pub fn obey(&self) {
+        self.with_bindings(|bindings| {
+            if self.wants_cut.load(Relaxed) {
+                bindings.cut();
+            }
+        });
+    }
+
+    /// Runs `work` if the group is at work, and otherwise lets go of its properties. Does nothing
+    /// when called from within itself.
+    fn with_bindings(&self, work: impl FnOnce(&mut Bindings)) {
+        let Some(mut bindings) = self.bindings.take() else { return };
+        let is_at_work = || self.is_inside.get() && self.is_enabled();
+        if is_at_work() {
+            work(&mut bindings);
+        }
+        if !is_at_work() {
+            bindings.links().for_each(Link::restore);
+            bindings.list.iter_mut().for_each(|binding| binding.link = None);
+        }
+        self.bindings.set(Some(bindings));
+    }
+
+    /// Call it while the properties hold the simulation.
+    fn follow_paths(&self, bindings: &mut Bindings) {
+        if *self.paths.borrow() != bindings.paths {
+            bindings.paths = self.paths.borrow().duplicate_shallow();
+            let mut old = std::mem::take(&mut bindings.list);
+            old.reverse();
+            let keep_or_make = |path: NodePath| match old.iter().rposition(|old| old.path == path) {
+                Some(index) => old.remove(index),
+                None => Binding { path, link: None, may_warn: true },
+            };
+            bindings.list = bindings.paths.iter_shared().map(keep_or_make).collect();
+        }
+    }
+
+    fn find(&self, path: &NodePath) -> Result<Property, String> {
+        let parent = find_in_tree::<Node>(self.node).and_then(|node| node.get_parent());
+        look_up(&parent.ok_or_else(String::new)?, path)
+    }
+}
+
+/// The property at `path`, or the problem and its cure. May run a user's script.
+pub fn look_up(parent: &Gd<Node>, path: &NodePath) -> Result<Property, String> {
+    Property::find(parent, path).map_err(|problem| {
+        format!(
+            "\"{path}\" {problem}. Write the path from this node's parent, as in \".:fov\" or \
+             \"Rope:points\"."
+        )
+    })
+}
+
+/// The property's value; `None` while it is null, which may yet change. May run a user's script.
+pub fn value_of(property: &Property, path: &NodePath) -> Result<Option<Blendable>, String> {
+    let Some(value) = property.read().filter(|value| !value.is_nil()) else { return Ok(None) };
+    to_blendable(&value).map(Some).ok_or_else(|| {
+        format!(
+            "\"{path}\" is of type {}, which cannot be blended. Take it off the list, or make it a \
+             float, a vector, a colour, a transform or a packed array.",
+            type_string(value.get_type().ord().into())
+        )
+    })
+}
+
+impl Bindings {
+    fn links(&mut self) -> impl Iterator<Item = &mut Link> {
+        self.list.iter_mut().filter_map(|binding| binding.link.as_mut())
+    }
+
+    fn cut(&mut self) {
+        for link in self.links() {
+            if link.history.is_showing() {
+                link.restore();
+            }
+            link.history.cut();
+        }
+    }
+}
+
+impl Binding {
+    fn sample(&mut self, group: &Group) -> Result<(), String> {
+        if let Some(link) = &mut self.link
+            && let Some(value) = link.read()
+        {
+            link.history.end_tick(value, group.is_paused.get());
+            // A node that is still moved has hardly been replaced by another of its name.
+            let is_current = !link.property.is_indirect()
+                && (link.history.is_moving()
+                    || find_in_tree::<Node>(link.property.node()).is_some());
+            if is_current || group.find(&self.path).is_ok_and(|now| now.is_same(&link.property)) {
+                return Ok(());
+            }
+        }
+        self.link(group)
+    }
+
+    fn link(&mut self, group: &Group) -> Result<(), String> {
+        self.link = None;
+        let property = group.find(&self.path)?;
+        if let Some(value) = value_of(&property, &self.path)? {
+            self.link = Some(Link { property, history: PropertyHistory::new(value) });
+            // It is no mistake if the node is freed later on.
+            self.may_warn = false;
+        }
+        Ok(())
+    }
+}
+
+impl Link {
+    #[inline]
+    fn read(&self) -> Option<Blendable> {
+        to_blendable(&self.property.read()?)
+    }
+
+    /// Returns false if the game has put something there that is not ours to overwrite.
+    #[inline]
+    fn observe(&mut self) -> bool {
+        self.read().map(|found| self.history.observe(found)).is_some()
+    }
+
+    fn restore(&mut self) {
+        let is_ours = self.observe();
+        if let Some(value) = self.history.restore()
+            && is_ours
+        {
+            write(&mut self.property, value);
+        }
+    }
+
+    #[inline]
+    fn draw(&mut self, is_paused: bool, fraction: f32) {
+        if self.history.is_moving() && self.observe() && self.history.is_moving() {
+            let blend = self.history.blend(is_paused, fraction);
+            write(&mut self.property, &blend);
+            self.history.show(self.read().unwrap_or(blend));
+        }
+    }
+}

@@ -1,0 +1,286 @@
+//! What SmoothSkeleton3D nodes do at each moment.
+//!
+//! A skeleton runs its modifiers whenever a pose has changed, and once in each frame or tick,
+//! according to its mode. A run in a tick is only watched, and a run in a frame gets the blend. A
+//! ragdoll's blend goes in right after its simulator, so that the simulator's influence and all
+//! later modifiers apply to it.
+//!
+//! The engine undoes our poses after each run, but not the BoneAttachment3D nodes that followed
+//! them. Those we put back for each tick.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::sync::{Arc, Mutex, MutexGuard};
+
+use glam::Affine3A;
+use godot::classes::skeleton_3d::ModifierCallbackModeProcess;
+use godot::classes::{Engine, PhysicalBoneSimulator3D, Skeleton3D, SkeletonModifier3D};
+use godot::prelude::*;
+use smooth_core::Affine;
+use smooth_core::value::Bones;
+
+use crate::engine::{Twin, find, find_in_tree, lock};
+use crate::sinks::bones as sink;
+use crate::sources::bones as source;
+
+/// The rigs in the tree, by their modifier.
+static RIGS: Mutex<BTreeMap<InstanceId, Arc<Rig>>> = Mutex::new(BTreeMap::new());
+
+/// One SmoothSkeleton3D. Its skeleton may run on another thread than ours.
+pub struct Rig {
+    modifier: InstanceId,
+    state: Mutex<State>,
+    /// The simulators that tell us when they have run.
+    heard: Mutex<BTreeSet<InstanceId>>,
+}
+
+#[derive(Default)]
+struct State {
+    /// Empty until the modifiers have run.
+    bones: Bones,
+    in_tick: bool,
+    wants_cut: bool,
+    /// The next run of the modifiers is one that we asked for.
+    runs_for_us: bool,
+    /// Whether the skin holds a blend, which has to be taken off when the bones come to rest.
+    shows_blend: bool,
+    /// The bones that each simulator poses.
+    simulators: BTreeMap<InstanceId, Vec<usize>>,
+    /// The attachments to look after, each with its bone.
+    attachments: Vec<(InstanceId, i32)>,
+    displaced: BTreeMap<InstanceId, Displaced>,
+}
+
+/// An attachment that has followed a blend.
+#[derive(Clone, Copy)]
+struct Displaced {
+    simulated: Transform3D,
+    drawn: Transform3D,
+    frame: u64,
+}
+
+/// The first thing in a tick.
+pub fn restore() {
+    for (rig, skeleton) in at_work() {
+        // A pose from an input event is still waiting, and would pass for this tick's.
+        sink::flush(&skeleton);
+        let mut state = rig.state();
+        (state.in_tick, state.wants_cut) = (true, false);
+        state.bones.start_tick();
+        drop(state);
+        if skeleton.is_instance_valid() && skeleton.can_process() {
+            rig.place_attachments(|attachment| attachment.simulated);
+        }
+    }
+}
+
+/// The last thing in a tick.
+pub fn sample() {
+    for (rig, skeleton) in at_work() {
+        let mut simulated = Vec::new();
+        let mut simulators = BTreeMap::new();
+        for simulator in source::simulators(&skeleton) {
+            let own = source::simulated(&skeleton, &simulator);
+            simulators.insert(simulator.instance_id(), own.iter().map(|limb| limb.bone).collect());
+            simulated.extend(own);
+            rig.listen_to(&simulator);
+        }
+        let (place, is_paused) = (skeleton.get_global_transform(), !skeleton.can_process());
+        let attachments = source::attachments(&skeleton);
+        let mut state = rig.state_for(&skeleton);
+        state.bones.end_tick(place.to_core(), &simulated, is_paused);
+        if state.wants_cut {
+            state.bones.cut();
+        }
+        (state.in_tick, state.simulators, state.attachments) = (false, simulators, attachments);
+    }
+}
+
+/// The first thing in a frame.
+pub fn draw() {
+    let fraction = Engine::singleton().get_physics_interpolation_fraction() as f32;
+    for (rig, mut skeleton) in at_work() {
+        let is_paused = !skeleton.can_process();
+        let runs_anyway = !is_paused
+            && skeleton.get_modifier_callback_mode_process() == ModifierCallbackModeProcess::IDLE;
+        let mut state = rig.state();
+        let has_advanced = state.bones.advance(is_paused, fraction);
+        let is_due = match state.bones.is_moving() {
+            true => !is_paused || has_advanced || !state.shows_blend,
+            false => state.shows_blend,
+        };
+        state.runs_for_us = is_due && !runs_anyway;
+        drop(state);
+        if is_due && !runs_anyway {
+            sink::touch(&mut skeleton);
+        }
+        // Until the modifiers run, scripts find an attachment where it was last drawn, as ever.
+        rig.place_attachments(|attachment| attachment.drawn);
+    }
+}
+
+/// The rigs that are in the tree, active and under a skeleton. The others forget their past.
+fn at_work() -> impl Iterator<Item = (Arc<Rig>, Gd<Skeleton3D>)> {
+    let rigs: Vec<_> = lock(&RIGS).values().cloned().collect();
+    rigs.into_iter().filter_map(|rig| {
+        let skeleton = rig.skeleton();
+        if skeleton.is_none() {
+            *rig.state() = State::default();
+        }
+        Some((rig, skeleton?))
+    })
+}
+
+impl Rig {
+    pub fn new(modifier: InstanceId) -> Arc<Self> {
+        Arc::new(Self { modifier, state: Mutex::default(), heard: Mutex::default() })
+    }
+
+    pub fn enter(self: &Arc<Self>) {
+        self.state().in_tick = Engine::singleton().is_in_physics_frame();
+        lock(&RIGS).insert(self.modifier, self.clone());
+    }
+
+    pub fn exit(&self) {
+        lock(&RIGS).remove(&self.modifier);
+        *self.state() = State::default();
+    }
+
+    /// A cut. In a tick it covers the moves that are still to come.
+    pub fn snap(&self) {
+        let mut state = self.state();
+        state.wants_cut = true;
+        state.bones.cut();
+    }
+
+    /// The modifier's turn in a run.
+    pub fn modify(&self) {
+        let Some(mut skeleton) = self.skeleton() else { return };
+        let poses = source::poses(&skeleton);
+        let mut state = self.state_for(&skeleton);
+        if state.in_tick {
+            state.bones.pose_in_tick(&poses);
+        } else {
+            let ran_for_us = std::mem::take(&mut state.runs_for_us);
+            state.bones.pose_in_frame(&poses, ran_for_us);
+        }
+        let shows_blend = !state.in_tick && state.bones.is_moving();
+        let showed_blend = std::mem::replace(&mut state.shows_blend, shows_blend);
+        if !shows_blend {
+            state.displaced.clear();
+            drop(state);
+            // The engine poses the skin only if a bone was written to.
+            if showed_blend {
+                sink::touch(&mut skeleton);
+            }
+            return;
+        }
+        let blended: Vec<_> = state.bones.blended().collect();
+        // A limb has its place in the world already, and must not move with its parent's blend.
+        let to_skeleton = to_skeleton(&skeleton);
+        let limb = |bone| {
+            let pose = skeleton.get_bone_global_pose(bone as i32).to_core();
+            let released = state.bones.released(bone, &pose).zip(to_skeleton);
+            (bone, released.map_or(pose, |(pose, to_skeleton)| to_skeleton * pose))
+        };
+        let limbs: Vec<_> = state.bones.limbs().map(limb).collect();
+        drop(state);
+        self.displace(&mut skeleton, |skeleton| {
+            sink::set_poses(skeleton, &blended);
+            sink::set_global_poses(skeleton, &limbs);
+        });
+    }
+
+    /// The connection lasts as long as the simulator, and does nothing once the rig is gone.
+    fn listen_to(self: &Arc<Self>, simulator: &Gd<PhysicalBoneSimulator3D>) {
+        let (rig, id) = (Arc::downgrade(self), simulator.instance_id());
+        if lock(&self.heard).insert(id) {
+            let callable = Callable::from_sync_fn("smooth_ragdoll", move |_| {
+                rig.upgrade().inspect(|rig| rig.modify_ragdoll(id));
+            });
+            Signal::from_object_signal(simulator, "modification_processed").connect(&callable);
+        }
+    }
+
+    /// A simulator has just posed its bones.
+    fn modify_ragdoll(&self, simulator: InstanceId) {
+        let Some(mut skeleton) = self.skeleton() else { return };
+        let Some(to_skeleton) = to_skeleton(&skeleton) else { return };
+        let state = self.state_for(&skeleton);
+        let Some(own) = state.simulators.get(&simulator) else { return };
+        if state.in_tick || own.is_empty() {
+            return;
+        }
+        let limbs = state.bones.blended_limbs().filter(|(bone, _)| own.contains(bone));
+        let limbs: Vec<_> = limbs.map(|(bone, pose)| (bone, to_skeleton * pose)).collect();
+        drop(state);
+        self.displace(&mut skeleton, |skeleton| sink::set_global_poses(skeleton, &limbs));
+    }
+
+    /// Runs `write`, and notes what it will do to the attachments.
+    fn displace(&self, skeleton: &mut Gd<Skeleton3D>, write: impl FnOnce(&mut Gd<Skeleton3D>)) {
+        let frame = Engine::singleton().get_process_frames();
+        let attachments = self.state().attachments.clone();
+        let poses = |skeleton: &Gd<Skeleton3D>| -> Vec<_> {
+            attachments.iter().map(|(_, bone)| skeleton.get_bone_global_pose(*bone)).collect()
+        };
+        let before = poses(skeleton);
+        write(skeleton);
+        let after = poses(skeleton);
+        let displaced = &mut self.state().displaced;
+        for ((node, _), (simulated, drawn)) in attachments.iter().zip(before.into_iter().zip(after))
+        {
+            // The ragdoll's write may have come before this one.
+            let earlier = displaced
+                .get(node)
+                .filter(|earlier| earlier.frame == frame && earlier.drawn == simulated);
+            let simulated = earlier.map_or(simulated, |earlier| earlier.simulated);
+            displaced.insert(*node, Displaced { simulated, drawn, frame });
+        }
+    }
+
+    /// May run a user's script.
+    fn place_attachments(&self, choose: fn(&Displaced) -> Transform3D) {
+        let places: Vec<_> =
+            self.state().displaced.iter().map(|(node, at)| (*node, choose(at))).collect();
+        for (node, place) in places {
+            if let Some(mut node) = find::<Node3D>(node)
+                && node.get_transform() != place
+            {
+                node.set_transform(place);
+            }
+        }
+    }
+
+    fn skeleton(&self) -> Option<Gd<Skeleton3D>> {
+        let modifier = find_in_tree::<SkeletonModifier3D>(self.modifier)?;
+        if modifier.is_active() { modifier.get_skeleton() } else { None }
+    }
+
+    fn state(&self) -> MutexGuard<'_, State> {
+        lock(&self.state)
+    }
+
+    /// The state, begun anew if the skeleton has other bones than it knows of.
+    fn state_for(&self, skeleton: &Gd<Skeleton3D>) -> MutexGuard<'_, State> {
+        let mut state = self.state();
+        if state.bones.count() != skeleton.get_bone_count() as usize {
+            let bones = source::at_rest(skeleton);
+            *state = State { bones, in_tick: state.in_tick, ..State::default() };
+        }
+        state
+    }
+}
+
+/// From the world to the skeleton as it is drawn in this frame.
+fn to_skeleton(skeleton: &Gd<Skeleton3D>) -> Option<Affine3A> {
+    let mut skeleton = skeleton.clone();
+    // The bindings are those of Godot 4.3, which does not interpolate in 3D.
+    let interpolated = "get_global_transform_interpolated";
+    let drawn =
+        if skeleton.is_physics_interpolated_and_enabled() && skeleton.has_method(interpolated) {
+            skeleton.call(interpolated, &[]).to()
+        } else {
+            skeleton.get_global_transform()
+        };
+    drawn.to_core().try_inverse()
+}

@@ -1,0 +1,35 @@
+//! Writing a skeleton's bones. What is written while its modifiers run lasts only until the skin
+//! has been posed, after which the engine puts the game's own poses back.
+
+use glam::Affine3A;
+use godot::classes::Skeleton3D;
+use godot::prelude::*;
+
+use crate::engine::Twin;
+
+pub fn set_poses(skeleton: &mut Gd<Skeleton3D>, poses: &[(usize, Affine3A)]) {
+    for (bone, pose) in poses {
+        skeleton.set_bone_pose(*bone as i32, Twin::from_core(*pose));
+    }
+}
+
+/// `poses` are in the skeleton's space, parents first.
+pub fn set_global_poses(skeleton: &mut Gd<Skeleton3D>, poses: &[(usize, Affine3A)]) {
+    for (bone, pose) in poses {
+        skeleton.set_bone_global_pose(*bone as i32, Twin::from_core(*pose));
+    }
+}
+
+/// Has the skin posed anew: with the next deferred calls, or after the modifiers that are running.
+pub fn touch(skeleton: &mut Gd<Skeleton3D>) {
+    if skeleton.get_bone_count() > 0 {
+        let position = skeleton.get_bone_pose_position(0);
+        skeleton.set_bone_pose_position(0, position);
+    }
+}
+
+/// Makes the update that the skeleton is waiting for, if any. May run a user's script.
+pub fn flush(skeleton: &Gd<Skeleton3D>) {
+    let what = godot::classes::notify::Skeleton3DNotification::UPDATE_SKELETON;
+    skeleton.clone().notify(what);
+}

@@ -1,0 +1,62 @@
+//! Reading a skeleton: its bones, its ragdoll, and what hangs on it.
+
+use glam::Affine3A;
+use godot::classes::{BoneAttachment3D, PhysicalBone3D, PhysicalBoneSimulator3D, Skeleton3D};
+use godot::prelude::*;
+use smooth_core::value::{Bones, Simulated};
+use smooth_core::{Affine, is_usable};
+
+use crate::engine::{EngineNode, Twin};
+
+/// The skeleton as it stands, with no past.
+pub fn at_rest(skeleton: &Gd<Skeleton3D>) -> Bones {
+    let parent = |bone| usize::try_from(skeleton.get_bone_parent(bone)).ok();
+    Bones::new((0..skeleton.get_bone_count()).map(parent).collect(), poses(skeleton))
+}
+
+/// Each bone's pose against its parent.
+pub fn poses(skeleton: &Gd<Skeleton3D>) -> Vec<Affine3A> {
+    (0..skeleton.get_bone_count()).map(|bone| skeleton.get_bone_pose(bone).to_core()).collect()
+}
+
+/// Internal children count: physical bones that are the skeleton's own children have such a one.
+pub fn simulators(skeleton: &Gd<Skeleton3D>) -> impl Iterator<Item = Gd<PhysicalBoneSimulator3D>> {
+    children(skeleton.upcast_ref()).into_iter()
+}
+
+/// The attachments among the skeleton's children that follow their bone, each with that bone.
+pub fn attachments(skeleton: &Gd<Skeleton3D>) -> Vec<(InstanceId, i32)> {
+    let follows = |node: &Gd<BoneAttachment3D>| {
+        (0..skeleton.get_bone_count()).contains(&node.get_bone_idx())
+            && !node.get_override_pose()
+            && !node.get_use_external_skeleton()
+    };
+    let nodes = children(skeleton.upcast_ref()).into_iter().filter(follows);
+    nodes.map(|node| (node.instance_id(), node.get_bone_idx())).collect()
+}
+
+/// Where the physics has put the bones that `simulator` poses.
+pub fn simulated(
+    skeleton: &Gd<Skeleton3D>,
+    simulator: &Gd<PhysicalBoneSimulator3D>,
+) -> Vec<Simulated> {
+    let influence = simulator.get_influence().min(1.0);
+    if !(simulator.is_active() && simulator.is_simulating_physics() && influence > 0.0) {
+        return Vec::new();
+    }
+    let is_internal = !skeleton.get_children().contains(simulator);
+    let holder: &Node = if is_internal { skeleton.upcast_ref() } else { simulator.upcast_ref() };
+    let read = |body: Gd<PhysicalBone3D>| {
+        let bone = usize::try_from(body.get_bone_id()).ok()?;
+        let offset = body.get_body_offset().to_core().try_inverse()?;
+        let pose = body.get_global_transform().to_core() * offset;
+        let is_valid = bone < skeleton.get_bone_count() as usize && is_usable(&pose);
+        (is_valid && body.is_simulating_physics()).then_some(Simulated { bone, pose, influence })
+    };
+    children(holder).into_iter().filter_map(read).collect()
+}
+
+fn children<T: EngineNode>(parent: &Node) -> Vec<Gd<T>> {
+    let all = parent.get_children_ex().include_internal(true).done();
+    all.iter_shared().filter_map(|child| child.try_cast().ok()).collect()
+}
