@@ -8,15 +8,19 @@ extends EditorPlugin
 const ContextMenu := preload("editor/context_menu.gd")
 const Insertion := preload("editor/insertion.gd")
 const Library := preload("editor/library.gd")
+const PathInspector := preload("editor/path_inspector.gd")
 
 const ACTION := "Insert Smooth Node"
 const COMMAND := "smooth/insert_node"
 const JITTER_FIX := "physics/common/physics_jitter_fix"
 const MAX_NOTES_SHOWN := 6
-const NODE_CLASSES := ["Smooth2D", "Smooth3D", "SmoothSync2D", "SmoothSync3D"]
+const NODE_CLASSES := [
+	"Smooth2D", "Smooth3D", "SmoothProperties", "SmoothSkeleton3D", "SmoothSync2D", "SmoothSync3D"
+]
 
 var _context_menu: ContextMenu
 var _dialog: AcceptDialog
+var _path_inspector := PathInspector.new()
 
 
 func _enter_tree() -> void:
@@ -24,6 +28,7 @@ func _enter_tree() -> void:
 	EditorInterface.get_command_palette().add_command(ACTION, COMMAND, _insert)
 	get_undo_redo().history_changed.connect(_refresh_warnings)
 	get_undo_redo().version_changed.connect(_refresh_warnings)
+	add_inspector_plugin(_path_inspector)
 	_context_menu = ContextMenu.new(self, ACTION, _insert)
 	if not Library.is_loaded():
 		push_error(Library.explain_absence(_folder()))
@@ -34,6 +39,7 @@ func _exit_tree() -> void:
 	EditorInterface.get_command_palette().remove_command(COMMAND)
 	get_undo_redo().history_changed.disconnect(_refresh_warnings)
 	get_undo_redo().version_changed.disconnect(_refresh_warnings)
+	remove_inspector_plugin(_path_inspector)
 	_context_menu.remove_from(self)
 	_context_menu = null
 	_close_dialog()
@@ -77,12 +83,10 @@ func _insert() -> void:
 		_show(AcceptDialog.new(), Library.explain_absence(_folder()))
 		return
 	var selected := EditorInterface.get_selection().get_selected_nodes()
-	var bodies: Array[Node] = []
-	bodies.assign(selected.filter(Insertion.is_body))
-	if bodies.is_empty():
-		_show(AcceptDialog.new(), "Select one or more physics bodies or areas first.")
+	if not selected.any(Insertion.applies_to):
+		_show(AcceptDialog.new(), "Select one or more physics bodies, areas or skeletons first.")
 		return
-	var insertion := Insertion.new(EditorInterface.get_edited_scene_root(), bodies)
+	var insertion := Insertion.new(EditorInterface.get_edited_scene_root(), selected)
 	insertion.commit(get_undo_redo(), ACTION)
 	_report(insertion.notes)
 

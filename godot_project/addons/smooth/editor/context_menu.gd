@@ -38,5 +38,5 @@ func remove_from(plugin: EditorPlugin) -> void:
 
 
 func _add_items() -> void:
-	if EditorInterface.get_selection().get_selected_nodes().any(Insertion.is_body):
+	if EditorInterface.get_selection().get_selected_nodes().any(Insertion.applies_to):
 		_hook.call(&"add_context_menu_item", _title, _action.unbind(1))

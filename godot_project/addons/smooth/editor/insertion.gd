@@ -4,12 +4,14 @@ extends RefCounted
 
 const Kinds := preload("node_kinds.gd")
 const References := preload("references.gd")
+const Skeletons := preload("skeletons.gd")
 
 ## What the user has to know or finish by hand.
 var notes := PackedStringArray()
 
 var _root: Node
 var _references: References
+var _skeletons: Skeletons
 ## The nodes that this scene itself declares; only they can be given another parent.
 var _local_nodes: Array[Node] = []
 var _steps: Array[Step] = []
@@ -52,26 +54,32 @@ class Step:
 
 
 static func is_body(node: Node) -> bool:
-	return node is CollisionObject2D or node is CollisionObject3D
+	return (node is CollisionObject2D or node is CollisionObject3D) and not node is PhysicalBone3D
 
 
-func _init(root: Node, bodies: Array[Node]) -> void:
+static func applies_to(node: Node) -> bool:
+	return is_body(node) or Skeletons.applies_to(node)
+
+
+func _init(root: Node, selected: Array[Node]) -> void:
 	_root = root
+	_skeletons = Skeletons.new(root, selected)
+	notes.append_array(_skeletons.notes)
 	_references = References.new(root)
 	_find_local_nodes()
 	var visited: Array[Node] = []
-	for body in bodies:
+	for body: Node in selected.filter(is_body):
 		if Kinds.find(body, Kinds.is_visual) or Kinds.find(body, Kinds.is_smooth):
 			_plan(body, visited)
 		else:
 			_steps.append(Step.new(body, []))
-	if _steps.is_empty() and notes.is_empty():
+	if _steps.is_empty() and _skeletons.is_empty() and notes.is_empty():
 		notes.append("The selected bodies have no visuals left to move beneath a Smooth node.")
 
 
 ## Carries the plan out as one entry of the scene's history.
 func commit(history: EditorUndoRedoManager, title: String) -> void:
-	if _steps.is_empty():
+	if _steps.is_empty() and _skeletons.is_empty():
 		return
 	# A trial run shows which paths no longer lead where they did.
 	_apply()
@@ -88,6 +96,7 @@ func commit(history: EditorUndoRedoManager, title: String) -> void:
 	for change in changes:
 		history.add_do_property(change.holder, change.property, change.repaired_value())
 		history.add_undo_property(change.holder, change.property, change.value)
+	_skeletons.add_to(history)
 	history.commit_action()
 
 
@@ -135,7 +144,9 @@ func _needs_smoothing(node: Node) -> bool:
 
 
 func _is_anchor(node: Node) -> bool:
-	return Kinds.is_simulated(node) or Kinds.is_smooth(node)
+	return (
+		(Kinds.is_simulated(node) and not Skeletons.is_ragdoll_part(node)) or Kinds.is_smooth(node)
+	)
 
 
 func _leave(node: Node, reason: String) -> void:

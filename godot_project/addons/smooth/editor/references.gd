@@ -5,6 +5,7 @@ extends RefCounted
 ## Signal connections and exported nodes hold the node itself, and need no help.
 
 const PathHolder := preload("path_holder.gd")
+const PathInspector := preload("path_inspector.gd")
 
 ## Matches [code]$A/B[/code], [code]$"A/B"[/code] and [code]get_node("A/B")[/code].
 const SCRIPT_PATH := r"""\$([\w/%]+)|(?:\$|(?<![.\w])get_node(?:_or_null)?\(\^?)["']([^"']+)["']"""
@@ -58,6 +59,8 @@ func _record_node(node: Node) -> void:
 	var visited: Array[Resource] = []
 	for property in _stored(node, [TYPE_NODE_PATH, TYPE_ARRAY, TYPE_DICTIONARY]):
 		var base := animated if property == &"root_motion_track" else node
+		if PathInspector.is_path_list(node, property):
+			base = node.get_parent()
 		_record(node, property, base, source)
 	for property in _stored(node, [TYPE_OBJECT]):
 		_record_resource(node.get(property) as Resource, animated, visited)
