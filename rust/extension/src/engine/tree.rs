@@ -11,9 +11,21 @@ pub fn on_main_thread() -> bool {
     godot::init::is_main_thread()
 }
 
+/// A Callable that any thread may call. The web without threads has only the plain kind.
+#[allow(clippy::disallowed_methods)]
+pub fn callable<R: ToGodot>(
+    name: &'static str,
+    function: impl FnMut(&[&Variant]) -> R + Send + Sync + 'static,
+) -> Callable {
+    #[cfg(feature = "threads")]
+    return Callable::from_sync_fn(name, function);
+    #[cfg(not(feature = "threads"))]
+    return Callable::from_fn(name, function);
+}
+
 /// Runs `work` on the main thread, with the engine's next deferred calls.
 pub fn defer(work: impl Fn() + Send + Sync + 'static) {
-    Callable::from_sync_fn("smooth_deferred", move |_| work()).call_deferred(&[]);
+    callable("smooth_deferred", move |_| work()).call_deferred(&[]);
 }
 
 pub fn scene_tree() -> Option<Gd<SceneTree>> {

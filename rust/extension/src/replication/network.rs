@@ -16,6 +16,7 @@ use smooth_core::{Dim2, Dim3};
 use super::clocks::{self, SharedClock};
 use super::registry::Replicated;
 use super::{find, time};
+use crate::engine;
 
 /// The target that stands for all peers.
 pub const EVERYONE: i32 = 0;
@@ -74,8 +75,8 @@ impl Network {
                     Dim3::registry().welcome((id, peer));
                 }
             };
-            connections.push(("peer_packet", Callable::from_sync_fn("Smooth", on_packet)));
-            connections.push(("peer_connected", Callable::from_sync_fn("Smooth", on_peer)));
+            connections.push(("peer_packet", engine::callable("Smooth", on_packet)));
+            connections.push(("peer_connected", engine::callable("Smooth", on_peer)));
         }
         for (signal, callable) in &connections {
             api.connect(*signal, callable);

@@ -9,6 +9,7 @@ use godot::prelude::*;
 
 use super::network::{EVERYONE, Network};
 use super::{find, lock};
+use crate::engine;
 
 const CHANGED: &str = "visibility_changed";
 
@@ -75,7 +76,7 @@ impl Visibility {
         }
         let stale = self.stale.clone();
         let on_change = self.on_change.get_or_insert_with(|| {
-            Callable::from_sync_fn("Smooth", move |_| stale.store(true, Ordering::Relaxed))
+            engine::callable("Smooth", move |_| stale.store(true, Ordering::Relaxed))
         });
         for mut old in self.synchronizers.iter().copied().filter_map(find::<Node>) {
             if old.is_connected(CHANGED, &*on_change) {
@@ -135,7 +136,7 @@ fn add_viewers(
 fn pass_filters(synchronizer: &mut Gd<MultiplayerSynchronizer>) -> Vec<i32> {
     let passed = Arc::new(Mutex::new(Vec::new()));
     let list = passed.clone();
-    let witness = Callable::from_sync_fn("Smooth", move |args| {
+    let witness = engine::callable("Smooth", move |args| {
         lock(&list).extend(args.first().and_then(|peer| peer.try_to::<i32>().ok()));
         true
     });

@@ -18,7 +18,7 @@ use godot::prelude::*;
 use smooth_core::Affine;
 use smooth_core::value::Bones;
 
-use crate::engine::{Twin, find, find_in_tree, lock};
+use crate::engine::{self, Twin, find, find_in_tree, lock};
 use crate::sinks::bones as sink;
 use crate::sources::bones as source;
 
@@ -194,7 +194,7 @@ impl Rig {
     fn listen_to(self: &Arc<Self>, simulator: &Gd<PhysicalBoneSimulator3D>) {
         let (rig, id) = (Arc::downgrade(self), simulator.instance_id());
         if lock(&self.heard).insert(id) {
-            let callable = Callable::from_sync_fn("smooth_ragdoll", move |_| {
+            let callable = engine::callable("smooth_ragdoll", move |_| {
                 rig.upgrade().inspect(|rig| rig.modify_ragdoll(id));
             });
             Signal::from_object_signal(simulator, "modification_processed").connect(&callable);
