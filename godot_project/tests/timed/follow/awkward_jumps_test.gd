@@ -17,6 +17,7 @@ func test_announced_from_the_frame_after_the_move(dim: Dim) -> void:
 		# The move has to be in a frame's last tick, which only that frame knows.
 		await play(10, move, _nothing)
 		Engine.physics_ticks_per_second = 5
+		var jump_tick := tick + 1
 		var jump := func():
 			move.call()
 			if jumped.is_empty():
@@ -25,11 +26,12 @@ func test_announced_from_the_frame_after_the_move(dim: Dim) -> void:
 		var look := func():
 			if call == "warp":
 				check_near(smooth.global_position.x, shown_tick() - start + 100)
-			check(smooth.global_position.x > 100, call)
+			else:
+				check_near(smooth.global_position.x, maxf(shown_tick(), jump_tick) - start + 100)
 		await play(3, jump, look, announce)
 		Engine.physics_ticks_per_second = 60
 		if check_eq(jumps_of(smooth).size(), 1, call):
-			check_near(jumps_of(smooth)[0].origin.x, 100.0, 1.001, call)
+			check_near(jumps_of(smooth)[0].origin.x, 100.0 if call == "warp" else 101.0, 0.001, call)
 
 
 func test_a_manual_node_is_told_after_its_push(dim: Dim) -> void:
@@ -73,7 +75,7 @@ func test_a_short_teleport_and_a_launch(dim: Dim) -> void:
 	check_eq(jumps.size(), 1)
 
 
-func test_a_snap_without_a_move_costs_one_tick_at_most(dim: Dim) -> void:
+func test_a_snap_without_a_jump_invents_none(dim: Dim) -> void:
 	var body = add(dim)
 	var smooth = smooth_under(dim, body)
 	var move := func():
@@ -81,7 +83,7 @@ func test_a_snap_without_a_move_costs_one_tick_at_most(dim: Dim) -> void:
 			smooth.snap_to_target()
 		body.position.x = tick
 	await play(25, move, func(): check_near(smooth.global_position.x, maxf(shown_tick(), 1)))
-	check_eq(jumps.size(), 1)
+	check_eq(jumps, [])
 
 
 func test_a_call_overrules_the_engines_reset(dim: Dim) -> void:
@@ -120,10 +122,10 @@ func test_a_snap_just_after_setting_off_finds_the_real_jump(dim: Dim) -> void:
 				var way: float = drawn.origin.y / 100 if by.origin.y else dim.angle_of(drawn) / 1.5
 				check_near(absf(way - 0.5), 0.5, 0.001, kind)
 			await play(25, move, look)
-			var moves := jumps_of(smooth)
-			var whole = moves.reduce(func(sum, next): return next * sum)
-			check_near(whole, by * dim.shift(0.1), 0.001, kind)
-			check(moves.size() == 1 or kind != "Node", "one signal, unless the move lands late")
+			# A cut takes the whole tick that holds the jump: for a node, the first step too.
+			if check_eq(jumps_of(smooth).size(), 1, kind):
+				var whole = by * dim.shift(0.1) if kind == "Node" else by
+				check_near(jumps_of(smooth)[0], whole, 0.001, kind)
 
 
 func test_what_follows_a_short_snap_is_motion(dim: Dim) -> void:
@@ -212,7 +214,7 @@ func test_a_camera_stays_put_if_the_body_comes_back_through(dim: Dim) -> void:
 func test_a_damped_rider_keeps_its_speed_on_landing_and_leaving(dim: Dim) -> void:
 	var platform = add(dim)
 	var body = add(dim)
-	var slow := {damping_mode = 2, position_smooth_time = dim.vec(20, 20, 20)}
+	var slow := {damping_mode = 2, position_smooth_time = dim.vec(1, 1, 1) * 1e4}
 	var camera = smooth_under(dim, body, slow.merged({relative_to = platform}))
 	var move := func():
 		platform.position.x = tick
@@ -220,7 +222,7 @@ func test_a_damped_rider_keeps_its_speed_on_landing_and_leaving(dim: Dim) -> voi
 		camera.relative_to = null if tick in range(30, 33) else platform
 	var look := func():
 		if tick > 20:
-			check_near(camera.get_velocity().x, 60.0, 3.0)
+			check_near(camera.get_velocity().x, 60.0, 0.01)
 	await play(60, move, look)
 
 
@@ -237,7 +239,13 @@ func test_a_platform_jumps_with_a_damped_rider_and_one_with_a_limit(dim: Dim) ->
 			body.position = platform.position
 			if tick == start + 20 and announced:
 				deck.warp(dim.shift(100))
-		await play(40, move, func(): check_near(smooth.global_position.x, body.position.x, 1.001))
+		var look := func():
+			var time := maxf(shown_tick(), start + 1) - start
+			# The unannounced jump is a cut, which drops that tick's step.
+			if not announced and tick == start + 20:
+				time = 20
+			check_near(smooth.global_position.x, time + 100 * int(tick >= start + 20))
+		await play(40, move, look)
 
 
 func test_a_launch_on_resuming_is_left_to_the_teleport_distance(dim: Dim) -> void:
@@ -275,4 +283,5 @@ func test_a_cut_right_after_a_portal_leaves_both_their_signals(dim: Dim) -> void
 	await play(20, move, _nothing)
 	var moved: float = jumps.reduce(func(sum, jump): return sum + jump.by.origin.x, 0.0)
 	check_eq(jumps.size(), 2)
-	check_near(moved, 490.0, 1.001)
+	# From the last tick's place.
+	check_near(moved, 500.0 - 9.0)

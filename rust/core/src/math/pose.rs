@@ -25,6 +25,25 @@ pub fn is_usable<A: Affine>(transform: &A) -> bool {
     transform.origin().length_squared() + transform.basis().norm_squared() < LARGEST * LARGEST
 }
 
+/// Whether two transforms differ by no more than the rounding of a few steps of arithmetic.
+pub fn is_same<A: Affine>(a: &A, b: &A) -> bool {
+    /// Squared, and relative to the size of the numbers.
+    const ROUNDING: f32 = 4e-12;
+    let reach = a.origin().length_squared().max(b.origin().length_squared()).max(1.0);
+    (a.origin() - b.origin()).length_squared() <= ROUNDING * reach
+        && (a.basis() - b.basis()).norm_squared() <= 25.0 * ROUNDING * a.basis().norm_squared()
+}
+
+/// The transform without scale or shear, as the engine makes it for lights and cameras.
+pub fn orthonormalized<S: Space>(transform: &S::Affine) -> S::Affine {
+    let mut axes = S::Matrix::ZERO;
+    for axis in 0..S::Vector::AXES {
+        let direction = new_direction::<S>(&axes, transform.basis().column(axis));
+        axes.set_column(axis, direction.unwrap_or_default());
+    }
+    S::Affine::new(axes, transform.origin())
+}
+
 impl<S: Space> Pose<S> {
     pub const IDENTITY: Self = Self {
         position: S::Vector::ZERO,

@@ -1,4 +1,4 @@
-//! The physics body that a Smooth node belongs to.
+//! Reading and moving physics bodies, in the node and in the server alike.
 
 use godot::classes::physics_server_2d::BodyState as State2D;
 use godot::classes::physics_server_3d::BodyState as State3D;
@@ -6,7 +6,7 @@ use godot::classes::{PhysicsServer2D, PhysicsServer3D, RigidBody2D, RigidBody3D}
 use godot::prelude::*;
 use smooth_core::{Affine, Dim2, Dim3, Matrix, Space};
 
-use crate::engine::{Dimension, EngineNode, Twin, parent_of};
+use crate::engine::{Dimension, EngineNode, Twin};
 
 /// A rigid body's transform, linear velocity and angular velocity.
 type State<D> = (<D as Space>::Affine, <D as Space>::Vector, <D as Space>::Spin);
@@ -14,6 +14,10 @@ type State<D> = (<D as Space>::Affine, <D as Space>::Vector, <D as Space>::Spin)
 pub trait Physics: Dimension {
     /// The node's velocities, unless it is frozen.
     fn velocities(body: &Gd<Self::RigidBody>) -> Option<(Self::Vector, Self::Spin)>;
+    fn character_velocity(body: &Gd<Self::CharacterBody>) -> Self::Vector;
+    fn syncs_to_physics(body: &Gd<Self::AnimatableBody>) -> bool;
+    /// Where the physics server has the body. Runs no script.
+    fn server_transform(body: &Gd<Self::Body>) -> Option<Self::Affine>;
     /// The physics server's state, which between ticks is a step ahead of the node's.
     fn server_state(body: &mut Gd<Self::RigidBody>) -> Option<State<Self>>;
     fn set_server_state(body: &mut Gd<Self::RigidBody>, state: State<Self>);
@@ -26,6 +30,20 @@ macro_rules! impl_physics {
                 (!body.is_freeze_enabled()).then(|| {
                     (body.get_linear_velocity().to_core(), body.get_angular_velocity().to_core())
                 })
+            }
+
+            fn character_velocity(body: &Gd<Self::CharacterBody>) -> Self::Vector {
+                body.get_velocity().to_core()
+            }
+
+            fn syncs_to_physics(body: &Gd<Self::AnimatableBody>) -> bool {
+                body.is_sync_to_physics_enabled()
+            }
+
+            fn server_transform(body: &Gd<Self::Body>) -> Option<Self::Affine> {
+                let state =
+                    <$server>::singleton().body_get_state(body.get_rid(), <$state>::TRANSFORM);
+                Some(state.try_to::<Self::EngineTransform>().ok()?.to_core())
             }
 
             fn server_state(body: &mut Gd<$rigid>) -> Option<State<Self>> {
@@ -48,6 +66,9 @@ macro_rules! impl_physics {
                     if id.lookup_validity() {
                         let transform = Self::EngineTransform::from_core(transform).to_variant();
                         <$server>::singleton().body_set_state(rid, <$state>::TRANSFORM, &transform);
+                        // With physics on its own thread the write waits in a queue, and the node
+                        // would be set back from the old state. A read has it made now.
+                        <$server>::singleton().body_get_state(rid, <$state>::TRANSFORM);
                     }
                 }
             }
@@ -57,13 +78,6 @@ macro_rules! impl_physics {
 
 impl_physics!(Dim2, RigidBody2D, PhysicsServer2D, State2D);
 impl_physics!(Dim3, RigidBody3D, PhysicsServer3D, State3D);
-
-/// The nearest physics body at or above `target`, or else `target` itself.
-pub fn body_of<D: Dimension>(target: &Gd<D::Node>) -> Gd<D::Node> {
-    std::iter::successors(Some(target.clone()), parent_of::<D>)
-        .find(|node| cast::<D, D::Body>(node).is_some())
-        .unwrap_or_else(|| target.clone())
-}
 
 pub fn cast<D: Dimension, T: EngineNode>(node: &Gd<D::Node>) -> Option<Gd<T>> {
     node.clone().upcast::<Node>().try_cast().ok()

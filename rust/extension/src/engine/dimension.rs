@@ -1,8 +1,8 @@
 //! The engine's side of a [`Space`]: its classes and value types, so that behaviour is written once.
 
 use godot::classes::{
-    CanvasItem, CharacterBody2D, CharacterBody3D, PhysicsBody2D, PhysicsBody3D, RigidBody2D,
-    RigidBody3D,
+    AnimatableBody2D, AnimatableBody3D, CanvasItem, CharacterBody2D, CharacterBody3D,
+    PhysicsBody2D, PhysicsBody3D, RigidBody2D, RigidBody3D,
 };
 use godot::obj::{Bounds, bounds};
 use godot::prelude::*;
@@ -25,6 +25,7 @@ pub trait Dimension: Space {
     type Body: EngineNode;
     type RigidBody: EngineNode;
     type CharacterBody: EngineNode;
+    type AnimatableBody: EngineNode;
     type EngineTransform: Twin<Core = Self::Affine>;
     type EngineVector: Twin<Core = Self::Vector>;
     type EngineSpin: Twin<Core = Self::Spin>;
@@ -39,10 +40,12 @@ pub trait Dimension: Space {
     fn is_top_level(node: &Gd<Self::Node>) -> bool;
     /// May notify, and so run a user's script: hold no borrow or lock.
     fn set_top_level(node: &mut Gd<Self::Node>, top_level: bool);
+    fn notifies_transform(node: &Gd<Self::Node>) -> bool;
+    fn set_notify_transform(node: &mut Gd<Self::Node>, notifies: bool);
 }
 
 macro_rules! impl_dimension {
-    ($space:ty, $suffix:literal, $node:ty, $spatial:ty, $body:ty, $rigid:ty, $character:ty,
+    ($space:ty, $suffix:literal, $node:ty, $spatial:ty, $body:ty, $rigid:ty, $character:ty, $animatable:ty,
      $transform:ty, $vector:ty, $spin:ty) => {
         impl Dimension for $space {
             const SUFFIX: &'static str = $suffix;
@@ -52,6 +55,7 @@ macro_rules! impl_dimension {
             type Body = $body;
             type RigidBody = $rigid;
             type CharacterBody = $character;
+            type AnimatableBody = $animatable;
             type EngineTransform = $transform;
             type EngineVector = $vector;
             type EngineSpin = $spin;
@@ -74,6 +78,12 @@ macro_rules! impl_dimension {
             fn set_top_level(node: &mut Gd<$node>, top_level: bool) {
                 node.set_as_top_level(top_level);
             }
+            fn notifies_transform(node: &Gd<$node>) -> bool {
+                node.is_transform_notification_enabled()
+            }
+            fn set_notify_transform(node: &mut Gd<$node>, notifies: bool) {
+                node.set_notify_transform(notifies);
+            }
         }
     };
 }
@@ -86,6 +96,7 @@ impl_dimension!(
     PhysicsBody2D,
     RigidBody2D,
     CharacterBody2D,
+    AnimatableBody2D,
     Transform2D,
     Vector2,
     f32
@@ -98,6 +109,7 @@ impl_dimension!(
     PhysicsBody3D,
     RigidBody3D,
     CharacterBody3D,
+    AnimatableBody3D,
     Transform3D,
     Vector3,
     Vector3

@@ -22,6 +22,7 @@ use std::sync::OnceLock;
 use std::sync::atomic::AtomicUsize;
 use std::sync::atomic::Ordering::{Acquire, Relaxed, Release};
 
+use godot::classes::node::PhysicsInterpolationMode;
 use godot::init::InitStage;
 use godot::prelude::*;
 use godot::sys;
@@ -134,6 +135,7 @@ struct Methods {
     global: Method,
     is_top_level: Method,
     is_visible: Method,
+    interpolation_mode: Method,
     set_local: Method,
 }
 
@@ -154,6 +156,11 @@ fn methods<D: Dimension>() -> &'static Methods {
             global: Method::find(reader, "get_global_transform", read),
             is_top_level: Method::find(reader, "is_set_as_top_level", 36_873_697),
             is_visible: Method::find(reader, "is_visible", 36_873_697),
+            interpolation_mode: Method::find(
+                "Node",
+                "get_physics_interpolation_mode",
+                2_920_385_216,
+            ),
             set_local: Method::find(writer, "set_transform", write),
         }
     })
@@ -255,6 +262,16 @@ impl<D: Dimension> Handle<D> {
     pub fn is_visible(&self) -> bool {
         // SAFETY: as in `is_top_level`.
         self.object().is_some_and(|node| unsafe { methods::<D>().is_visible.call(node, &[]) })
+    }
+
+    /// Whether the node's own `physics_interpolation_mode` is Off.
+    #[inline]
+    pub fn is_interpolation_off(&self) -> bool {
+        // SAFETY: as in `local`; the engine returns every enum as 64 bits.
+        let mode = self
+            .object()
+            .map(|node| unsafe { methods::<D>().interpolation_mode.call::<i64>(node, &[]) });
+        mode == Some(PhysicsInterpolationMode::OFF.ord().into())
     }
 
     /// May notify, and so run a user's script: hold no borrow or lock.

@@ -7,16 +7,25 @@ use std::cell::{Cell, RefCell};
 
 use godot::classes::node::{InternalMode, ProcessMode};
 use godot::classes::object::ConnectFlags;
-use godot::classes::{Engine, RenderingServer};
+use godot::classes::{Engine, RenderingServer, Window};
 use godot::prelude::*;
+use smooth_core::world::{Frame, Tick};
 use smooth_core::{Dim2, Dim3};
 
-use super::{buffers, first_callback, hear_playback, properties, skeletons};
-use crate::engine::{defer, find, scene_tree};
+use super::rendering::Rendered;
+use super::world::{World, emit_signals, lock, step};
+use super::{buffers, cameras, first_callback, hear_playback, monitors, properties, skeletons};
+use crate::engine::{defer, find, scene_tree, walk};
 use crate::replication;
-use crate::runtime::canvas;
-use crate::runtime::driver;
-use crate::runtime::monitors;
+use crate::sources::scene::key_of;
+
+/// Does the same with both worlds, and carries out what comes of it.
+macro_rules! step_both {
+    (|$world:ident| $work:expr) => {
+        step(|$world: &mut World<Dim2>| $work);
+        step(|$world: &mut World<Dim3>| $work);
+    };
+}
 
 thread_local! {
     static CONNECTIONS: RefCell<Vec<(Signal, Callable)>> = const { RefCell::new(Vec::new()) };
@@ -45,16 +54,44 @@ pub fn start() {
         ),
     ];
     for (signal, beat) in beats {
-        let callable = Callable::from_fn("smooth_beat", move |_| beat());
-        signal.connect(&callable);
-        CONNECTIONS.with_borrow_mut(|connections| connections.push((signal, callable)));
+        connect(signal, Callable::from_fn("smooth_beat", move |_| beat()));
     }
+    for (signal, note) in
+        [("node_added", node_added as fn(&Gd<Node>)), ("node_removed", node_removed)]
+    {
+        let callable = Callable::from_fn("smooth_tree", move |arguments| {
+            arguments.iter().filter_map(|node| node.try_to().ok()).for_each(|node| note(&node));
+        });
+        connect(Signal::from_object_signal(&tree, signal), callable);
+    }
+    walk(root.upcast(), |node| {
+        cameras::note(node);
+        true
+    });
     monitors::add();
     // The root may be busy adding the very node that called us.
     defer(keep_late_hook);
     if Engine::singleton().is_in_physics_frame() {
         start_of_tick();
     }
+}
+
+fn connect(signal: Signal, callable: Callable) {
+    signal.connect(&callable);
+    CONNECTIONS.with_borrow_mut(|connections| connections.push((signal, callable)));
+}
+
+fn node_added(node: &Gd<Node>) {
+    let key = key_of(node.instance_id());
+    lock::<Dim2>().note_change(key);
+    lock::<Dim3>().note_change(key);
+    cameras::note(node);
+}
+
+fn node_removed(node: &Gd<Node>) {
+    let key = key_of(node.instance_id());
+    lock::<Dim2>().exit(key);
+    lock::<Dim3>().exit(key);
 }
 
 /// Lets go of the engine before the library is unloaded.
@@ -77,9 +114,12 @@ pub fn precede_physics<D: first_callback::PhysicsSpace>() {
 fn before_bodies() {
     let number = Engine::singleton().get_physics_frames();
     if BEGUN_TICK.replace(Some(number)) != Some(number) {
-        canvas::start_of_tick();
+        let _busy = monitors::Stopwatch::start();
+        hear_playback();
         properties::restore();
         skeletons::restore();
+        step_both!(|world| world.begin_tick());
+        cameras::begin_tick();
     }
 }
 
@@ -105,6 +145,8 @@ fn start_of_tick() {
     timer.connect_flags("timeout", &timeout, ConnectFlags::DEFERRED);
     replication::start_of_tick();
     hear_playback();
+    // The bodies have had their step.
+    step_both!(|world| world.enqueue_seats(false));
 }
 
 fn end_of_tick() {
@@ -113,10 +155,10 @@ fn end_of_tick() {
     }
     let _busy = monitors::Stopwatch::start();
     hear_playback();
-    let Some(tick) = scene_tree().and_then(|tree| driver::Tick::of(&tree)) else { return };
-    driver::sample::<Dim2>(tick);
-    driver::sample::<Dim3>(tick);
-    canvas::end_of_tick();
+    let Some((tree, root)) = tree_and_root() else { return };
+    let tick = Tick { length: root.get_physics_process_delta_time(), is_paused: tree.is_paused() };
+    step_both!(|world| world.end_tick(tick));
+    cameras::end_tick(tree.is_physics_interpolation_enabled());
     properties::sample();
     skeletons::sample();
     buffers::end_of_tick();
@@ -136,32 +178,50 @@ fn frame() {
     keep_late_hook();
     replication::frame();
     hear_playback();
-    let Some(time) = scene_tree().and_then(|tree| driver::FrameTime::of(&tree)) else { return };
-    driver::draw::<Dim2>(time);
-    driver::draw::<Dim3>(time);
+    let Some(frame) = this_frame() else { return };
+    step_both!(|world| world.begin_frame(frame));
     properties::draw();
     skeletons::draw();
     buffers::draw();
+    emit_signals::<Dim2>();
+    emit_signals::<Dim3>();
 }
 
+/// After all `_process` calls, and the calls that they deferred.
 fn late_frame() {
     let _busy = monitors::Stopwatch::start();
-    driver::redraw::<Dim2>();
-    driver::redraw::<Dim3>();
-}
-
-/// Behind the calls that `_process` deferred, which may move things once more.
-fn last_of_frame() {
-    late_frame();
-    let _busy = monitors::Stopwatch::start();
-    driver::anchor::<Dim2>();
+    hear_playback();
+    step_both!(|world| world.redraw());
+    emit_signals::<Dim2>();
+    emit_signals::<Dim3>();
 }
 
 fn before_drawing() {
     let _busy = monitors::Stopwatch::start();
-    // Idle timers and tweens may have moved a parent since.
-    driver::anchor::<Dim2>();
-    canvas::before_drawing();
+    let Some(frame) = this_frame() else { return };
+    // Idle timers and tweens may have moved things since.
+    step_both!(|world| world.last_redraw());
+    cameras::render(&frame);
+    Dim2::render(frame.engine_interpolates);
+    Dim3::render(frame.engine_interpolates);
+}
+
+fn tree_and_root() -> Option<(Gd<SceneTree>, Gd<Window>)> {
+    let tree = scene_tree()?;
+    let root = tree.get_root()?;
+    Some((tree, root))
+}
+
+fn this_frame() -> Option<Frame> {
+    let ((tree, root), engine) = (tree_and_root()?, Engine::singleton());
+    // `max` also turns a NaN, which a broken time scale can cause, into zero.
+    Some(Frame {
+        number: engine.get_process_frames(),
+        fraction: engine.get_physics_interpolation_fraction().max(0.0),
+        delta: root.get_process_delta_time().max(0.0),
+        is_paused: tree.is_paused(),
+        engine_interpolates: tree.is_physics_interpolation_enabled(),
+    })
 }
 
 /// Adds the hook, and puts it right again if a script has found and changed it.
@@ -193,9 +253,6 @@ struct SmoothLateHook {
 #[godot_api]
 impl INode for SmoothLateHook {
     fn process(&mut self, _delta: f64) {
-        // A signal's handler may send a notification to every node, this one included.
-        let _released = self.base_mut();
-        late_frame();
-        defer(last_of_frame);
+        defer(late_frame);
     }
 }

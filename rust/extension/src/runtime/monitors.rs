@@ -5,10 +5,11 @@ use std::time::{Duration, Instant};
 
 use godot::classes::Performance;
 use godot::prelude::*;
+use smooth_core::world::Census;
 use smooth_core::{Dim2, Dim3};
 
+use super::world::{Driven, lock};
 use crate::engine::raw::HEAP;
-use crate::runtime::driver::census;
 
 type Monitor = (&'static str, fn() -> f64);
 
@@ -22,6 +23,10 @@ const MONITORS: [Monitor; 8] = [
     ("smooth/memory_bytes", || HEAP.bytes() as f64),
     ("smooth/allocations", || HEAP.allocations() as f64),
 ];
+
+fn census<D: Driven>() -> Census {
+    lock::<D>().census()
+}
 
 /// The debugger asks once a second, so the time is averaged over about this many frames.
 const AVERAGED_FRAMES: f64 = 30.0;

@@ -1,11 +1,12 @@
-//! Playback as a source: what it has to tell reaches the Smooth nodes through here.
+//! Playback as a source: what it has to tell reaches the worlds through here.
 
-use smooth_core::follow::Report;
-use smooth_core::{Dim2, Dim3, Jump};
+use smooth_core::history::Report;
+use smooth_core::{Dim2, Dim3};
 
-use super::driver::{self, Driven};
+use super::world::{Driven, change, lock};
 use crate::engine::on_main_thread;
 use crate::replication::{News, take_news};
+use crate::sources::scene::key_of;
 
 pub fn hear_playback() {
     if on_main_thread() {
@@ -17,12 +18,12 @@ pub fn hear_playback() {
 fn hear<D: Driven>() {
     for news in take_news::<D>() {
         match news {
-            News::Plays { body, plays } => driver::set_played_back::<D>(body, plays),
+            News::Plays { body, plays } => lock::<D>().set_played_back(key_of(body), plays),
             News::Cut { body, by, is_teleport } => {
                 let report = if is_teleport { Report::New } else { Report::None };
-                driver::played_back_jump::<D>(body, Jump::Cut(by), report);
+                lock::<D>().follow_played_back_cut(key_of(body), &by, report);
             }
-            News::Teleports { body } => driver::hint_cut::<D>(body),
+            News::Teleports { body } => change::<D, _>(|world| world.cut_body(key_of(body))),
         }
     }
 }

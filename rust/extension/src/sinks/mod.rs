@@ -1,6 +1,9 @@
-//! Writing: how a picture reaches the engine.
+//! Writing to nodes and to the renderer. Unless it says so, anything here may run a script.
 
 pub mod bones;
+pub mod canvas;
 pub mod multimesh;
+pub mod nodes;
 pub mod packed;
 pub mod property;
+pub mod renderer;

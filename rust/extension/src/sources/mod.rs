@@ -1,5 +1,9 @@
-//! Reading: what the game has done, in the terms of `smooth-core`.
+//! Reading the game. What the worlds read, through [`scene`], runs no script.
 
+mod bodies;
 pub mod bones;
+pub mod camera_2d;
 pub mod packed;
 pub mod property;
+pub mod scene;
+pub mod visual;

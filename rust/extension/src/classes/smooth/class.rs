@@ -1,26 +1,32 @@
 //! The two classes' members and their reference documentation.
 //!
 //! A Godot class cannot be generic, so one macro declares both. The properties have no fields:
-//! their values live in the driver, where a node with default settings stores none.
+//! their values live in the node's world.
 
 use godot::classes::notify::{CanvasItemNotification, Node3DNotification};
 use godot::prelude::*;
 use godot::register::info::PropertyInfo;
-use smooth_core::follow::{Channels, DampingMode, Mode};
+use smooth_core::history::Mode;
+use smooth_core::stages::{Channels, DampingMode};
+use smooth_core::world::Link;
 use smooth_core::{Dim2, Dim3};
 
 use super::notifications::Notice;
 use super::rules::{
     Amount, Amounts, ChannelFlags, DampingChoice, Fraction, ModeChoice, Offset, Rule, Switch,
 };
-use super::{This, editor, methods};
-use crate::runtime::driver::{self, Key, Link};
+use super::{This, methods};
+use crate::classes::receiver::Receiver;
+use crate::runtime::world::lock;
+use crate::sources::scene::key_of;
 
 /// Adds the accessors that both classes have to those given.
 macro_rules! smooth_class {
     ({ $($class:tt)* } $vector:ident { $($accessors:tt)* }) => {
         declare! { $($class)* accessors {
             enabled get_enabled set_enabled: bool, Switch, enabled;
+            in_place get_in_place set_in_place: bool, Switch, in_place;
+            live_moves get_live_moves set_live_moves: bool, Switch, live_moves;
             interpolated_channels get_interpolated_channels set_interpolated_channels: i64, ChannelFlags, interpolated;
             followed_channels get_followed_channels set_followed_channels: i64, ChannelFlags, followed;
             offset get_offset set_offset: $vector, Offset, offset;
@@ -58,6 +64,13 @@ macro_rules! declare {
             #[var(get, set)]
             enabled: PhantomVar<bool>,
 
+            /// If `true`, the target and all beneath it are drawn smoothly where they stand in the
+            /// tree. Nothing has to be beneath this node, and no script sees a changed transform. One
+            /// such node under a scene's root smooths the whole scene.
+            #[export]
+            #[var(get, set)]
+            in_place: PhantomVar<bool>,
+
             /// The node to follow. If `null`, it is the parent. While the target is freed or out of
             /// the tree, the picture stays where it is.
             #[export]
@@ -76,6 +89,12 @@ macro_rules! declare {
             #[export(enum = (Interpolate, Extrapolate, Curved))]
             #[var(get, set)]
             mode: PhantomVar<i64>,
+
+            /// If `true`, a move of the target that is made outside a tick shows in that frame, and
+            /// only its moves in ticks are blended: for mouse look, or an item placed each frame.
+            #[export]
+            #[var(get, set)]
+            live_moves: PhantomVar<bool>,
 
             /// The `CHANNEL_*` flags that are smoothed. A channel that is off shows the target's
             /// value of this very frame: turn orientation off for mouse look.
@@ -153,7 +172,7 @@ macro_rules! declare {
             #[var(get, set)]
             fraction: PhantomVar<f64>,
 
-            key: Key,
+            id: InstanceId,
             base: Base<$base>,
         }
 
@@ -197,7 +216,7 @@ macro_rules! declare {
             /// reaches every Smooth node that follows the same body.
             #[func(gd_self)]
             fn snap_to_target(this: Gd<Self>) {
-                Self::unbound(this).snap_to_target();
+                Self::this(this).snap_to_target();
             }
 
             /// Cuts to `transform`, the target's new global transform. It does not move the body: do
@@ -205,14 +224,14 @@ macro_rules! declare {
             /// picture cuts back to it.
             #[func(gd_self)]
             fn teleport_to(this: Gd<Self>, transform: $transform) {
-                Self::unbound(this).teleport_to(transform);
+                Self::this(this).teleport_to(transform);
             }
 
             /// Announces that you move the body to `by * global_transform`. The picture's history is
             /// carried along, so its motion goes on unbroken, as for a screen wrap.
             #[func(gd_self)]
             fn warp(this: Gd<Self>, by: $transform) {
-                Self::unbound(this).warp(by);
+                Self::this(this).warp(by);
             }
 
             /// Calls `warp()` for every Smooth node of this dimension under `root`, and every one that
@@ -227,99 +246,126 @@ macro_rules! declare {
             /// carries on from the exit. If both portals face outward, first turn `exit` by half a turn.
             #[func(gd_self)]
             fn teleport_through(this: Gd<Self>, entry: $transform, exit: $transform) {
-                Self::unbound(this).teleport_through(entry, exit);
+                Self::this(this).teleport_through(entry, exit);
+            }
+
+            /// Cuts `node` and all beneath it, where it is a target or is drawn by a Smooth node: what
+            /// `reset_physics_interpolation()` is to the built-in interpolation. Call it before or
+            /// after the move.
+            #[func]
+            fn snap_node(node: Option<Gd<Node>>) {
+                methods::snap_node::<$space>(node);
+            }
+
+            /// In this tick, draws the body as if it had ridden on `node`, which is a target or is
+            /// drawn by a Smooth node. A shot then leaves the muzzle that the player sees.
+            #[func(gd_self)]
+            fn start_from(this: Gd<Self>, node: Option<Gd<Node>>) {
+                Self::this(this).start_from(node);
+            }
+
+            /// Announces that you move the body to `by * global_transform`, and that it should not
+            /// show. The picture keeps the difference, and loses it as exp(-t / `smooth_time`). For
+            /// stair steps and prediction errors. Corrections add up, and a cut drops them.
+            #[func(gd_self)]
+            fn correct(this: Gd<Self>, by: $transform, #[opt(default = 0.1)] smooth_time: f64) {
+                Self::this(this).correct(by, smooth_time);
+            }
+
+            /// Returns the global transform that `node` is drawn with in this frame or, in a tick, was
+            /// drawn with in the last. For a node that Smooth does not draw, that is its own.
+            #[func]
+            fn get_drawn_transform(node: Option<Gd<Node>>) -> $transform {
+                methods::drawn_transform::<$space>(node)
             }
 
             /// With `manual` on: makes `transform`, in global space, the newest state. Call it after
             /// each step of your simulation.
             #[func(gd_self)]
             fn push_state(this: Gd<Self>, transform: $transform) {
-                Self::unbound(this).push_state(transform);
+                Self::this(this).push_state(transform);
             }
 
             /// Returns the velocity of the drawn position, per second and in global space.
-            #[func]
-            fn get_velocity(&self) -> $vector {
-                methods::velocity::<$space>(self.key)
+            #[func(gd_self)]
+            fn get_velocity(this: Gd<Self>) -> $vector {
+                Self::this(this).velocity()
             }
 
             #[func]
             fn get_target(&self) -> Option<Gd<$base>> {
-                methods::linked::<$space>(self.key, Link::Target)
+                This::<$space>::new(self.id).linked(Link::Target)
             }
 
-            #[func]
-            fn set_target(&mut self, value: Option<Gd<$base>>) {
-                self.released(|this| this.link(Link::Target, value));
+            #[func(gd_self)]
+            fn set_target(this: impl Receiver<Self>, value: Option<Gd<$base>>) {
+                Self::this(this).link(Link::Target, value);
             }
 
             #[func]
             fn get_relative_to(&self) -> Option<Gd<$base>> {
-                methods::linked::<$space>(self.key, Link::Reference)
+                This::<$space>::new(self.id).linked(Link::Reference)
             }
 
-            #[func]
-            fn set_relative_to(&mut self, value: Option<Gd<$base>>) {
-                self.released(|this| this.link(Link::Reference, value));
+            #[func(gd_self)]
+            fn set_relative_to(this: impl Receiver<Self>, value: Option<Gd<$base>>) {
+                Self::this(this).link(Link::Reference, value);
             }
 
             $(
                 #[func]
                 fn $get(&self) -> $type {
-                    <$rule as Rule<$space>>::show(driver::settings::<$space>(self.key).$($field).+)
+                    <$rule as Rule<$space>>::show(This::<$space>::new(self.id).settings().$($field).+)
                 }
 
-                #[func]
-                fn $set(&mut self, value: $type) {
-                    self.released(|this| this.set::<$rule>(stringify!($name), value, |all| &mut all.$($field).+));
+                #[func(gd_self)]
+                fn $set(this: impl Receiver<Self>, value: $type) {
+                    Self::this(this).set::<$rule>(stringify!($name), value, |all| &mut all.$($field).+);
                 }
             )*
         }
 
         impl $class {
-            fn unbound(this: Gd<Self>) -> This<$space> {
-                let key = this.bind().key;
-                This { node: this.upcast(), key }
-            }
-
-            /// Runs `work` with the borrow of `self` suspended.
-            fn released(&mut self, work: impl FnOnce(This<$space>)) {
-                let key = self.key;
-                let base = self.base_mut();
-                work(This { node: (*base).clone(), key });
+            fn this(this: impl Receiver<Self>) -> This<$space> {
+                This::new(this.read(|this| this.id))
             }
         }
 
         #[godot_api]
         impl $virtuals for $class {
             fn init(base: Base<$base>) -> Self {
+                let id = base.to_init_gd().instance_id();
+                lock::<$space>().add_follower(key_of(id));
                 Self {
                     $($name: PhantomVar::default(),)*
                     target: PhantomVar::default(),
                     relative_to: PhantomVar::default(),
-                    key: driver::allocate::<$space>(),
+                    id,
                     base,
                 }
             }
 
             fn on_notification(&mut self, what: $notification) {
                 if let Some(notice) = Notice::of::<$space>(what.into()) {
-                    self.released(|this| this.notice(notice));
+                    let this = This::<$space>::new(self.id);
+                    // What it does may notify this node again.
+                    let _released = self.base_mut();
+                    this.notice(notice);
                 }
             }
 
             fn on_validate_property(&self, property: &mut PropertyInfo) {
-                editor::validate_property::<$space>(self.key, property);
+                This::<$space>::new(self.id).validate_property(property);
             }
 
             fn get_configuration_warnings(&self) -> PackedStringArray {
-                editor::warnings::<$space>(&self.base(), self.key)
+                This::<$space>::new(self.id).warnings()
             }
         }
 
         impl Drop for $class {
             fn drop(&mut self) {
-                driver::release::<$space>(self.key);
+                lock::<$space>().remove_follower(key_of(self.id));
             }
         }
     };
@@ -340,7 +386,8 @@ smooth_class!({
         ///     $Smooth2D.teleport_to(place)
         /// ```
         ///
-        /// With `damping_mode` set and a Camera2D beneath it, it is a follow camera.
+        /// With `damping_mode` set and a Camera2D beneath it, it is a follow camera. For a finished
+        /// game, see `in_place`.
     }
     class Smooth2D(Dim2): Node2D, INode2D, CanvasItemNotification;
     values Transform2D, Vector2;
@@ -371,7 +418,7 @@ smooth_class!({
         /// ```
         ///
         /// With `damping_mode` set and a Camera3D beneath it, it is a follow camera. In a running game
-        /// the node makes itself `top_level`; leave that as it is.
+        /// the node sets its own `top_level`; leave that as it is. For a finished game, see `in_place`.
     }
     class Smooth3D(Dim3): Node3D, INode3D, Node3DNotification;
     values Transform3D, Vector3;

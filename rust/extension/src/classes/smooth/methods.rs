@@ -1,13 +1,18 @@
-//! The setters and methods: each checks its arguments, and hands them to the driver.
+//! The setters and methods: each checks its arguments, and hands them to the runtime.
 
 use godot::prelude::*;
-use smooth_core::follow::{Cut, Settings};
+use smooth_core::history::Cut;
+use smooth_core::stages::Settings;
+use smooth_core::world::Link;
 
-use super::rules::{self, Rule};
-use super::{This, editor};
-use crate::engine::report;
-use crate::engine::{Twin, find};
-use crate::runtime::driver::{self, Call, Driven, Key, Link};
+use super::This;
+use super::rules::{self, Amount, Rule};
+use crate::engine::raw::Handle;
+use crate::engine::{Twin, report};
+use crate::runtime::jumps::{self, Call};
+use crate::runtime::nodes;
+use crate::runtime::world::{Driven, lock, member_of};
+use crate::sources::scene::find_key;
 
 impl<D: Driven> This<D> {
     pub fn set<R: Rule<D>>(
@@ -17,91 +22,144 @@ impl<D: Driven> This<D> {
         field: fn(&mut Settings<D>) -> &mut R::Core,
     ) {
         if let Some(value) = self.accept(member, R::check(value)) {
-            let layout = editor::layout::<D>(self.key);
-            driver::configure(self.key, |settings| *field(settings) = value);
-            self.refresh_inspector(layout);
+            let before = godot::init::is_editor_hint().then(|| self.layout());
+            nodes::configure::<D>(self.id, |settings| *field(settings) = value);
+            match before {
+                Some(before) => self.refresh_inspector(before),
+                None if member == "fraction" => nodes::draw_manual::<D>(self.id),
+                None => {}
+            }
         }
     }
 
+    pub fn linked(&self, link: Link) -> Option<Gd<D::Node>> {
+        let key = lock::<D>().named(self.key(), link)?;
+        find_key(key)
+    }
+
     pub fn link(&self, link: Link, other: Option<Gd<D::Node>>) {
-        let node = self.as_node();
+        let is_own = |other: &Gd<D::Node>| {
+            let other = other.clone().upcast::<Node>();
+            self.node().is_some_and(|node| node == other || node.is_ancestor_of(&other))
+        };
         let other = match other {
             Some(other) if !other.is_instance_valid() => {
                 Err("that node has been freed. Name a living node, or null.")
             }
-            Some(other)
-                if other == self.node || node.is_ancestor_of(&other.clone().upcast::<Node>()) =>
-            {
-                Err(
-                    "it cannot be this node or one beneath it. Name a node that moves by itself, or null.",
-                )
-            }
+            Some(other) if is_own(&other) => Err(
+                "it cannot be this node or one beneath it. Name a node that moves by itself, or null.",
+            ),
             other => Ok(other.map(|other| other.instance_id())),
         };
-        if let Some(id) = self.accept(link.member(), other.map_err(String::from)) {
-            driver::name::<D>(self.key, link, id);
+        if let Some(id) = self.accept(member_of(link), other.map_err(String::from)) {
+            nodes::name::<D>(self.id, link, id);
             self.refresh_warnings();
         }
     }
 
     pub fn snap_to_target(&self) {
-        self.jump(Call::Cut(Cut::Snap));
+        self.call("snap_to_target", Ok(Call::Cut(Cut::Snap)));
     }
 
     pub fn teleport_to(&self, transform: D::EngineTransform) {
-        if let Some(place) = self.accept("teleport_to", rules::place::<D>("transform", transform)) {
-            self.jump(Call::Cut(Cut::To(place)));
-        }
+        let place = rules::place::<D>("transform", transform);
+        self.call("teleport_to", place.map(|place| Call::Cut(Cut::To(place))));
     }
 
     pub fn warp(&self, by: D::EngineTransform) {
-        if let Some(by) = self.accept("warp", rules::motion::<D>("by", by)) {
-            self.jump(Call::Warp(by));
-        }
+        self.call("warp", rules::motion::<D>("by", by).map(Call::Warp));
+    }
+
+    pub fn correct(&self, by: D::EngineTransform, smooth_time: f64) {
+        let correction = || {
+            let time =
+                <Amount as Rule<D>>::check(smooth_time).map_err(|it| format!("smooth_time {it}"));
+            Ok(Call::Correct(rules::motion::<D>("by", by)?, time?))
+        };
+        self.call("correct", correction());
+    }
+
+    pub fn start_from(&self, node: Option<Gd<Node>>) {
+        let start =
+            || self.check_inside_tree().and(spatial_in_tree::<D>(node)).map(Call::StartFrom);
+        self.call("start_from", start());
     }
 
     pub fn teleport_through(&self, entry: D::EngineTransform, exit: D::EngineTransform) {
         let portal = || {
-            if !self.as_node().is_inside_tree() {
-                return Err("the node is outside the scene tree. Call it after add_child().".into());
-            }
+            self.check_inside_tree()?;
             Ok(Call::Portal(rules::motion::<D>("entry", entry)?, rules::motion::<D>("exit", exit)?))
         };
-        if let Some(call) = self.accept("teleport_through", portal()) {
-            self.jump(call);
-        }
+        self.call("teleport_through", portal());
     }
 
     pub fn push_state(&self, transform: D::EngineTransform) {
-        let state = if driver::settings::<D>(self.key).manual {
+        let state = if self.settings().manual {
             rules::place::<D>("transform", transform)
         } else {
             Err("this node takes its states from its target. Turn manual on first.".into())
         };
         if let Some(state) = self.accept("push_state", state) {
-            driver::push_state::<D>(self.key, state);
+            nodes::push_state::<D>(self.id, &state);
         }
     }
 
-    pub(super) fn jump(&self, call: Call<D>) {
-        driver::call(self.node.instance_id(), self.key, call);
+    pub fn velocity(&self) -> D::EngineVector {
+        Twin::from_core(lock::<D>().velocity(self.key()))
     }
-}
 
-pub fn linked<D: Driven>(key: Key, link: Link) -> Option<Gd<D::Node>> {
-    find(driver::named::<D>(key, link)?)
-}
+    fn call(&self, member: &'static str, checked: Result<Call<D>, String>) {
+        if let Some(call) = self.accept(member, checked) {
+            jumps::call(self.id, call);
+        }
+    }
 
-pub fn velocity<D: Driven>(key: Key) -> D::EngineVector {
-    Twin::from_core(driver::velocity::<D>(key))
+    fn check_inside_tree(&self) -> Result<(), String> {
+        let is_inside = self.node().is_some_and(|node| node.is_inside_tree());
+        if is_inside {
+            Ok(())
+        } else {
+            Err("the node is outside the scene tree. Call it after add_child().".into())
+        }
+    }
 }
 
 pub fn warp_all<D: Driven>(root: Option<Gd<Node>>, by: D::EngineTransform) {
-    let root = root
-        .filter(Gd::is_instance_valid)
-        .ok_or("root is null. Pass the node whose descendants are moved.");
+    let root = living(root).ok_or("root is null. Pass the node whose descendants are moved.");
     match root.map_err(String::from).and_then(|root| Ok((root, rules::motion::<D>("by", by)?))) {
-        Ok((root, by)) => driver::warp_all::<D>(root.instance_id(), by),
-        Err(problem) => report::error(format_args!("Smooth{}", D::SUFFIX), "warp_all", problem),
+        Ok((root, by)) => jumps::call::<D>(root, Call::WarpBranch(by)),
+        Err(problem) => refuse::<D>("warp_all", &problem),
     }
+}
+
+pub fn snap_node<D: Driven>(node: Option<Gd<Node>>) {
+    match living(node) {
+        Some(node) => jumps::call::<D>(node, Call::CutBranch),
+        None => refuse::<D>("snap_node", "node is null. Pass the node that jumps."),
+    }
+}
+
+pub fn drawn_transform<D: Driven>(node: Option<Gd<Node>>) -> D::EngineTransform {
+    let id = spatial_in_tree::<D>(node).inspect_err(|it| refuse::<D>("get_drawn_transform", it));
+    let drawn = |id| nodes::drawn_transform::<D>(id).map(Twin::from_core);
+    id.ok().and_then(|id| drawn(id).or_else(|| Handle::<D>::new(id)?.global())).unwrap_or_default()
+}
+
+fn living(node: Option<Gd<Node>>) -> Option<InstanceId> {
+    node.filter(Gd::is_instance_valid).map(|node| node.instance_id())
+}
+
+/// The argument `node`, which has to have a global transform in this dimension.
+fn spatial_in_tree<D: Driven>(node: Option<Gd<Node>>) -> Result<InstanceId, String> {
+    let cure = format_args!("Pass a Node{} that is inside the scene tree.", D::SUFFIX);
+    let node = node.filter(Gd::is_instance_valid).ok_or_else(|| format!("node is null. {cure}"))?;
+    if node.is_inside_tree() && node.clone().try_cast::<D::Spatial>().is_ok() {
+        Ok(node.instance_id())
+    } else {
+        Err(format!("{} has no place in a {} world. {cure}", report::describe(&node), D::SUFFIX))
+    }
+}
+
+fn refuse<D: Driven>(member: &str, problem_and_cure: &str) {
+    report::error(format_args!("Smooth{}", D::SUFFIX), member, problem_and_cure);
 }

@@ -4,18 +4,22 @@
 use godot::classes::CanvasItem;
 use godot::classes::notify::{CanvasItemNotification, Node3DNotification, NodeNotification};
 use godot::prelude::*;
-use smooth_core::follow::Cut;
 
 use super::This;
-use crate::runtime::canvas;
-use crate::runtime::driver::{self, Call, Driven};
+use crate::engine::on_main_thread;
+use crate::runtime::world::{Driven, lock};
+use crate::runtime::{jumps, nodes};
+use crate::sinks::nodes::own_reset_is_under_way;
 
 /// The notifications that concern a Smooth node.
 #[derive(Clone, Copy)]
 pub enum Notice {
     Parented,
     Entered,
-    Exiting,
+    /// Its own turn in a tick.
+    PhysicsProcess,
+    /// It, or something above it, has moved.
+    Moved,
     ChildrenChanged,
     Paused(bool),
     VisibilityChanged,
@@ -23,7 +27,7 @@ pub enum Notice {
     /// In 2D, which is how a change of `top_level` shows.
     CanvasEntered,
     /// In the editor only.
-    Moved,
+    Edited,
 }
 
 impl Notice {
@@ -40,7 +44,9 @@ impl Notice {
             ) {
                 (Any::PARENTED, ..) => Self::Parented,
                 (Any::ENTER_TREE, ..) => Self::Entered,
-                (Any::EXIT_TREE, ..) => Self::Exiting,
+                (Any::INTERNAL_PHYSICS_PROCESS, ..) => Self::PhysicsProcess,
+                (_, Some(Spatial::TRANSFORM_CHANGED), _)
+                | (.., Some(Canvas::TRANSFORM_CHANGED)) => Self::Moved,
                 (Any::PAUSED, ..) => Self::Paused(true),
                 (Any::UNPAUSED, ..) => Self::Paused(false),
                 (Any::RESET_PHYSICS_INTERPOLATION, ..) => Self::InterpolationReset,
@@ -52,7 +58,7 @@ impl Notice {
                 | (.., Some(Canvas::LOCAL_TRANSFORM_CHANGED))
                     if godot::init::is_editor_hint() =>
                 {
-                    Self::Moved
+                    Self::Edited
                 }
                 _ => return None,
             },
@@ -62,27 +68,24 @@ impl Notice {
 
 impl<D: Driven> This<D> {
     pub fn notice(&self, notice: Notice) {
-        let (node, key) = (self.as_node(), self.key);
+        let Some(node) = self.node() else { return };
         if godot::init::is_editor_hint() {
-            return self.notice_in_editor(notice);
+            return self.notice_in_editor(node, notice);
         }
         match notice {
-            Notice::Exiting => driver::exit::<D>(key),
-            // Before the engine sees it enter, and schedules a reset for it.
-            Notice::Parented => driver::opt_out_of_interpolation(node),
+            Notice::Parented => nodes::prepare::<D>(node),
             _ if !node.is_inside_tree() => {}
-            Notice::InterpolationReset if !driver::own_reset_is_under_way() => {
-                if !D::IS_3D {
-                    canvas::reset_above(node.instance_id());
-                }
-                self.jump(Call::Cut(Cut::Reset));
+            Notice::Entered if on_main_thread() => {
+                lock::<D>().set_hidden(self.key(), !is_visible(node));
+                nodes::enter::<D>(self.id);
             }
-            Notice::ChildrenChanged => driver::children_changed::<D>(key),
-            Notice::Paused(paused) => driver::pause::<D>(key, paused),
-            _ if !crate::engine::on_main_thread() => {}
-            Notice::Entered => driver::enter::<D>(key, self.node.clone()),
-            Notice::VisibilityChanged if is_visible(node) => driver::shown::<D>(key),
-            Notice::CanvasEntered if !driver::own_reset_is_under_way() => driver::promote::<D>(key),
+            Notice::PhysicsProcess => nodes::seat::<D>(self.id),
+            Notice::Moved => lock::<D>().disturb(self.key()),
+            Notice::Paused(is_paused) => nodes::set_paused::<D>(self.id, is_paused),
+            Notice::VisibilityChanged => lock::<D>().set_hidden(self.key(), !is_visible(node)),
+            _ if own_reset_is_under_way() => {}
+            Notice::InterpolationReset => jumps::engine_reset::<D>(node),
+            Notice::CanvasEntered => lock::<D>().note_change(self.key()),
             _ => {}
         }
     }

@@ -1,7 +1,8 @@
 //! Which values each kind of property takes, and what to tell a user who gives another.
 
-use smooth_core::follow::{Channels, DampingMode, Mode};
+use smooth_core::history::Mode;
 use smooth_core::is_usable;
+use smooth_core::stages::{Channels, DampingMode};
 use smooth_core::{Affine, Vector};
 
 use crate::engine::{Dimension, Twin};

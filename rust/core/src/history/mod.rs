@@ -1,0 +1,23 @@
+//! The last two ticks of something that moves, and the jumps that wait on them.
+//!
+//! A history is told of calls and shown transforms, all in one space of its owner's choosing. It
+//! knows nothing of nodes. Where nothing but the size of a move can decide, [`dwarfs`] does.
+
+mod curve;
+mod jump;
+mod last_resort;
+mod mode;
+mod numbers;
+mod pose;
+mod reading;
+mod span;
+mod waiting;
+
+pub use curve::Curve;
+pub use jump::{Cut, CutMade, Moment, Report};
+pub use last_resort::dwarfs;
+pub use mode::Mode;
+pub use numbers::Numbers;
+pub use pose::History;
+pub use reading::{Arrival, Momentum, Reading};
+pub use span::Span;

@@ -1,0 +1,212 @@
+//! One pose's history, kept whole across jumps, pauses and moves outside ticks.
+//!
+//! `seen` is always where the target is or has been announced to be, and only usable transforms
+//! get in. The span ends there too, except while the picture is held.
+
+mod jumping;
+mod sampling;
+
+use super::waiting::{Pace, Waiting};
+use super::{Curve, CutMade, Mode, Report, Span};
+use crate::{Affine, Pose, Space, is_same, is_usable};
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+enum Phase {
+    /// There is no past yet: the picture sits on the target until the first sample.
+    Fresh,
+    Running,
+    /// The span is one tick that was cut, so that its jump has been dealt with.
+    Cut,
+    /// The picture is held. The first sample may still bring the last move from before.
+    Paused {
+        is_sampled: bool,
+    },
+    /// The picture is held until the states cycle, as the fraction may be lower than it was.
+    Resuming {
+        has_waited: bool,
+    },
+    /// The target is gone or not finite: the picture stays, and cuts when it is back.
+    Lost,
+}
+
+#[derive(Clone, Debug)]
+#[repr(C)] // Keeps what a resting node needs in a tick together.
+pub struct History<S: Space> {
+    seen: S::Affine,
+    phase: Phase,
+    /// Whether the span has any length. It spares comparing its ends every frame.
+    moves: bool,
+    pace: Pace,
+    waiting: Option<Box<Waiting<S>>>,
+    curve: Option<Box<Curve<S>>>,
+    span: Span<S>,
+}
+
+impl<S: Space> Default for History<S> {
+    fn default() -> Self {
+        Self { phase: Phase::Fresh, ..Self::at(&S::Affine::IDENTITY) }
+    }
+}
+
+impl<S: Space> History<S> {
+    /// At rest at a usable transform.
+    pub fn at(transform: &S::Affine) -> Self {
+        Self {
+            seen: *transform,
+            phase: Phase::Cut,
+            moves: false,
+            pace: Pace::default(),
+            waiting: None,
+            curve: None,
+            span: Span::at(Pose::new(transform)),
+        }
+    }
+
+    #[inline]
+    pub fn seen(&self) -> &S::Affine {
+        &self.seen
+    }
+
+    pub fn span(&self) -> &Span<S> {
+        &self.span
+    }
+
+    #[inline]
+    pub fn is_fresh(&self) -> bool {
+        self.phase == Phase::Fresh
+    }
+
+    pub fn is_cut(&self) -> bool {
+        self.phase == Phase::Cut
+    }
+
+    pub fn is_lost(&self) -> bool {
+        self.phase == Phase::Lost
+    }
+
+    #[inline]
+    pub fn is_paused(&self) -> bool {
+        matches!(self.phase, Phase::Paused { .. })
+    }
+
+    #[inline]
+    pub fn is_held(&self) -> bool {
+        matches!(self.phase, Phase::Paused { .. } | Phase::Resuming { .. } | Phase::Lost)
+    }
+
+    #[inline]
+    pub fn is_waiting(&self) -> bool {
+        self.waiting.is_some()
+    }
+
+    #[inline]
+    pub fn moves(&self) -> bool {
+        self.moves
+    }
+
+    /// Whether a sample at `seen` would change nothing.
+    #[inline]
+    pub fn is_idle(&self) -> bool {
+        match self.phase {
+            Phase::Running => !self.moves && !self.is_waiting() && self.pace.earlier == 0.0,
+            Phase::Paused { is_sampled } => is_sampled && !self.is_waiting(),
+            _ => false,
+        }
+    }
+
+    /// Whether the picture stands where the target does.
+    pub fn is_on_target(&self) -> bool {
+        !self.moves && (!self.is_held() || is_same(&self.span.to.affine(), &self.seen))
+    }
+
+    #[inline]
+    pub fn pose(&self, mode: Mode, fraction: f32) -> Pose<S> {
+        mode.blend(&self.span, self.curve.as_deref(), fraction)
+    }
+
+    /// [`Self::pose`] as a transform. At rest it is the target's own, to the last bit.
+    #[inline]
+    pub fn transform(&self, mode: Mode, fraction: f32) -> S::Affine {
+        if self.moves || self.is_held() { self.pose(mode, fraction).affine() } else { self.seen }
+    }
+
+    /// In units per tick.
+    pub fn velocity(&self, fraction: f32) -> S::Vector {
+        self.curve.as_ref().map_or(self.span.step(), |curve| curve.slope(&self.span, fraction))
+    }
+
+    /// Forgets the past, as for a node that was just spawned.
+    pub fn restart(&mut self) {
+        (self.phase, self.pace, self.waiting) = (Phase::Fresh, Pace::default(), None);
+        self.rest_at(self.span.to);
+    }
+
+    /// Holds the picture at `drawn`.
+    pub fn pause(&mut self, drawn: &S::Affine) {
+        if matches!(self.phase, Phase::Running | Phase::Cut | Phase::Resuming { .. }) {
+            self.hold(drawn, Phase::Paused { is_sampled: false });
+        }
+    }
+
+    /// The target is gone, and the picture stays at `drawn`.
+    pub fn lose(&mut self, drawn: &S::Affine) {
+        if !matches!(self.phase, Phase::Fresh | Phase::Lost) {
+            self.hold(drawn, Phase::Lost);
+            self.waiting = None;
+        }
+    }
+
+    /// Has the span begin at `from`.
+    pub fn start_at(&mut self, from: &S::Affine) {
+        if is_usable(from) && !self.is_held() {
+            self.span = Span::between(&Pose::near(from, &self.span.to), self.span.to);
+            (self.phase, self.curve, self.moves) = (Phase::Running, None, !self.span.is_still());
+        }
+    }
+
+    /// Moves to another space. The two maps lead there at the span's start and at its end.
+    pub fn change_space(&mut self, [at_start, at_end]: [S::Affine; 2]) {
+        let (from, to) = (at_start * self.span.from.affine(), at_end * self.span.to.affine());
+        if !is_usable(&from) || !is_usable(&to) || !is_usable(&(at_end * self.seen)) {
+            return self.restart();
+        }
+        self.carry(&at_end);
+        if !self.is_fresh() && !self.is_cut() {
+            self.start_at(&from);
+            self.pace.last = from.separation(&to);
+        }
+    }
+
+    fn hold(&mut self, drawn: &S::Affine, phase: Phase) {
+        let drawn = if is_usable(drawn) { drawn } else { &self.seen };
+        self.rest_at(Pose::near(drawn, &self.span.to));
+        // The pace is long past by the time that it goes on.
+        (self.phase, self.pace.earlier) = (phase, 0.0);
+    }
+
+    fn rest_at(&mut self, pose: Pose<S>) {
+        (self.span, self.curve, self.moves) = (Span::at(pose), None, false);
+    }
+
+    /// Drops the past, and rests at `place`.
+    fn cut_to(&mut self, place: &S::Affine, report: Report) -> CutMade<S> {
+        let pose = Pose::near(place, &self.span.to);
+        let by = self.span.to.move_to(&pose);
+        self.rest_at(pose);
+        self.seen = *place;
+        if matches!(self.phase, Phase::Running | Phase::Lost) {
+            self.phase = Phase::Cut;
+        }
+        CutMade { by, report }
+    }
+
+    /// Takes everything along by `by`.
+    fn carry(&mut self, by: &S::Affine) {
+        self.span.carry(by);
+        self.seen = *by * self.seen;
+        self.curve.iter_mut().for_each(|curve| curve.carry(by));
+        if let Some(cut) = self.waiting.as_mut().and_then(|waiting| waiting.cut.as_mut()) {
+            cut.continued = *by * cut.continued;
+        }
+    }
+}

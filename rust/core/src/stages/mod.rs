@@ -1,0 +1,291 @@
+//! What happens to a blended pose on its way to the screen. Each stage leads from a pose to a pose.
+//!
+//! [`Stages::draw`] is the list of them. A node has [`Stages`] only while one has work to do, and
+//! each costs nothing unless it is in use. All poses here are global, and up to the last stages on
+//! the body's side of every portal.
+
+mod correction;
+mod damper;
+mod jumping;
+mod pixel_snap;
+mod portal;
+mod reference;
+mod settings;
+mod view_2d;
+
+use correction::Corrections;
+use damper::Damper;
+pub use jumping::Jump;
+use pixel_snap::Snapped;
+use portal::Crossings;
+pub use portal::Gate;
+use reference::Reference;
+pub use settings::{Channels, Damping, DampingMode, Settings};
+pub use view_2d::{Camera2D, View2D};
+
+use crate::history::{History, Mode, Reading};
+use crate::{Affine, Matrix, Pose, Space, Vector, is_usable};
+
+/// What the stages need to know of the frame that is being drawn.
+#[derive(Clone, Copy, Debug)]
+pub struct Input<S: Space> {
+    /// The same number again draws the same frame again, from newer live values.
+    pub frame: u64,
+    pub mode: Mode,
+    pub fraction: f32,
+    /// The game time that the picture has advanced by.
+    pub delta: f64,
+    /// The history's blend.
+    pub blend: S::Affine,
+    /// The picture of the node in whose space the history is kept.
+    pub outer: Option<S::Affine>,
+    /// The axes of per-axis damping, unless there is a frame of reference.
+    pub axes: S::Rotation,
+    /// The target now, in the space of the history. Only needed for live channels.
+    pub live: Option<S::Affine>,
+    /// The frame of reference as it is drawn, if something else draws it.
+    pub reference: Option<Pose<S>>,
+    /// The least and greatest position that a damper may chase.
+    pub limits: Option<[S::Vector; 2]>,
+}
+
+/// What one frame hands on to the next.
+#[derive(Clone, Copy, Debug, Default)]
+struct Memory<S: Space> {
+    damper: Option<Damper<S>>,
+    /// The position before it is placed; `None` after a cut.
+    position: Option<S::Vector>,
+    snapped: Option<Snapped<S::Vector>>,
+}
+
+#[derive(Clone, Debug)]
+pub struct Stages<S: Space> {
+    /// The pose after blending, and after damping.
+    blended: Pose<S>,
+    damped: Pose<S>,
+    /// As of before and after the frame, so that a frame can be drawn again.
+    memory: [Memory<S>; 2],
+    /// The number and the length of the last frame.
+    frame: (u64, f64),
+    reference: Option<Box<Reference<S>>>,
+    /// One that was set between ticks, and takes over with the next.
+    next_reference: Option<Box<Reference<S>>>,
+    crossings: Crossings<S>,
+    corrections: Corrections<S>,
+    /// Set while the damper should glide over a cut to a new target.
+    pub glides: bool,
+}
+
+impl<S: Space> Stages<S> {
+    /// Takes over a picture that is drawn at a usable transform.
+    pub fn new(picture: &S::Affine) -> Self {
+        let pose = Pose::new(picture);
+        Self {
+            blended: pose,
+            damped: pose,
+            memory: Default::default(),
+            frame: (u64::MAX, 0.0),
+            reference: None,
+            next_reference: None,
+            crossings: Crossings::default(),
+            corrections: Corrections::default(),
+            glides: false,
+        }
+    }
+
+    /// Returns the picture, and adds the portals that it has reached to `passed`.
+    pub fn draw(
+        &mut self,
+        history: &History<S>,
+        settings: &Settings<S>,
+        input: &Input<S>,
+        passed: &mut Vec<Gate<S>>,
+    ) -> S::Affine {
+        let is_new_frame = self.frame.0 != input.frame;
+        if is_new_frame {
+            self.memory[0] = self.memory[1];
+            self.frame = (input.frame, input.delta);
+            self.corrections.fade(input.delta);
+        }
+        self.blended = match input.outer.map_or(input.blend, |outer| outer * input.blend) {
+            global if is_usable(&global) => Pose::near(&global, &self.blended),
+            _ => self.blended,
+        };
+        let axes = self.blend_in_reference(history, input, is_new_frame).unwrap_or(input.axes);
+        self.damped = self.damp(settings, axes, input);
+        let pose = self.with_live_channels(self.corrections.apply(self.damped), settings, input);
+        self.memory[1].position = Some(pose.position);
+        passed.extend(std::iter::from_fn(|| self.crossings.pop_reached(pose.position)));
+        let pose = settings.place(&self.crossings.map_back(&pose));
+        self.snap_to_pixels(pose, settings).affine()
+    }
+
+    /// Returns the axes of the frame of reference, if there is one.
+    fn blend_in_reference(
+        &mut self,
+        history: &History<S>,
+        input: &Input<S>,
+        is_new_frame: bool,
+    ) -> Option<S::Rotation> {
+        let reference = self.reference.as_mut()?;
+        if history.is_held() {
+            return None;
+        }
+        let Input { mode, fraction, .. } = *input;
+        let frame = input.reference.unwrap_or_else(|| reference.history.pose(mode, fraction));
+        // Rest is exact, however far away the frame's origin is.
+        if history.moves() || reference.history.moves() {
+            self.blended = reference.pose(history, &frame, mode, fraction).unwrap_or(self.blended);
+        }
+        if is_new_frame {
+            reference.carry_damper(self.memory[0].damper.as_mut(), frame, input.delta);
+        }
+        Some(frame.rotation)
+    }
+
+    fn damp(&mut self, settings: &Settings<S>, axes: S::Rotation, input: &Input<S>) -> Pose<S> {
+        let mut goal = self.blended;
+        if !settings.is_damped() {
+            return goal;
+        }
+        if let Some([least, most]) = input.limits {
+            let [least, most] = [least - settings.offset, most - settings.offset];
+            goal.position = S::Vector::from_fn(|axis| {
+                goal.position.get(axis).min(most.get(axis)).max(least.get(axis))
+            });
+        }
+        let mut damper = self.memory[0].damper.unwrap_or_else(|| Damper::at(&goal));
+        damper.step(&goal, axes, &settings.damping, self.frame.1);
+        self.memory[1].damper = Some(damper);
+        Pose { position: damper.position(), rotation: damper.rotation(), ..goal }
+    }
+
+    fn with_live_channels(
+        &self,
+        pose: Pose<S>,
+        settings: &Settings<S>,
+        input: &Input<S>,
+    ) -> Pose<S> {
+        let Some(live) = input.live.filter(|_| settings.smoothed() != Channels::ALL) else {
+            return pose;
+        };
+        let global = input.outer.map_or(live, |outer| outer * live);
+        if !is_usable(&global) {
+            return pose;
+        }
+        settings.smoothed().select(&pose, &Pose::near(&global, &self.blended))
+    }
+
+    fn snap_to_pixels(&mut self, pose: Pose<S>, settings: &Settings<S>) -> Pose<S> {
+        if !settings.pixel_snap {
+            return pose;
+        }
+        let position = if settings.is_damped()
+            && settings.smoothed().contains(Channels::TRANSLATION)
+        {
+            let gap =
+                self.crossings.back().basis().apply(self.damped.position - self.blended.position);
+            let last = self.memory[0].snapped;
+            self.memory[1].snapped.insert(Snapped::after(last, pose.position, gap)).position
+        } else {
+            pixel_snap::round(pose.position)
+        };
+        Pose { position, ..pose }
+    }
+
+    /// The pose before damping: what riders are composed with.
+    pub fn blended(&self) -> &Pose<S> {
+        &self.blended
+    }
+
+    /// The velocity of the picture over the last frame, per second.
+    pub fn velocity(&self) -> S::Vector {
+        match self.memory.map(|memory| memory.position) {
+            [Some(before), Some(after)] => (after - before) / self.frame.1 as f32,
+            _ => S::Vector::ZERO,
+        }
+    }
+
+    /// Takes a direction from the body's side of all portals to the picture's.
+    pub fn map_back(&self, direction: S::Vector) -> S::Vector {
+        self.crossings.back().basis().apply(direction)
+    }
+
+    /// Whether something other than a setting needs these stages.
+    pub fn is_busy(&self) -> bool {
+        self.leaves_path() || self.next_reference.is_some() || !self.crossings.is_empty()
+    }
+
+    /// Whether something other than a setting takes the picture off its history's path.
+    pub fn leaves_path(&self) -> bool {
+        self.reference.is_some() || !self.corrections.is_empty()
+    }
+
+    /// Whether the next frame is like the last, provided that the history rests.
+    pub fn is_settled(&self) -> bool {
+        let [before, after] = &self.memory;
+        self.crossings.is_empty()
+            && self.corrections.is_empty()
+            && before.position == after.position
+            && after.damper.is_none_or(|damper| damper.is_at_rest())
+            && self.reference.as_ref().is_none_or(|reference| !reference.history.moves())
+    }
+
+    /// Damping was switched on, and starts from the picture; or off.
+    pub fn set_damped(&mut self, is_damped: bool) {
+        let damper = is_damped.then(|| Damper::at(&self.damped));
+        self.memory.iter_mut().for_each(|memory| memory.damper = damper);
+    }
+
+    /// Tells of a frame of reference between ticks, so that the very next tick is blended in it.
+    pub fn meet_reference(&mut self, id: u64, transform: &S::Affine) {
+        if is_usable(transform) {
+            self.next_reference = Some(Box::new(Reference::new(id, transform)));
+        }
+    }
+
+    /// A frame of reference has no more of a past than its rider.
+    pub fn forget_reference(&mut self) {
+        (self.reference, self.next_reference) = (None, None);
+    }
+
+    pub fn knows_reference(&self, id: u64) -> bool {
+        [&self.reference, &self.next_reference].into_iter().flatten().any(|known| known.id == id)
+    }
+
+    pub fn reference_waits(&self) -> bool {
+        self.reference.as_ref().is_some_and(|reference| reference.history.is_waiting())
+    }
+
+    fn references(&mut self) -> impl Iterator<Item = &mut Reference<S>> {
+        [&mut self.reference, &mut self.next_reference].into_iter().filter_map(Option::as_deref_mut)
+    }
+
+    /// Ends a tick, after the `rider` was sampled. `frame` is the frame of reference, with its id.
+    pub fn sample(&mut self, rider: &mut History<S>, frame: Option<(u64, Reading<S>)>, mode: Mode) {
+        self.crossings.count_sample();
+        if let Some(left) = self.reference.take_if(|old| frame.is_none_or(|(id, _)| id != old.id)) {
+            let dampers = self.memory.iter_mut().filter_map(|memory| memory.damper.as_mut());
+            dampers.for_each(|damper| left.release_damper(damper));
+        }
+        let known = [self.reference.take(), self.next_reference.take()];
+        let Some((id, reading)) = frame else { return };
+        self.reference = Some(match known.into_iter().flatten().find(|known| known.id == id) {
+            Some(mut reference) => {
+                if let Some(by) = reference.sample(&reading, rider, mode) {
+                    self.carry(&by);
+                }
+                reference
+            }
+            // Every space agrees at a tick's ends, so one tick in global space makes no pop.
+            None => Box::new(Reference::new(id, &reading.transform)),
+        });
+    }
+
+    /// The rider's last step in its frame of reference. The frame's steady speed does not count
+    /// toward a teleport distance, but its jump does.
+    pub fn step_in_reference(&self, rider: &History<S>) -> Option<S::Vector> {
+        let steady = self.reference.as_ref().filter(|frame| !frame.history.spans_jump())?;
+        Some(steady.local_span(rider)?.step())
+    }
+}

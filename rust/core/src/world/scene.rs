@@ -1,0 +1,73 @@
+//! The game, as the world reads it. Nothing here may run a script or move a node.
+
+use crate::Space;
+use crate::history::{Arrival, Momentum};
+
+/// A node's identity, which no other node ever has.
+pub type Key = u64;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Kind {
+    /// It has no transform in this space.
+    Other,
+    /// It has none either, and what is beneath it lies in a space of its own.
+    Layer,
+    /// It has a transform that cannot be set as a whole.
+    Control,
+    Plain,
+    /// A static body that is not animatable.
+    StaticBody,
+    RigidBody,
+    OtherBody,
+    Wheel,
+}
+
+impl Kind {
+    pub fn is_spatial(self) -> bool {
+        !matches!(self, Self::Other | Self::Layer)
+    }
+}
+
+/// Every getter answers for a node that has been freed too, with `None` or `false`.
+pub trait Scene<S: Space> {
+    /// A node with a transform in this space, for the reads of every tick and frame.
+    type Node: Clone;
+
+    /// Whether the renderer builds each node's transform on its parent's, as it does in 2D.
+    const RENDERER_NESTS: bool;
+
+    /// `None` unless the node is inside the tree and has a transform.
+    fn node(&self, key: Key) -> Option<Self::Node>;
+    fn local(&self, node: &Self::Node) -> Option<S::Affine>;
+    fn global(&self, node: &Self::Node) -> Option<S::Affine>;
+    fn is_top_level(&self, node: &Self::Node) -> bool;
+    /// The node's own flag, whatever its ancestors' is.
+    fn is_visible(&self, node: &Self::Node) -> bool;
+    /// Whether the node itself asks not to be blended.
+    fn opts_out(&self, node: &Self::Node) -> bool;
+    /// Whether the engine takes the scale out of the node's global transform.
+    fn ignores_scale(&self, node: &Self::Node) -> bool;
+    /// Whether the renderer rounds the node's and its ancestors' places to whole pixels.
+    fn is_rounded(&self, node: &Self::Node) -> bool;
+    /// A body's velocities or a wheel's spin, in global space.
+    fn momentum(&self, node: &Self::Node, tick_length: f32) -> Option<Momentum<S>>;
+    /// While this is on, a Smooth node that is moved is passed to `World::disturb`.
+    fn watch(&self, node: &Self::Node, on: bool);
+
+    fn is_in_tree(&self, key: Key) -> bool;
+    fn parent(&self, key: Key) -> Option<Key>;
+    fn children(&self, key: Key) -> Vec<Key>;
+    fn kind(&self, key: Key) -> Kind;
+    fn can_process(&self, key: Key) -> bool;
+    /// When the moves show that were made to a body in this tick. The move is global.
+    fn arrival(&self, body: Key) -> Arrival<S>;
+    /// The node whose position a RemoteTransform sets.
+    fn driven_by(&self, key: Key) -> Option<Key>;
+    /// Whether the renderer blends the node by itself.
+    fn is_interpolated(&self, key: Key) -> bool;
+    /// Whether the node's position decides when it is drawn.
+    fn is_y_sorted(&self, key: Key) -> bool;
+    /// The least and greatest position of a node that keep the camera beneath it within limits that
+    /// it should ease into.
+    fn camera_limits(&self, key: Key) -> Option<[S::Vector; 2]>;
+}

@@ -1,0 +1,152 @@
+//! Reading targets, and getting from an entry's own space to global space.
+//!
+//! An entry has three global transforms: as it is simulated, as it was at each end of its span, and
+//! as it was last drawn. Each is a product along its outer entries.
+
+use super::entry::{Entry, Role, Source};
+use super::table::Id;
+use super::time::Phase;
+use super::{Key, Scene, World};
+use crate::history::{Arrival, Momentum, Reading};
+use crate::{Affine, Matrix, Space, is_usable};
+
+impl<S: Space, T: Scene<S>> World<S, T> {
+    /// The target as it is now, in the space of its history. It may be unusable.
+    #[inline]
+    pub(super) fn read(&self, source: &Source<T::Node>) -> Option<S::Affine> {
+        match source {
+            Source::Missing => None,
+            Source::Fixed => Some(S::Affine::IDENTITY),
+            Source::Local(node) => self.scene.local(node),
+            Source::Global(node) => self.scene.global(node),
+            // A product of local transforms is exactly constant while they are.
+            Source::Chain(nodes) => nodes
+                .iter()
+                .try_fold(S::Affine::IDENTITY, |below, node| Some(self.scene.local(node)? * below)),
+        }
+    }
+
+    /// Like [`Self::read`], at any moment and only if it is usable.
+    #[inline]
+    pub(super) fn read_live(&self, id: Id) -> Option<S::Affine> {
+        let entry = &self.table[id];
+        let live = match entry.follower.as_deref() {
+            // Between ticks, the engine has a target that lies in a picture where that is drawn.
+            Some(follower) if follower.reference.is_some() => self.simulated(follower.target?),
+            _ => self.read(&entry.source),
+        };
+        live.filter(is_usable)
+    }
+
+    /// Adds to a transform what else is known of the target at the end of this tick.
+    #[inline]
+    pub(super) fn reading(&self, id: Id, transform: S::Affine) -> Reading<S> {
+        let (entry, mut reading) = (&self.table[id], Reading::new(transform));
+        if entry.spins || entry.history.is_waiting() {
+            reading.momentum = self.momentum(id);
+        }
+        if entry.history.is_waiting() {
+            reading.arrival = match self.arrival(id) {
+                Arrival::Ahead(by) => Arrival::Ahead(self.in_space_of(id, &by)),
+                other => other,
+            };
+        }
+        reading
+    }
+
+    fn momentum(&self, id: Id) -> Option<Momentum<S>> {
+        let (entry, length) = (&self.table[id], self.time.tick_lengths[0] as f32);
+        if let Some(body) = entry.follower.as_ref().and_then(|it| it.spinning_body.as_ref()) {
+            return Some(Momentum { step: None, ..self.scene.momentum(body, length)? });
+        }
+        let (Source::Local(node) | Source::Global(node)) = &entry.source else { return None };
+        let global = self.scene.momentum(node, length)?;
+        let Some(outer) = self.table.outer(id) else { return Some(global) };
+        let inward = self.last_drawn(outer).basis().try_inverse()?;
+        let step = global.step.map(|step| inward.apply(step));
+        Some(Momentum { step, turn: S::carry_spin(inward, global.turn) })
+    }
+
+    /// When the jump shows that waits on this entry.
+    fn arrival(&self, id: Id) -> Arrival<S> {
+        self.table[id].jump.1.map_or(Arrival::Now, |body| self.scene.arrival(body))
+    }
+
+    /// A global move, in the space of an entry's history.
+    pub(super) fn in_space_of(&self, id: Id, by: &S::Affine) -> S::Affine {
+        let outer = self.table.outer(id).map(|outer| self.simulated_entry(outer));
+        outer.and_then(|outer| (*by * outer).relative_to(&outer)).unwrap_or(*by)
+    }
+
+    /// Where a node would be if no Smooth node above it lagged.
+    pub(super) fn simulated(&self, key: Key) -> Option<S::Affine> {
+        match self.table.find(key).filter(|id| self.table[*id].node.is_some()) {
+            Some(id) => Some(self.simulated_entry(id)),
+            None => self.scene.global(&self.scene.node(key)?),
+        }
+    }
+
+    pub(super) fn simulated_entry(&self, id: Id) -> S::Affine {
+        let own = |entry: &Entry<S, T::Node>| {
+            let live = if entry.is_manual() { None } else { self.read(&entry.source) };
+            live.unwrap_or(*entry.history.seen())
+        };
+        self.compose(id, own)
+    }
+
+    /// The entry at the start and at the end of its span.
+    pub(super) fn past(&self, id: Id) -> [S::Affine; 2] {
+        [true, false].map(|is_start| {
+            self.compose(id, |entry| match entry.history.span() {
+                _ if entry.history.is_fresh() => self.fresh_place(entry),
+                span if is_start && entry.is_blended && entry.history.moves() => span.from.affine(),
+                _ => *entry.history.seen(),
+            })
+        })
+    }
+
+    /// An entry without a past is taken to have been where it is.
+    fn fresh_place(&self, entry: &Entry<S, T::Node>) -> S::Affine {
+        let is_present = entry.node.is_some() && !entry.has_left;
+        is_present.then(|| self.read(&entry.source)).flatten().unwrap_or(*entry.history.seen())
+    }
+
+    fn compose(&self, id: Id, own: impl Fn(&Entry<S, T::Node>) -> S::Affine) -> S::Affine {
+        let chain: Vec<_> = self.table.outward(id).collect();
+        chain.iter().rev().fold(S::Affine::IDENTITY, |outer, id| {
+            let entry = &self.table[*id];
+            let target = outer * own(entry);
+            if entry.is_inserted() { entry.follower().settings.sit_on(&target) } else { target }
+        })
+    }
+
+    /// The entry's picture in the last frame, or in this one as far as it has been drawn.
+    pub(super) fn last_drawn(&self, id: Id) -> S::Affine {
+        let mut below = S::Affine::IDENTITY;
+        for id in self.table.outward(id) {
+            let entry = &self.table[id];
+            if entry.has_picture && (entry.follower.is_some() || entry.stages.is_some()) {
+                return entry.picture * below;
+            }
+            let is_known = entry.has_picture && entry.is_sampled;
+            let own = if is_known || entry.role == Role::Target {
+                entry.blend
+            } else {
+                self.fresh_place(entry)
+            };
+            below = own * below;
+        }
+        below
+    }
+
+    /// The entry's blend in the last frame, in the space of its history.
+    pub(super) fn last_blend(&self, id: Id) -> S::Affine {
+        let entry = &self.table[id];
+        if entry.follower.is_none() && self.time.phase == Phase::Frame {
+            // Parts are drawn only when they are needed.
+            let mode = self.owner_settings(entry).mode;
+            return entry.history.transform(mode, self.time.frame.fraction as f32);
+        }
+        if entry.has_picture { entry.blend } else { *entry.history.seen() }
+    }
+}

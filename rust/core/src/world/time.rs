@@ -1,0 +1,70 @@
+//! Where the world is in the engine's iteration, and how much game time its pictures have shown.
+
+use crate::history::Moment;
+
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Tick {
+    /// In the game's seconds, which follow the time scale.
+    pub length: f64,
+    pub is_paused: bool,
+}
+
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Frame {
+    pub number: u64,
+    pub fraction: f64,
+    pub delta: f64,
+    pub is_paused: bool,
+    /// Whether the project's own interpolation is on.
+    pub engine_interpolates: bool,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub enum Phase {
+    Tick,
+    /// A tick has ended, and no frame has begun since.
+    #[default]
+    AfterTick,
+    Frame,
+}
+
+#[derive(Default)]
+pub struct Time {
+    pub phase: Phase,
+    pub frame: Frame,
+    pub is_paused: bool,
+    /// Whether it was paused in the last frame.
+    pub was_paused: bool,
+    /// The lengths of the last tick and of the one before.
+    pub tick_lengths: [f64; 2],
+    /// How much of the last tick has been shown.
+    shown: f64,
+    unshown: [f64; 2],
+    /// The game time that this frame's pictures are ahead of the last's: of what scripts move, and
+    /// of what the physics server moves, whose step is a tick older. Unlike the frame's delta, it
+    /// follows a change of the time scale just when the pictures do.
+    pub advance: [f64; 2],
+}
+
+impl Time {
+    pub fn moment(&self) -> Moment {
+        if self.phase == Phase::Tick { Moment::InTick } else { Moment::BetweenTicks }
+    }
+
+    pub fn end_tick(&mut self, tick: Tick) {
+        self.show_up_to(1.0);
+        self.tick_lengths = [tick.length, self.tick_lengths[0]];
+        (self.shown, self.is_paused, self.phase) = (0.0, tick.is_paused, Phase::AfterTick);
+    }
+
+    pub fn begin_frame(&mut self, frame: Frame) {
+        self.show_up_to(frame.fraction);
+        self.advance = std::mem::take(&mut self.unshown);
+        (self.frame, self.is_paused, self.phase) = (frame, frame.is_paused, Phase::Frame);
+    }
+
+    fn show_up_to(&mut self, fraction: f64) {
+        let share = (fraction - std::mem::replace(&mut self.shown, fraction)).max(0.0);
+        self.unshown = [0, 1].map(|age| self.unshown[age] + share * self.tick_lengths[age]);
+    }
+}

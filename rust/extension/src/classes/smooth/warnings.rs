@@ -1,0 +1,151 @@
+//! The editor's configuration warnings. Each names its cure.
+
+use godot::prelude::*;
+use smooth_core::Affine;
+use smooth_core::world::Link;
+
+use super::This;
+use crate::engine::{find, walk};
+use crate::runtime::world::{Driven, lock};
+use crate::sources::scene::find_key;
+
+impl<D: Driven> This<D> {
+    pub(super) fn warnings(&self) -> PackedStringArray {
+        let (Some(node), Some(spatial)) = (self.node(), find::<D::Node>(self.id)) else {
+            return PackedStringArray::new();
+        };
+        let (settings, target) = (self.settings(), self.target(&node));
+        let mut warnings = Vec::new();
+        if !settings.manual && target.is_none() {
+            warnings.push(format!(
+                "There is nothing to follow. Make this node a child of a body or another Node{}, or set Target.",
+                D::SUFFIX
+            ));
+        }
+        if !settings.in_place {
+            if node.get_child_count() == 0 {
+                warnings.push(
+                    "Only what is beneath this node is smoothed. Move the body's visuals or camera \
+                     here, or turn In Place on."
+                        .into(),
+                );
+            }
+            warnings.extend(misplaced_physics::<D>(&node, settings.sits_in_ticks()));
+            if target.is_some()
+                && !settings.manual
+                && D::local(&spatial).separation(&D::Affine::IDENTITY) > 1e-8
+            {
+                warnings.push(
+                    "This node's own transform is overwritten when the game runs. Reset it, and move \
+                     the children or set Offset instead."
+                        .into(),
+                );
+            }
+        } else if let Some(target) = target {
+            warnings.extend(self.rival(&target));
+            warnings.extend(not_drawn_in_place::<D>(&target));
+        }
+        warnings.iter().map(GString::from).collect()
+    }
+
+    fn target(&self, node: &Gd<Node>) -> Option<Gd<Node>> {
+        let named = lock::<D>().named(self.key(), Link::Target);
+        let target = named.map_or_else(|| node.get_parent(), find_key)?;
+        let fits = self.settings().in_place || target.clone().try_cast::<D::Node>().is_ok();
+        (fits && !node.is_ancestor_of(&target)).then_some(target)
+    }
+
+    fn rival(&self, target: &Gd<Node>) -> Option<String> {
+        let draws_it = |child: &Gd<Node>| {
+            let other = Self::new(child.instance_id());
+            other.id != self.id
+                && other.settings().in_place
+                && other.target(child).as_ref() == Some(target)
+        };
+        let rival = target.get_children().iter_shared().find(draws_it)?;
+        Some(format!(
+            "\"{}\" draws the same node in place. Remove one of the two.",
+            rival.get_name()
+        ))
+    }
+}
+
+fn is<D: Driven>(node: &Gd<Node>, class: &str) -> bool {
+    node.is_class(&format!("{class}{}", D::SUFFIX))
+}
+
+/// What takes part in physics beneath an inserted node, and is the worse for it. Rays, areas and
+/// bodies that scripts move are not, as long as the node sits on its target in ticks.
+fn misplaced_physics<D: Driven>(root: &Gd<Node>, sits_in_ticks: bool) -> Option<String> {
+    let mut found = None;
+    walk(root.clone(), |node| {
+        let is = |class| is::<D>(node, class);
+        let is_carried = node == root || !node.get("top_level").booleanize();
+        let problem = if !is_carried {
+            None
+        } else if is("CollisionShape") || is("CollisionPolygon") {
+            Some(
+                "is a collider, which only works as a child of its body. Move it directly under the body.",
+            )
+        } else if is("RigidBody") && !node.get("freeze").booleanize() {
+            Some(
+                "is a rigid body, which this node would move every frame. Make it Top Level, or move it out.",
+            )
+        } else if is("PhysicsBody") && !sits_in_ticks {
+            Some(
+                "takes part in physics, and trails the body with this node. Move it directly under the body.",
+            )
+        } else {
+            None
+        };
+        found =
+            found.take().or(problem.map(|problem| format!("\"{}\" {problem}", node.get_name())));
+        // A ragdoll's bones belong to the picture.
+        found.is_none() && is_carried && !is("CollisionObject") && !is("Skeleton")
+    });
+    found
+}
+
+/// What the renderer cannot be told to draw somewhere else, as far as it is likely to move.
+fn not_drawn_in_place<D: Driven>(target: &Gd<Node>) -> Vec<String> {
+    let is_scene_root = target.get_owner().is_none();
+    let can_move = |node: &Gd<Node>| {
+        let mut above = std::iter::successors(Some(node.clone()), |node| node.get_parent());
+        let moves = |node: Gd<Node>| {
+            is::<D>(&node, "PhysicsBody")
+                && (!is::<D>(&node, "StaticBody") || is::<D>(&node, "AnimatableBody"))
+        };
+        !is_scene_root || above.any(moves)
+    };
+    let mut warnings = Vec::new();
+    walk(target.clone(), |node| {
+        if let Some(problem) = problem_in_place::<D>(node).filter(|_| can_move(node)) {
+            let (name, suffix) = (node.get_name(), D::SUFFIX);
+            warnings.push(format!(
+                "\"{name}\" {problem} beneath a Smooth{suffix} of its own, with In Place off."
+            ));
+        }
+        // Beneath an inserted node, things are really moved.
+        !is::<D>(node, "Smooth") || node.get("in_place").booleanize()
+    });
+    warnings
+}
+
+fn problem_in_place<D: Driven>(node: &Gd<Node>) -> Option<&'static str> {
+    let has_occluders = || {
+        let tiles = node.get("tile_set").try_to::<Gd<godot::classes::TileSet>>();
+        tiles.is_ok_and(|tiles| tiles.get_occlusion_layers_count() > 0)
+    };
+    if is::<D>(node, "CPUParticles") && !node.get("local_coords").booleanize() {
+        Some("emits from where it is in ticks. Turn Local Coords on, use GPU particles, or put it")
+    } else if D::IS_3D && node.is_class("GridMap") {
+        Some("is a GridMap, which cannot be drawn in place. If it moves, put it")
+    } else if !D::IS_3D
+        && (node.is_class("TileMapLayer") || node.is_class("TileMap"))
+        && has_occluders()
+    {
+        Some("has tiles whose shadows cannot be drawn in place. If it moves, put it")
+    } else {
+        None
+    }
+}

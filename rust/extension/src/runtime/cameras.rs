@@ -1,0 +1,177 @@
+//! What cameras and MultiMeshes need beyond a transform.
+//!
+//! A Camera2D's view is made from its picture. And beneath an inserted Smooth node, whose
+//! interpolation mode is Off, whatever else the engine would have blended is still blended: a
+//! Camera3D's projection, and a MultiMesh's instances.
+
+use std::cell::RefCell;
+use std::collections::BTreeMap;
+
+use glam::{Affine2, Vec2};
+use godot::classes::node::PhysicsInterpolationMode;
+use godot::classes::{Camera2D, Camera3D, MultiMeshInstance2D, MultiMeshInstance3D};
+use godot::prelude::*;
+use smooth_core::history::Numbers;
+use smooth_core::stages::View2D;
+use smooth_core::world::Frame;
+use smooth_core::{Affine, Dim2};
+
+use super::world::lock;
+use crate::engine::{Twin, find_in_tree};
+use crate::sinks::{canvas, renderer};
+use crate::sources::camera_2d;
+use crate::sources::scene::key_of;
+
+thread_local! {
+    /// Every such node in the tree. It is never borrowed while a script runs.
+    static NODES: RefCell<BTreeMap<InstanceId, Kept>> = RefCell::default();
+}
+
+#[derive(Clone, Copy)]
+enum Kept {
+    /// The view is `None` until it is taken from the engine's. The numbers are zoom and offset.
+    Camera2D {
+        view: Option<View2D>,
+        numbers: Numbers<4>,
+    },
+    /// `None` unless it is ours to blend.
+    Camera3D(Option<Numbers<6>>),
+    MultiMesh,
+}
+
+/// Any node has entered the tree.
+pub fn note(node: &Gd<Node>) {
+    let kept = if let Ok(camera) = node.clone().try_cast::<Camera2D>() {
+        Kept::Camera2D { view: None, numbers: Numbers::at(zoom_and_offset(&camera)) }
+    } else if node.clone().try_cast::<Camera3D>().is_ok() {
+        Kept::Camera3D(None)
+    } else if node.clone().try_cast::<MultiMeshInstance2D>().is_ok()
+        || node.clone().try_cast::<MultiMeshInstance3D>().is_ok()
+    {
+        Kept::MultiMesh
+    } else {
+        return;
+    };
+    NODES.with_borrow_mut(|nodes| nodes.insert(node.instance_id(), kept));
+}
+
+fn zoom_and_offset(camera: &Gd<Camera2D>) -> [f32; 4] {
+    let (zoom, offset) = (camera.get_zoom(), camera.get_offset());
+    [zoom.x, zoom.y, offset.x, offset.y]
+}
+
+/// `visit` may run no script. Nodes that have left the tree are forgotten.
+fn for_each(mut visit: impl FnMut(Gd<Node>, &mut Kept)) {
+    NODES.with_borrow_mut(|nodes| {
+        nodes.retain(|id, kept| find_in_tree(*id).map(|node| visit(node, kept)).is_some());
+    });
+}
+
+pub fn begin_tick() {
+    for_each(|node, kept| match kept {
+        Kept::Camera2D { numbers, .. } => numbers.look(zoom_and_offset(&node.cast())),
+        Kept::Camera3D(Some(lens)) => lens.look(renderer::lens_of(&node.cast())),
+        _ => {}
+    });
+}
+
+pub fn end_tick(engine_interpolates: bool) {
+    for_each(|node, kept| match kept {
+        Kept::Camera2D { numbers, .. } => numbers.sample(zoom_and_offset(&node.cast())),
+        Kept::Camera3D(lens) => {
+            let is_ours = engine_interpolates && is_off_through_us(&node);
+            let camera = node.cast();
+            let now = renderer::lens_of(&camera);
+            if is_ours {
+                lens.get_or_insert(Numbers::at(now)).sample(now);
+            } else if lens.take().is_some() {
+                renderer::show_lens(&camera, now);
+            }
+        }
+        Kept::MultiMesh if engine_interpolates && is_off_through_us(&node) => {
+            let multimesh = match node.try_cast::<MultiMeshInstance3D>() {
+                Ok(node) => node.get_multimesh(),
+                Err(node) => node.cast::<MultiMeshInstance2D>().get_multimesh(),
+            };
+            multimesh.into_iter().for_each(|it| renderer::interpolate_instances(it.get_rid()));
+        }
+        Kept::MultiMesh => {}
+    });
+}
+
+/// Whether the engine would interpolate the node but for the Smooth nodes above it.
+fn is_off_through_us(node: &Gd<Node>) -> bool {
+    let is_smooth = |node: &Gd<Node>| node.is_class("Smooth2D") || node.is_class("Smooth3D");
+    let mut modes = std::iter::successors(Some(node.clone()), |node| node.get_parent())
+        .filter(|node| !is_smooth(node))
+        .map(|node| node.get_physics_interpolation_mode());
+    !node.is_physics_interpolated()
+        && modes.find(|mode| *mode != PhysicsInterpolationMode::INHERIT)
+            != Some(PhysicsInterpolationMode::OFF)
+}
+
+/// A node's picture has made a warp or, with `None`, a cut.
+pub fn follow_jump(id: InstanceId, warp: Option<Affine2>) {
+    NODES.with_borrow_mut(|nodes| {
+        if let Some(Kept::Camera2D { view, .. }) = nodes.get_mut(&id) {
+            // After a cut the game decides whether smoothing glides there, and the engine knows.
+            *view = view.zip(warp).map(|(view, by)| View2D {
+                dragged: by.apply(view.dragged),
+                smoothed: by.apply(view.smoothed),
+                ..view
+            });
+        }
+    });
+}
+
+/// Call it just before the frame is drawn.
+pub fn render(frame: &Frame) {
+    let (mut views, fraction) = (Vec::new(), frame.fraction as f32);
+    for_each(|node, kept| match kept {
+        Kept::Camera2D { view, numbers } => {
+            let camera = node.cast::<Camera2D>();
+            numbers.look(zoom_and_offset(&camera));
+            views.extend(step_view(&camera, view, numbers.blend(fraction), frame));
+        }
+        Kept::Camera3D(Some(lens)) => {
+            let camera = node.cast();
+            lens.look(renderer::lens_of(&camera));
+            renderer::show_lens(&camera, lens.blend(fraction));
+        }
+        _ => {}
+    });
+    for (id, view, screen, is_centered) in views {
+        if let Some(camera) = find_in_tree(id) {
+            canvas::show_view(&camera, &view, screen, is_centered);
+        }
+    }
+}
+
+fn step_view(
+    camera: &Gd<Camera2D>,
+    state: &mut Option<View2D>,
+    [zoom_x, zoom_y, offset_x, offset_y]: [f32; 4],
+    frame: &Frame,
+) -> Option<(InstanceId, Affine2, Vec2, bool)> {
+    let (last, id) = (state.take(), camera.instance_id());
+    let mut world = lock::<Dim2>();
+    if !camera.is_current() || !world.smooths(key_of(id)) {
+        return None;
+    }
+    let (picture, mut properties) =
+        (world.drawn_transform(key_of(id))?, camera_2d::properties(camera)?);
+    let engine = camera_2d::engine_view(camera, &properties);
+    // Nothing tells of `reset_smoothing()` but that the engine's view has no lag left.
+    let lag = |view: &View2D| view.smoothed.distance(view.dragged);
+    let was_reset = |last: &View2D| lag(&engine) < 1e-3 && lag(last) > 1.0;
+    let mut view = last.filter(|last| !was_reset(last)).unwrap_or_else(|| {
+        let behind = picture.translation - camera.get_global_position().to_core();
+        View2D { dragged: engine.dragged + behind, smoothed: engine.smoothed + behind, ..engine }
+    });
+    (properties.zoom, properties.offset) =
+        (Vec2::new(zoom_x, zoom_y), Vec2::new(offset_x, offset_y));
+    let delta = if camera.can_process() { frame.delta as f32 } else { 0.0 };
+    let seen = view.step(&properties, &picture, delta);
+    *state = Affine::is_finite(&seen).then_some(view);
+    state.map(|_| (id, seen, properties.screen, properties.is_centered))
+}

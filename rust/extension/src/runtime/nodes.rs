@@ -1,0 +1,115 @@
+//! A Smooth node's life and settings, as commands to its world. Any thread may give them.
+
+use godot::prelude::*;
+use smooth_core::Affine;
+use smooth_core::stages::Settings;
+use smooth_core::world::Link;
+
+use super::heartbeat;
+use super::world::{Driven, change, lock, step};
+use crate::engine::{defer, find, find_in_tree, on_main_thread, parent_of};
+use crate::sinks::{canvas, nodes};
+use crate::sources::scene::key_of;
+
+/// Now on the main thread, and else with the engine's next deferred calls.
+fn on_main(work: impl Fn() + Send + Sync + 'static) {
+    if on_main_thread() { work() } else { defer(work) }
+}
+
+pub fn configure<D: Driven>(id: InstanceId, change: impl FnOnce(&mut Settings<D>)) {
+    let key = key_of(id);
+    let (was_in_place, is_in_place, was_seated, is_seated) = {
+        let mut world = lock::<D>();
+        let (mut settings, was_seated) = (world.settings(key), world.needs_seating(key));
+        let was_in_place = settings.in_place;
+        change(&mut settings);
+        world.configure(key, settings);
+        (was_in_place, settings.in_place, was_seated, world.needs_seating(key))
+    };
+    if (was_in_place, was_seated) != (is_in_place, is_seated) {
+        set_up_if_inside::<D>(id, was_in_place != is_in_place);
+    }
+}
+
+pub fn name<D: Driven>(id: InstanceId, link: Link, other: Option<InstanceId>) {
+    lock::<D>().name(key_of(id), link, other.map(key_of));
+    if link == Link::Target {
+        set_up_if_inside::<D>(id, false);
+    }
+}
+
+fn set_up_if_inside<D: Driven>(id: InstanceId, has_changed_place: bool) {
+    if godot::init::is_editor_hint() || find_in_tree::<Node>(id).is_none() {
+        return;
+    }
+    on_main(move || {
+        let Some(mut node) = find_in_tree::<Node>(id) else { return };
+        node.set_physics_process_internal(lock::<D>().needs_seating(key_of(id)));
+        if has_changed_place {
+            let is_in_place = lock::<D>().settings(key_of(id)).in_place;
+            nodes::set_interpolated(node, is_in_place);
+        }
+    });
+}
+
+/// Call it before the engine sees the node enter, and schedules a reset for it.
+pub fn prepare<D: Driven>(node: Gd<Node>) {
+    let is_in_place = lock::<D>().settings(key_of(node.instance_id())).in_place;
+    if !is_in_place {
+        nodes::set_interpolated(node, false);
+    }
+}
+
+/// For the main thread only.
+pub fn enter<D: Driven>(id: InstanceId) {
+    heartbeat::start();
+    heartbeat::precede_physics::<D>();
+    let sits_on_parent = lock::<D>().enter(key_of(id));
+    find(id).into_iter().for_each(prepare::<D>);
+    set_up_if_inside::<D>(id, false);
+    if !D::IS_3D {
+        // Its children have yet to enter.
+        defer(move || canvas::let_through(id));
+    }
+    if let Some(mut node) = find::<D::Node>(id)
+        && sits_on_parent
+        && parent_of::<D>(&node).is_some()
+    {
+        D::set_local(&mut node, D::Affine::IDENTITY);
+    }
+}
+
+pub fn set_paused<D: Driven>(id: InstanceId, is_paused: bool) {
+    on_main(move || change::<D, _>(|world| world.set_paused(key_of(id), is_paused)));
+}
+
+/// The node's own turn in a tick has come.
+pub fn seat<D: Driven>(id: InstanceId) {
+    if on_main_thread() {
+        change::<D, _>(|world| world.seat(key_of(id)));
+    }
+}
+
+pub fn push_state<D: Driven>(id: InstanceId, state: &D::Affine) {
+    if on_main_thread() {
+        step::<D, _>(|world| world.push_state(key_of(id), state, true));
+    } else {
+        lock::<D>().push_state(key_of(id), state, false);
+    }
+}
+
+/// Gives a manual node the pose for the fraction that was just set.
+pub fn draw_manual<D: Driven>(id: InstanceId) {
+    if on_main_thread() && lock::<D>().settings(key_of(id)).manual {
+        change::<D, _>(|world| world.draw_manual(key_of(id)));
+    }
+}
+
+/// The global transform that a node is drawn with, unless that is simply its own.
+pub fn drawn_transform<D: Driven>(id: InstanceId) -> Option<D::Affine> {
+    if !on_main_thread() {
+        return lock::<D>().last_picture(key_of(id));
+    }
+    super::hear_playback();
+    lock::<D>().drawn_transform(key_of(id))
+}

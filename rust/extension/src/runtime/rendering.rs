@@ -1,0 +1,73 @@
+//! Just before a frame is drawn: handing each dimension's pictures to the renderer.
+
+use std::cell::RefCell;
+use std::collections::HashSet;
+
+use godot::classes::{CanvasItem, RenderingServer};
+use godot::prelude::*;
+use smooth_core::world::{Jumped, Scene};
+use smooth_core::{Dim2, Dim3};
+
+use super::world::lock;
+use super::{cameras, nodes};
+use crate::engine::body::Physics;
+use crate::engine::{Twin, find, find_in_tree, report};
+use crate::sinks::{canvas, renderer};
+use crate::sources::scene::{SceneNode, Tree, key_of};
+
+pub trait Rendered: Physics {
+    fn render(engine_interpolates: bool);
+    /// These pictures have just jumped.
+    fn after_jumps(jumped: &[Jumped<Self, SceneNode<Self>>]);
+}
+
+impl Rendered for Dim3 {
+    fn render(_engine_interpolates: bool) {
+        let mut server = RenderingServer::singleton();
+        lock::<Self>().render(|drawn| renderer::show(&mut server, &drawn));
+    }
+
+    fn after_jumps(jumped: &[Jumped<Self, SceneNode<Self>>]) {
+        renderer::reset_motion_vectors(jumped.iter().map(|jump| jump.node.visual()));
+    }
+}
+
+impl Rendered for Dim2 {
+    fn render(engine_interpolates: bool) {
+        let mut server = RenderingServer::singleton();
+        let (mut remainders, mut rounded) = (Vec::new(), canvas::Rounded::default());
+        lock::<Self>().render(|drawn| {
+            remainders.extend(canvas::show(&mut server, &drawn, engine_interpolates));
+            if Tree::default().is_rounded(drawn.node) {
+                rounded.add(&drawn);
+            }
+        });
+        let own = |id| Some(find_in_tree::<CanvasItem>(id)?.get_global_transform().to_core());
+        for remainder in &remainders {
+            canvas::finish(remainder, |id| nodes::drawn_transform::<Self>(id).or_else(|| own(id)));
+        }
+        rounded.correct().into_iter().for_each(warn_of_rounding);
+    }
+
+    fn after_jumps(jumped: &[Jumped<Self, SceneNode<Self>>]) {
+        jumped.iter().for_each(|jump| cameras::follow_jump(jump.node.handle.id(), jump.warp));
+    }
+}
+
+fn warn_of_rounding(id: InstanceId) {
+    thread_local!(static WARNED: RefCell<HashSet<InstanceId>> = RefCell::default());
+    let is_new = |warned: &mut HashSet<InstanceId>| {
+        warned.retain(|id| id.lookup_validity());
+        warned.insert(id)
+    };
+    let snaps = lock::<Dim2>().settings(key_of(id)).pixel_snap;
+    if let Some(node) = find(id).filter(|_| snaps && WARNED.with_borrow_mut(is_new)) {
+        report::warning(
+            report::describe(&node),
+            "pixel_snap",
+            "the viewport snaps this node along the axes of a turned or scaled parent, which can move \
+             it off its pixel. Turn the viewport's Snap 2D Transforms to Pixel off, or make this \
+             node top_level.",
+        );
+    }
+}

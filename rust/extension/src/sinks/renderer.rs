@@ -1,0 +1,86 @@
+//! Having the 3D renderer draw a node at its picture. Nothing here runs a script.
+//!
+//! The renderer holds a global transform for each instance and camera. Those given just before it
+//! draws are the ones that count, with the project's interpolation on or off.
+
+use glam::Affine3A;
+use godot::classes::camera_3d::ProjectionType;
+use godot::classes::{Camera3D, CpuParticles3D, RenderingServer};
+use godot::prelude::*;
+use smooth_core::Dim3;
+use smooth_core::math::pose::orthonormalized;
+use smooth_core::world::Drawn;
+
+use crate::engine::{Twin, find, find_in_tree};
+use crate::sources::scene::SceneNode;
+use crate::sources::visual::Visual;
+
+#[inline]
+pub fn show(server: &mut Gd<RenderingServer>, drawn: &Drawn<Dim3, SceneNode<Dim3>>) {
+    let id = drawn.node.handle.id();
+    match drawn.node.visual() {
+        Visual::Instance(instance) => {
+            server.instance_set_transform(instance, Twin::from_core(*drawn.picture))
+        }
+        Visual::CpuParticles3D(instance) => {
+            let Some(emitter) = find_in_tree::<CpuParticles3D>(id) else { return };
+            // Moving the instance would move the particles that have long left the emitter.
+            let is_local = emitter.get_use_local_coordinates();
+            let place = if is_local {
+                Twin::from_core(*drawn.picture)
+            } else {
+                emitter.get_global_transform()
+            };
+            server.instance_set_transform(instance, place);
+        }
+        Visual::Camera3D => {
+            let Some(camera) = find::<Camera3D>(id) else { return };
+            let offset = Vector3::new(camera.get_h_offset(), camera.get_v_offset(), 0.0);
+            let view = orthonormalized::<Dim3>(drawn.picture)
+                * Affine3A::from_translation(offset.to_core().into());
+            server.camera_set_transform(camera.get_camera_rid(), Twin::from_core(view));
+        }
+        Visual::None | Visual::Item(..) => {}
+    }
+}
+
+/// Keeps temporal anti-aliasing from smearing a jump. Godot has had a call for it since 4.5.
+pub fn reset_motion_vectors(visuals: impl Iterator<Item = Visual>) {
+    let (mut server, method) =
+        (RenderingServer::singleton(), StringName::from("instance_teleport"));
+    if server.has_method(&method) {
+        for visual in visuals {
+            if let Visual::Instance(instance) | Visual::CpuParticles3D(instance) = visual {
+                server.call(&method, &[instance.to_variant()]);
+            }
+        }
+    }
+}
+
+/// The properties of a Camera3D's projection that the engine's interpolation blends.
+pub type Lens = [f32; 6];
+
+pub fn lens_of(camera: &Gd<Camera3D>) -> Lens {
+    let Vector2 { x, y } = camera.get_frustum_offset();
+    [camera.get_fov(), camera.get_size(), x, y, camera.get_near(), camera.get_far()]
+}
+
+pub fn show_lens(camera: &Gd<Camera3D>, [fov, size, x, y, near, far]: Lens) {
+    let (mut server, rid) = (RenderingServer::singleton(), camera.get_camera_rid());
+    match camera.get_projection() {
+        ProjectionType::ORTHOGONAL => server.camera_set_orthogonal(rid, size, near, far),
+        ProjectionType::FRUSTUM => {
+            server.camera_set_frustum(rid, size, Vector2::new(x, y), near, far)
+        }
+        _ => server.camera_set_perspective(rid, fov, near, far),
+    }
+}
+
+/// Has the engine's interpolation blend a MultiMesh's instances, which it can since Godot 4.4.
+pub fn interpolate_instances(multimesh: Rid) {
+    let mut server = RenderingServer::singleton();
+    let method = StringName::from("multimesh_set_physics_interpolated");
+    if server.has_method(&method) {
+        server.call(&method, &[multimesh.to_variant(), true.to_variant()]);
+    }
+}

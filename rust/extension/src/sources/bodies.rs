@@ -1,0 +1,58 @@
+//! What a physics body or a wheel knows beyond its transform.
+
+use std::f32::consts::TAU;
+
+use godot::classes::VehicleWheel3D;
+use godot::prelude::*;
+use smooth_core::history::{Arrival, Momentum};
+use smooth_core::math::pose::orthonormalized;
+use smooth_core::{Affine, Vector, is_same, is_usable};
+
+use crate::engine::body::Physics;
+use crate::engine::{Twin, find, find_in_tree};
+
+/// The velocities of a rigid body, a character or a wheel, in global space and for one tick.
+pub fn momentum<D: Physics>(id: InstanceId, tick_length: f32) -> Option<Momentum<D>> {
+    let (linear, angular) = if let Some(body) = find::<D::RigidBody>(id) {
+        D::velocities(&body).map(|(linear, angular)| (Some(linear), angular))?
+    } else if let Some(body) = find::<D::CharacterBody>(id) {
+        // A script may move a character in other ways, so none says nothing.
+        let velocity = Some(D::character_velocity(&body)).filter(|it| *it != D::Vector::ZERO)?;
+        (Some(velocity), D::Spin::ZERO)
+    } else {
+        let spin = wheel_spin(&find_in_tree(id)?)?.to_core();
+        (None, D::Spin::from_fn(|axis| spin[axis]))
+    };
+    let momentum =
+        Momentum::<D> { step: linear.map(|it| it * tick_length), turn: angular * tick_length };
+    (momentum.step.is_none_or(Vector::is_finite) && momentum.turn.is_finite()).then_some(momentum)
+}
+
+/// `None` while the engine's interpolation turns the wheel in frames.
+fn wheel_spin(wheel: &Gd<VehicleWheel3D>) -> Option<Vector3> {
+    if wheel.get_parent()?.is_physics_interpolated_and_enabled() {
+        return None;
+    }
+    let axle = wheel.get_global_basis().col_a().try_normalized()?;
+    Some(axle * (wheel.get_rpm() * TAU / 60.0))
+}
+
+/// When the moves show that were made to a body in this tick. Ask at the tick's end.
+pub fn arrival<D: Physics>(id: InstanceId) -> Arrival<D> {
+    let Some(body) = find_in_tree::<D::Node>(id) else { return Arrival::Now };
+    let is_synced = find::<D::AnimatableBody>(id).is_some_and(|body| D::syncs_to_physics(&body));
+    let is_stepped = find::<D::RigidBody>(id).is_some_and(|body| D::velocities(&body).is_some());
+    let server = (is_synced || is_stepped).then(|| D::server_transform(&find(id)?)).flatten();
+    let Some(server) = server.filter(is_usable) else { return Arrival::Now };
+    // The server keeps no scale.
+    let [server, node] = [server, D::global(&body)].map(|place| orthonormalized::<D>(&place));
+    match (is_same(&server, &node), is_synced) {
+        // It takes each write back until the server has made the move.
+        (true, true) => Arrival::Late,
+        // Only a move of its parent gets an animatable body ahead of the server.
+        (true, false) | (false, true) => Arrival::Now,
+        (false, false) => {
+            node.try_inverse().map_or(Arrival::Now, |back| Arrival::Ahead(server * back))
+        }
+    }
+}
