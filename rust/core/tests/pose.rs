@@ -1,6 +1,6 @@
 //! Splitting and blending transforms.
 
-use smooth_core::follow::Span;
+use smooth_core::history::Span;
 use smooth_core::math::rng::Rng;
 use smooth_core::{Affine, Matrix, Pose, Rotation, Space, Vector};
 
@@ -95,7 +95,7 @@ fn a_flip_is_instant<S: Space>(rng: &mut Rng) {
     let mut span = Span::at(Pose::<S>::new(&place));
     for _ in 0..5 {
         let facing = place * S::Affine::new(signs(), S::Vector::ZERO);
-        span.advance(&facing);
+        span.advance(&facing, None);
         assert_near(span.interpolate(0.1).affine(), facing);
     }
 }

@@ -141,9 +141,21 @@ pub struct Waiting<S: Space> {
     pub due: Option<Move<S>>,
     /// A warp that may have taken the target along, with the samples left to it.
     pub possible_warp: Option<(S::Affine, u8)>,
+    /// Whether a warp of either kind was announced since the last sample.
+    pub has_warp: bool,
 }
 
 impl<S: Space> Waiting<S> {
+    /// There is no telling whether a destination was given as of before a warp or after it. So
+    /// next to one, a cut goes to wherever the target ends up.
+    pub fn doubt_destination(&mut self) {
+        if let Some(cut) = self.cut.as_mut().filter(|cut| matches!(cut.cut, Cut::To(_)))
+            && self.has_warp
+        {
+            cut.cut = Cut::Snap;
+        }
+    }
+
     pub fn is_empty(&self) -> bool {
         self.cut.is_none()
             && self.announced.is_none()

@@ -15,10 +15,11 @@ impl<S: Space, T: Scene<S>> World<S, T> {
     /// Call it before the frame's scripts run, and then make the writes.
     pub fn begin_frame(&mut self, frame: Frame) {
         self.forget_absent();
-        if frame.engine_interpolates != self.time.frame.engine_interpolates {
+        let is_switched = frame.engine_interpolates != self.time.frame.engine_interpolates;
+        self.time.begin_frame(frame);
+        if is_switched {
             self.start_over();
         }
-        self.time.begin_frame(frame);
         if self.time.is_paused && !self.time.was_paused {
             self.pause_parts();
         }
@@ -58,6 +59,7 @@ impl<S: Space, T: Scene<S>> World<S, T> {
                 self.wake(id);
             }
         }
+        self.keep_ancestors();
     }
 
     fn pause_parts(&mut self) {
@@ -191,7 +193,7 @@ impl<S: Space, T: Scene<S>> World<S, T> {
         let fraction = if is_manual { settings.fraction } else { self.time.frame.fraction } as f32;
         let blend = match live {
             _ if entry.role == Role::Target => S::Affine::IDENTITY,
-            Some(live) if !entry.is_blended && !(is_manual && settings.enabled) => live,
+            Some(live) if !entry.is_blended => live,
             None if entry.history.is_fresh() => {
                 // There is nothing to show, and nothing to wait for.
                 self.table[id].is_settled = true;

@@ -206,7 +206,7 @@ impl<S: Space, T: Scene<S>> World<S, T> {
         let entry = &mut self.table[id];
         entry.spins =
             spinning_body.is_some() || matches!(target_kind, Some(Kind::RigidBody | Kind::Wheel));
-        entry.is_blended = settings.enabled && !is_played_back;
+        entry.is_blended = settings.enabled && (settings.manual || !is_played_back);
         // With the engine's interpolation on, a vehicle moves its wheels in frames.
         entry.shows_moves = !settings.manual
             && (settings.live_moves || !entry.is_blended || target_kind == Some(Kind::Wheel));
@@ -235,6 +235,9 @@ impl<S: Space, T: Scene<S>> World<S, T> {
             self.pause(id, !self.table[id].follower().is_paused);
         }
         self.find_reference_entry(id);
+        if T::RENDERER_NESTS {
+            self.use_ancestors(id);
+        }
         self.after_link(id);
     }
 

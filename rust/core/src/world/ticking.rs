@@ -328,7 +328,7 @@ impl<S: Space, T: Scene<S>> World<S, T> {
     }
 
     /// Keeps the ancestors that Smooth nodes build on, and drops the others.
-    fn keep_ancestors(&mut self) {
+    pub(super) fn keep_ancestors(&mut self) {
         if !T::RENDERER_NESTS {
             return;
         }

@@ -39,6 +39,7 @@ impl<S: Space> History<S> {
             _ => None,
         };
         self.waiting().cut = Some(new);
+        self.waiting().doubt_destination();
         made
     }
 
@@ -129,16 +130,16 @@ impl<S: Space> History<S> {
         let by = earlier.by.map(|earlier| *by * earlier);
         waiting.announced = (!has_arrived).then_some(Move { by, ..earlier });
         waiting.cut.take_if(|cut| cut.cut == Cut::Reset);
-        // There is no telling whether a destination was given as of before the warp or after it.
-        if let Some(cut) = waiting.cut.as_mut().filter(|cut| matches!(cut.cut, Cut::To(_))) {
-            cut.cut = Cut::Snap;
-        }
+        waiting.has_warp = true;
+        waiting.doubt_destination();
     }
 
     /// Like [`Self::warp`], for a target that the move may as well leave where it is.
     pub fn warp_if_moved(&mut self, by: &S::Affine) {
         let earlier = self.waiting().possible_warp.filter(|(_, samples_left)| *samples_left == 2);
         self.waiting().possible_warp = Some((earlier.map_or(*by, |(first, _)| *by * first), 2));
+        self.waiting().has_warp = true;
+        self.waiting().doubt_destination();
     }
 
     /// Every move that was announced is known to have been made.

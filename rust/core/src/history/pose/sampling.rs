@@ -112,6 +112,7 @@ impl<S: Space> History<S> {
             cut.continued =
                 if report.is_some() { reading.transform } else { step.extrapolate(1.0).affine() };
         }
+        waiting.has_warp = false;
         waiting.cut.take_if(|cut| !cut.outlasts_sample());
         waiting.possible_warp.take_if(|(_, samples_left)| {
             *samples_left -= 1;

@@ -1,12 +1,14 @@
-//! Damping, curves and portals, on a follower driven as the engine would drive it.
+//! Damping, curves and portals, each against the path that it should draw.
 
-use smooth_core::follow::{DampingMode, Follower, Frame, Gate, Mode, Reading, Sample, Settings};
+use smooth_core::history::Mode;
 use smooth_core::math::rng::Rng;
+use smooth_core::stages::{DampingMode, Gate, Settings};
+use smooth_core::world::{Key, Kind};
 use smooth_core::{Affine, Matrix, Pose, Rotation, Space, Vector};
 
-mod support;
+use crate::game::{Game, ROOT, TICK, at};
 
-in_both_spaces!(
+crate::in_both_spaces!(
     30 seeds:
     a_damper_trails_by_speed_times_time,
     a_long_frame_does_not_overshoot_and_an_empty_one_holds,
@@ -17,57 +19,52 @@ in_both_spaces!(
     a_curve_follows_a_parabola,
     a_curve_does_not_overshoot_a_stop,
     a_portal_is_crossed_at_its_plane,
+    a_snapped_camera_keeps_a_whole_gap_and_never_steps_back,
 );
 
-const TICK: f64 = 1.0 / 60.0;
-
 struct Run<S: Space, P> {
-    follower: Follower<S>,
+    game: Game<S>,
+    body: Key,
+    smooth: Key,
     /// The target at a time in seconds.
     path: P,
-    ticks: u32,
     time: f64,
     frames: u64,
 }
 
 impl<S: Space, P: Fn(f32) -> S::Affine> Run<S, P> {
     fn new(path: P, configure: impl FnOnce(&mut Settings<S>)) -> Self {
-        let (mut follower, mut settings) = (Follower::default(), Settings::default());
-        configure(&mut settings);
-        follower.configure(settings);
-        let mut run = Self { follower, path, ticks: 0, time: 0.0, frames: 0 };
+        let mut game = Game::new();
+        let body = game.add(ROOT, Kind::Plain);
+        let smooth = game.add_smooth(body, configure);
+        let mut run = Self { game, body, smooth, path, time: 0.0, frames: 0 };
         run.frame(0.0);
         run
     }
 
     fn frame(&mut self, delta: f64) -> Pose<S> {
         self.time += delta;
-        while f64::from(self.ticks) * TICK <= self.time {
-            let target = Some(Reading::new((self.path)((f64::from(self.ticks) * TICK) as f32)));
-            self.follower.sample(&Sample { target, reference: None, game_paused: false });
-            self.ticks += 1;
+        while f64::from(self.game.ticks) * TICK <= self.time {
+            let place = (self.path)((f64::from(self.game.ticks) * TICK) as f32);
+            self.game.tick(|game| game.place(self.body, place));
         }
-        let fraction = (self.time / TICK - f64::from(self.ticks - 1)) as f32;
         self.frames += 1;
-        self.follower.draw(&Frame {
-            number: self.frames,
-            fraction,
-            delta,
-            live: None,
-            outer: None,
-            reference: None,
-        });
-        Pose::new(&self.follower.picture().unwrap())
+        self.game.frame(self.time / TICK - f64::from(self.game.ticks - 1), delta);
+        Pose::new(&self.game.drawn(self.smooth))
+    }
+
+    fn velocity(&self) -> S::Vector {
+        self.game.world.velocity(self.smooth)
+    }
+
+    fn is_settled(&self) -> bool {
+        self.game.world.census().moving == 0
     }
 
     /// The time that an undamped picture shows.
     fn shown(&self) -> f32 {
         (self.time - TICK) as f32
     }
-}
-
-fn at<S: Space>(position: S::Vector) -> S::Affine {
-    S::Affine::new(S::Matrix::IDENTITY, position)
 }
 
 fn damped<S: Space>(rng: &mut Rng, settings: &mut Settings<S>) {
@@ -152,7 +149,7 @@ fn a_dead_zone_leaves_the_target_free<S: Space>(rng: &mut Rng) {
         assert!(run.frame(0.01).position.length() < 1e-4);
     }
     let last = (0..300).map(|_| run.frame(0.01)).last().unwrap();
-    assert!(last.position.distance(zone * 4.0) < 1e-4 && run.follower.is_settled());
+    assert!(last.position.distance(zone * 4.0) < 1e-4 && run.is_settled());
 }
 
 fn a_damper_turns_the_short_way_and_comes_to_rest<S: Space>(rng: &mut Rng) {
@@ -167,7 +164,7 @@ fn a_damper_turns_the_short_way_and_comes_to_rest<S: Space>(rng: &mut Rng) {
         assert!(to_go <= left + 1e-5 && gone + to_go < from.spin_to(to).length() + 1e-3);
         left = to_go;
     }
-    assert!(left < 1e-6 && run.follower.is_settled());
+    assert!(left < 1e-6 && run.is_settled());
 }
 
 fn a_curve_has_continuous_velocity<S: Space>(rng: &mut Rng) {
@@ -178,9 +175,9 @@ fn a_curve_has_continuous_velocity<S: Space>(rng: &mut Rng) {
         run.frame(TICK * 4.9999);
         let kinks = (0..40).map(|_| {
             run.frame(0.0);
-            let before = run.follower.velocity(TICK);
+            let before = run.velocity();
             run.frame(TICK * 0.0002);
-            let kink = run.follower.velocity(TICK).distance(before);
+            let kink = run.velocity().distance(before);
             run.frame(TICK * 0.9998);
             kink
         });
@@ -219,35 +216,43 @@ fn a_curve_does_not_overshoot_a_stop<S: Space>(rng: &mut Rng) {
 fn a_portal_is_crossed_at_its_plane<S: Space>(rng: &mut Rng) {
     let (world, leap) = (rng.rigid::<S>(10.0), rng.rigid::<S>(50.0));
     let along = |x: f32| world * at::<S>(S::Matrix::IDENTITY.column(S::PORTAL_AXIS) * x);
-    let mut follower = Follower::<S>::default();
-    let mut number = 0;
+    let mut game = Game::<S>::new();
+    let body = game.add(ROOT, Kind::Plain);
+    let smooth = game.add_smooth(body, |settings| settings.in_place = rng.chance(0.5));
     for tick in 0..8 {
-        let mut place = along(tick as f32);
-        if tick == 5 {
-            let gate = Gate::new(&along(4.6), &(leap * along(4.6)), place.origin()).unwrap();
-            follower.pass_through(gate, place.origin());
-        }
-        if tick >= 5 {
-            place = leap * place;
-        }
-        follower.sample(&Sample {
-            target: Some(Reading::new(place)),
-            reference: None,
-            game_paused: false,
+        game.tick(|game| {
+            let place = along(tick as f32);
+            if tick == 5 {
+                game.place(body, place);
+                let gate = Gate::new(&along(4.6), &(leap * along(4.6)), place.origin()).unwrap();
+                game.world.pass_through(smooth, &gate);
+            }
+            game.place(body, if tick >= 5 { leap * place } else { place });
         });
         for fraction in [0.0, 0.25, 0.5, 0.75] {
-            number += 1;
-            follower.draw(&Frame {
-                number,
-                fraction,
-                delta: TICK / 4.0,
-                live: None,
-                outer: None,
-                reference: None,
-            });
+            game.frame(fraction.into(), TICK / 4.0);
             let x = (tick as f32 - 1.0 + fraction).max(0.0);
             let expected = if x > 4.6 { leap * along(x) } else { along(x) };
-            assert!(follower.picture().unwrap().separation(&expected) < 1e-6, "at {x}");
+            assert!(game.drawn(smooth).separation(&expected) < 1e-6, "at {x}");
         }
     }
+}
+
+fn a_snapped_camera_keeps_a_whole_gap_and_never_steps_back<S: Space>(rng: &mut Rng) {
+    let speed = rng.float(5.0, 300.0);
+    let path = |t: f32| at::<S>(S::Vector::splat(speed * t.min(3.0)));
+    let mut camera = Run::<S, _>::new(path, |settings| {
+        damped(rng, settings);
+        settings.pixel_snap = true;
+    });
+    let mut sprite = Run::<S, _>::new(path, |settings| settings.pixel_snap = true);
+    let (mut last, mut gaps) = ([0.0; 2], Vec::new());
+    while camera.time < 5.0 {
+        let now = [camera.frame(0.007), sprite.frame(0.007)].map(|pose| pose.position.get(0));
+        assert!(now[0] >= last[0] && now[0] == now[0].round(), "from {last:?} to {now:?}");
+        gaps.extend((1.5..3.0).contains(&camera.time).then_some(now[1] - now[0]));
+        last = now;
+    }
+    assert!(gaps.iter().all(|gap| *gap == gaps[0]), "the sprite wavers: {gaps:?}");
+    assert_eq!(last[0], last[1]);
 }

@@ -1,0 +1,9 @@
+//! The world, driven as the engine would drive it, on a scene tree of our own.
+
+mod game;
+mod jumps;
+mod parts;
+mod stages;
+#[path = "../support/mod.rs"]
+mod support;
+mod work;

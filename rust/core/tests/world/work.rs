@@ -1,0 +1,90 @@
+//! Work is counted in questions to the scene, so that no timer decides.
+
+use smooth_core::history::Cut;
+use smooth_core::world::{Key, Kind, Link};
+use smooth_core::{Dim3, Space};
+
+use crate::game::{Game, ROOT, TICK, at};
+
+type Level = Game<Dim3>;
+
+fn far(game: &mut Level, node: Key) {
+    game.place(node, at::<Dim3>(<Dim3 as Space>::Vector::splat(100.0)));
+}
+
+/// The reads of a tick with `deed` and of the frame after it, among `count` settled movers.
+fn reads(
+    count: usize,
+    set_up: fn(&mut Level, Key, Key),
+    deed: fn(&mut Level, Key, &[[Key; 2]]),
+) -> usize {
+    let mut game = Level::new();
+    let level = game.add(ROOT, Kind::StaticBody);
+    let mut add = |_| {
+        let mover = game.add(level, Kind::Plain);
+        let smooth = game.add_smooth(mover, |_| {});
+        set_up(&mut game, level, smooth);
+        [mover, smooth]
+    };
+    let movers: Vec<_> = (0..count).map(&mut add).collect();
+    for _ in 0..5 {
+        game.tick(|_| {});
+        game.frame(0.5, TICK);
+    }
+    game.tree.reads.set(0);
+    game.tick(|game| deed(game, level, &movers));
+    game.frame(0.5, TICK);
+    game.tree.reads.get()
+}
+
+#[track_caller]
+fn assert_linear(set_up: fn(&mut Level, Key, Key), deed: fn(&mut Level, Key, &[[Key; 2]])) {
+    let [few, many] = [100, 400].map(|count| reads(count, set_up, deed));
+    assert!(many <= 4 * few, "{few} reads for 100 nodes, and {many} for 400");
+}
+
+fn follow_the_level(game: &mut Level, level: Key, smooth: Key) {
+    let settings =
+        smooth_core::stages::Settings { teleport_distance: 5.0, ..game.world.settings(smooth) };
+    game.world.configure(smooth, settings);
+    game.world.name(smooth, Link::Target, Some(level));
+}
+
+#[test]
+fn a_resting_node_costs_one_read_a_tick() {
+    assert_eq!(reads(100, |_, _, _| {}, |_, _, _| {}), 100);
+}
+
+#[test]
+fn snaps_on_one_static_level() {
+    assert_linear(
+        |_, _, _| {},
+        |game, _, movers| {
+            for [mover, smooth] in movers {
+                far(game, *mover);
+                game.world.cut(*smooth, Cut::Snap);
+            }
+        },
+    );
+}
+
+#[test]
+fn a_spawn_among_riders() {
+    assert_linear(
+        |game, level, smooth| game.world.name(smooth, Link::Reference, Some(level)),
+        |game, _, _| _ = game.add_smooth(ROOT, |_| {}),
+    );
+}
+
+#[test]
+fn one_target_that_goes_too_far() {
+    assert_linear(follow_the_level, |game, level, _| far(game, level));
+}
+
+#[test]
+fn one_reset_that_reaches_all() {
+    assert_linear(follow_the_level, |game, level, movers| {
+        far(game, level);
+        movers.iter().for_each(|[_, smooth]| game.world.cut(*smooth, Cut::Reset));
+    });
+}
