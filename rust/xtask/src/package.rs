@@ -14,18 +14,27 @@ use crate::files;
 pub const NAME: &str = concat!("smooth-", env!("CARGO_PKG_VERSION"));
 
 /// Writes the zip into `dist/`, with the libraries in a folder or else one built for this machine.
-pub fn run(libraries: Option<PathBuf>) -> Result<PathBuf> {
+pub fn run(libraries: Option<PathBuf>) -> Result<()> {
     let bin = match libraries {
         Some(folder) => folder,
         None => addon::install(Profile::Release)?.join("bin"),
     };
-    let path = files::root().join("dist").join(format!("{NAME}.zip"));
-    files::write(&path, zip(&bin)?)?;
-    Ok(path)
+    files::write(&path(), zip(&bin)?)?;
+    println!("Wrote {}", path().display());
+    Ok(())
+}
+
+pub fn path() -> PathBuf {
+    files::root().join("dist").join(format!("{NAME}.zip"))
+}
+
+/// A zip with the libraries that lie in our own project.
+pub fn of_installed() -> Result<Vec<u8>> {
+    zip(&files::project().join(addon::FOLDER).join("bin"))
 }
 
 /// The same files give the same bytes: the entries are sorted, and carry no time.
-pub fn zip(bin: &Path) -> Result<Vec<u8>> {
+fn zip(bin: &Path) -> Result<Vec<u8>> {
     let mut zip = ZipWriter::new(Cursor::new(Vec::new()));
     for (path, bytes) in addon::contents(bin)? {
         let mode = if path.starts_with("bin/") { 0o755 } else { 0o644 };

@@ -20,8 +20,11 @@ impl Scratch {
     /// An empty project with the installed addon's zip unpacked into it and the plugin enabled.
     /// `parts` are the files and folders of our own project to copy into it.
     pub fn new(main_scene: &str, parts: &[&str]) -> Result<Self> {
+        Self::from_zip(&package::of_installed()?, main_scene, parts)
+    }
+
+    pub fn from_zip(zip: &[u8], main_scene: &str, parts: &[&str]) -> Result<Self> {
         let (ours, parent) = (files::project(), tempfile::tempdir()?);
-        let zip = package::zip(&ours.join(addon::FOLDER).join("bin"))?;
         ZipArchive::new(Cursor::new(zip))?.extract(parent.path())?;
         let path = parent.path().join(package::NAME);
         files::write(&path.join("project.godot"), settings(main_scene))?;

@@ -1,4 +1,4 @@
-//! Exports a project as a release game for this machine.
+//! Exports a project as a release game for this machine, or for one that is emulated.
 
 use std::env::{self, consts};
 use std::path::{Path, PathBuf};
@@ -7,8 +7,17 @@ use std::process::Command;
 use anyhow::{Context, Result, ensure};
 use tempfile::TempDir;
 
-use super::{Godot, debian, official};
-use crate::files;
+use super::{Godot, official};
+use crate::{debian, files};
+
+/// A release export template.
+pub struct Template {
+    pub path: PathBuf,
+    /// As Rust names it.
+    pub os: &'static str,
+    /// As Godot names it.
+    pub architecture: &'static str,
+}
 
 /// An exported game, in a temporary folder of its own.
 pub struct Game {
@@ -19,8 +28,17 @@ pub struct Game {
 impl Game {
     /// Release templates take no project and no scene: choose what runs by user arguments.
     pub fn command(&self) -> Command {
-        let mut command = super::engine_command(&self.program);
-        command.current_dir(self.folder.path());
+        self.prepare(Command::new(&self.program))
+    }
+
+    /// The same through an emulator, which takes the program as its next argument.
+    pub fn command_in(&self, mut emulator: Command) -> Command {
+        emulator.arg(&self.program);
+        self.prepare(emulator)
+    }
+
+    fn prepare(&self, mut command: Command) -> Command {
+        command.envs(super::ENVIRONMENT).current_dir(self.folder.path());
         command
     }
 }
@@ -28,15 +46,24 @@ impl Game {
 impl Godot {
     /// Replaces the project's export presets, so give it a [`crate::scratch::Scratch`].
     pub fn export(&self, project: &Path) -> Result<Game> {
-        let template = self.release_template().context(
+        self.export_with(project, &self.template()?)
+    }
+
+    /// The template for this machine.
+    pub fn template(&self) -> Result<Template> {
+        let path = self.release_template().context(
             "found no release export template; install Godot's, or set $GODOT_TEMPLATE to one",
         )?;
-        let (platform, file) = match consts::OS {
+        Ok(Template { path, os: consts::OS, architecture: files::architecture() })
+    }
+
+    pub fn export_with(&self, project: &Path, template: &Template) -> Result<Game> {
+        let (platform, file) = match template.os {
             "windows" => ("Windows Desktop", "game.exe"),
             "macos" => ("macOS", "game.app"),
             _ => ("Linux", "game"),
         };
-        files::write(&project.join("export_presets.cfg"), preset(platform, &template))?;
+        files::write(&project.join("export_presets.cfg"), preset(platform, template))?;
 
         let folder = tempfile::tempdir()?;
         let mut program = folder.path().join(file);
@@ -44,7 +71,7 @@ impl Godot {
             self.run_editor(project, &["--export-release", "game", &program.to_string_lossy()])?;
         let is_clean = !log.contains("ERROR:") && !log.contains("WARNING:");
         ensure!(is_clean && program.exists(), "the export did not go well:\n{log}");
-        if cfg!(target_os = "macos") {
+        if template.os == "macos" {
             program.push("Contents/MacOS");
             program.push(files::list(&program)?.first().context("the app holds no program")?);
         }
@@ -66,7 +93,7 @@ impl Godot {
             installed_templates().map(|it| it.join(format!("{number}.{status}/{name}")));
         match [Some(packaged), installed].into_iter().flatten().find(|path| path.is_file()) {
             Some(template) => Ok(template),
-            None if self.version.contains("debian") => Ok(debian::fetch()?.join(debian::TEMPLATE)),
+            None if self.version.contains("debian") => Ok(debian::godot()?.join(debian::TEMPLATE)),
             None => official::fetch_template(&format!("{number}-{status}"), &name),
         }
     }
@@ -88,9 +115,9 @@ fn split_version(version: &str) -> (&str, &str) {
     (number.trim_end_matches('.'), rest.split('.').next().unwrap_or_default())
 }
 
-fn preset(platform: &str, template: &Path) -> String {
-    let template = template.to_string_lossy().replace('\\', "/");
-    let architecture = if platform == "macOS" { "universal" } else { files::architecture() };
+fn preset(platform: &str, template: &Template) -> String {
+    let architecture = if platform == "macOS" { "universal" } else { template.architecture };
+    let template = template.path.to_string_lossy().replace('\\', "/");
     format!(
         r#"[preset.0]
 name="game"

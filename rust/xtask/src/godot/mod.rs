@@ -1,6 +1,5 @@
 //! The Godot editor: finding or fetching it, and running it on a project.
 
-mod debian;
 mod export;
 mod official;
 
@@ -12,10 +11,19 @@ use std::{env, fs};
 
 use anyhow::{Context, Result, ensure};
 
-use crate::{files, process};
+pub use self::export::Template;
+use crate::{debian, files, process};
 
 /// The manifest's `compatibility_minimum`.
 const OLDEST_MINOR_VERSION: u32 = 3;
+
+const ENVIRONMENT: [(&str, &str); 2] = [
+    // Containers run everything as root, and a warning would fail the tests.
+    ("GODOT_SILENCE_ROOT_WARNING", "1"),
+    // The Mesa fetched from Debian and the system's older one would share a cache file, which
+    // each resizes while the other has it mapped: a bus error.
+    ("MESA_SHADER_CACHE_DISABLE", "true"),
+];
 
 pub struct Godot {
     program: PathBuf,
@@ -35,7 +43,7 @@ impl Godot {
             return Ok(godot);
         }
         let program = if debian::is_host() && official::mirror().is_none() {
-            debian::fetch().map(|folder| folder.join(debian::EDITOR))
+            debian::godot().map(|folder| folder.join(debian::EDITOR))
         } else {
             official::fetch_editor()
         };
@@ -59,8 +67,8 @@ impl Godot {
 
     /// The engine, pointed at a project.
     pub fn command(&self, project: &Path) -> Command {
-        let mut command = engine_command(&self.program);
-        command.arg("--path").arg(project);
+        let mut command = Command::new(&self.program);
+        command.envs(ENVIRONMENT).arg("--path").arg(project);
         command
     }
 
@@ -124,48 +132,9 @@ impl Godot {
     }
 }
 
-fn engine_command(program: &Path) -> Command {
-    let mut command = Command::new(program);
-    // Containers run everything as root, and a warning would fail the tests.
-    command.env("GODOT_SILENCE_ROOT_WARNING", "1");
-    // The Mesa fetched from Debian and the system's older one would share a cache file, which
-    // each resizes while the other has it mapped: a bus error.
-    command.env("MESA_SHADER_CACHE_DISABLE", "true");
-    command
-}
-
 fn is_supported(version: &str) -> bool {
     let mut numbers = version.split('.').map_while(|part| part.parse::<u32>().ok());
     numbers.next() == Some(4) && numbers.next() >= Some(OLDEST_MINOR_VERSION)
-}
-
-/// The user's cache of engines, shared by all checkouts.
-fn cache() -> Result<PathBuf> {
-    let variable = |name| env::var_os(name).filter(|value| !value.is_empty()).map(PathBuf::from);
-    let in_home = if cfg!(target_os = "macos") { "Library/Caches" } else { ".cache" };
-    let base = variable("XDG_CACHE_HOME")
-        .or_else(|| variable("LOCALAPPDATA"))
-        .or_else(|| Some(env::home_dir()?.join(in_home)));
-    Ok(path::absolute(base.context("there is no home folder; set $XDG_CACHE_HOME")?)?
-        .join("smooth-xtask"))
-}
-
-/// Has `fill` make the contents of `folder`, unless an earlier run did so to the end.
-fn fill_once(folder: &Path, fill: impl FnOnce() -> Result<()>) -> Result<()> {
-    let create = || {
-        fs::create_dir_all(folder).with_context(|| format!("cannot create {}", folder.display()))
-    };
-    create()?;
-    // Another xtask may be at the same work.
-    let lock = fs::File::create(folder.with_added_extension("lock"))?;
-    lock.lock()?;
-    let complete = folder.join("complete");
-    if !complete.exists() {
-        fs::remove_dir_all(folder)?;
-        create()?;
-        fill()?;
-    }
-    files::write(&complete, "")
 }
 
 #[cfg(test)]

@@ -10,7 +10,7 @@ use anyhow::{Context, Result, bail, ensure};
 use sha2::{Digest, Sha512};
 use zip::ZipArchive;
 
-use crate::{files, process};
+use crate::{cache, files, process};
 
 const RELEASES: &str = "https://github.com/godotengine/godot-builds/releases/download";
 const EDITOR_RELEASE: &str = "4.6.3-stable";
@@ -29,7 +29,7 @@ pub fn fetch_editor() -> Result<PathBuf> {
         ("macos", _) => ("macos.universal".into(), "Godot.app/Contents/MacOS/Godot".into()),
         (os, arch) => bail!("no official build is known for {os} on {arch}"),
     };
-    let folder = super::cache()?.join(&stem);
+    let folder = cache::folder()?.join(&stem);
     let asset = format!("{stem}_{platform}.zip");
     fetch(&release_address(EDITOR_RELEASE), &asset, &folder, |zip| Ok(zip.extract(&folder)?))?;
     Ok(folder.join(program))
@@ -37,7 +37,7 @@ pub fn fetch_editor() -> Result<PathBuf> {
 
 /// Fetches the export template `name` of a release such as `4.6.3-stable`.
 pub fn fetch_template(release: &str, name: &str) -> Result<PathBuf> {
-    let folder = super::cache()?.join(format!("Godot_v{release}_template"));
+    let folder = cache::folder()?.join(format!("Godot_v{release}_template"));
     let template = folder.join(name);
     let asset = format!("Godot_v{release}_export_templates.tpz");
     fetch(&release_address(release), &asset, &folder, |zip| {
@@ -58,7 +58,7 @@ fn fetch(
     folder: &Path,
     unpack: impl FnOnce(&mut ZipArchive<File>) -> Result<()>,
 ) -> Result<()> {
-    super::fill_once(folder, || {
+    cache::fill_once(folder, "", || {
         eprintln!("Fetching {asset} into {}", folder.display());
         let downloads = tempfile::tempdir_in(folder)?;
         let sums = files::read_text(&download(release, SUMS, downloads.path())?)?;

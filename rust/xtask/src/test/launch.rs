@@ -9,9 +9,9 @@ use super::Options;
 use super::config::{Config, Host};
 use super::log::{Report, Scanner};
 use crate::display::Screen;
-use crate::godot::Godot;
+use crate::godot::{Godot, Template};
 use crate::scratch::Scratch;
-use crate::{files, process};
+use crate::{files, package, process};
 
 const RUNNER: &str = "res://tests/runner.tscn";
 
@@ -43,17 +43,15 @@ pub fn run(godot: &Godot, config: &Config, options: &Options) -> Result<Report> 
         // Setting these up takes seconds, which a filtered run should not spend on nothing.
         _ if !may_match(config.group, options.filter.as_deref())? => Ok(Report::default()),
         Host::Exported => {
-            let scratch = scratch(config)?;
-            scratch.add_settings("[physics]\ncommon/physics_jitter_fix=0.0")?;
-            let game = godot.export(scratch.path())?;
-            // The game must need nothing but what was exported.
-            drop(scratch);
-            let mut command = game.command();
-            command.arg("--headless");
-            judge(command, Scanner::default())
+            let export = Export {
+                zip: &package::of_installed()?,
+                template: godot.template()?,
+                emulator: None,
+            };
+            run_exported(godot, export, config, options)
         }
         Host::Editor | Host::EditorWithoutLibrary => {
-            let scratch = scratch(config)?;
+            let scratch = scratch(&package::of_installed()?, config)?;
             let mut scanner = Scanner::default();
             if config.host == Host::EditorWithoutLibrary {
                 scratch.remove_libraries()?;
@@ -66,10 +64,33 @@ pub fn run(godot: &Godot, config: &Config, options: &Options) -> Result<Report> 
     }
 }
 
-fn scratch(config: &Config) -> Result<Scratch> {
+/// What a game is exported from, and what runs it.
+pub struct Export<'a> {
+    pub zip: &'a [u8],
+    pub template: Template,
+    pub emulator: Option<Command>,
+}
+
+pub fn run_exported(
+    godot: &Godot,
+    export: Export,
+    config: &Config,
+    options: &Options,
+) -> Result<Report> {
+    let scratch = scratch(export.zip, config)?;
+    scratch.add_settings("[physics]\ncommon/physics_jitter_fix=0.0")?;
+    let game = godot.export_with(scratch.path(), &export.template)?;
+    // The game must need nothing but what was exported.
+    drop(scratch);
+    let mut command = export.emulator.map_or_else(|| game.command(), |it| game.command_in(it));
+    command.arg("--headless");
+    judge(command, Scanner::default(), config, options)
+}
+
+fn scratch(zip: &[u8], config: &Config) -> Result<Scratch> {
     let group = format!("tests/{}", config.group);
     let runner = ["tests/runner.tscn", "tests/runner.gd", "tests/editor_runner", "tests/support"];
-    Scratch::new(RUNNER, &[&runner[..], &[&group]].concat())
+    Scratch::from_zip(zip, RUNNER, &[&runner[..], &[&group]].concat())
 }
 
 /// Whether the filter selects a test of the group, going by the suites' text.

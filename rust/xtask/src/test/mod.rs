@@ -11,6 +11,7 @@ use std::time::Instant;
 use anyhow::{Result, ensure};
 
 use self::config::{CONFIGS, Config};
+pub use self::launch::Export;
 use crate::addon::{self, Profile};
 use crate::godot::Godot;
 use crate::{files, process};
@@ -77,6 +78,27 @@ pub fn run(options: &Options) -> Result<ExitCode> {
     }
     println!("{passed} passed, {failed} failed");
     Ok(if failed == 0 { ExitCode::SUCCESS } else { ExitCode::FAILURE })
+}
+
+/// Runs the suites of the Smooth nodes in an exported game, and returns how many tests passed.
+pub fn run_exported(export: Export) -> Result<usize> {
+    let options = Options {
+        profile: Profile::Prebuilt,
+        engine_only: true,
+        verbose: false,
+        config: None,
+        skip: None,
+        filter: None,
+        // An emulator takes its time.
+        timeout: 1200,
+        user_args: Vec::new(),
+    };
+    let config = select(Some("timed/follow"))?[0];
+    let report = launch::run_exported(&Godot::find()?, export, config, &options)?;
+    let failures = report.failures.iter().map(|it| format!("\nFAILED {}\n{it}", it.title));
+    let (passed, failures) = (report.passed, failures.collect::<String>());
+    ensure!(passed > 0 && failures.is_empty(), "{passed} tests passed{failures}");
+    Ok(passed)
 }
 
 /// The configuration or the group of that name; all of them for none.

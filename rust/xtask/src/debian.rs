@@ -1,4 +1,4 @@
-//! Godot from Debian's packages, also on a release that is too old to carry it.
+//! Godot and emulators from Debian's packages, also on a release that is too old for them.
 //!
 //! apt downloads and verifies the packages of a newer suite, with all their libraries, into a
 //! private folder. The programs are then relinked to use that folder's loader and libraries, so
@@ -8,14 +8,16 @@ use std::fs;
 use std::path::{Path, PathBuf};
 use std::process::Command;
 
-use anyhow::{Context, Result};
+use anyhow::{Context, Result, ensure};
 
-use crate::{files, process};
+use crate::{cache, files, process};
 
 pub const EDITOR: &str = "godot";
 pub const TEMPLATE: &str = "godot-template-release";
 
 const SUITE: &str = "forky";
+/// The newest that has Wine. That of Debian 12 lacks a library that Rust needs.
+const WINE_SUITE: &str = "trixie";
 const KEYRING: &str = "/usr/share/keyrings/debian-archive-keyring.gpg";
 /// OpenGL in software, for machines whose own driver the newer libraries cannot load.
 const GRAPHICS: [&str; 3] = ["libgl1", "libglx-mesa0", "libgl1-mesa-dri"];
@@ -25,24 +27,84 @@ pub fn is_host() -> bool {
 }
 
 /// Returns the folder that holds [`EDITOR`] and [`TEMPLATE`].
-pub fn fetch() -> Result<PathBuf> {
-    let folder = super::cache()?.join(format!("debian-{SUITE}"));
-    super::fill_once(&folder, || {
-        eprintln!("Fetching Godot from Debian's `{SUITE}` packages into {}", folder.display());
-        let apt_state = tempfile::tempdir_in(&folder)?;
-        let packages = download(apt_state.path())?;
-        eprintln!("Unpacking {} packages", packages.len());
-        let root = folder.join("root");
-        for package in packages {
-            process::run(Command::new("dpkg-deb").arg("--extract").arg(package).arg(&root))?;
+pub fn godot() -> Result<PathBuf> {
+    let packages = [&[EDITOR, TEMPLATE, "patchelf"], &GRAPHICS[..]].concat();
+    fetch(SUITE, SUITE, &packages, None, |root, folder| {
+        for program in [EDITOR, TEMPLATE] {
+            fs::rename(root.join("usr/bin").join(program), folder.join(program))?;
         }
-        relink(&root, &folder)
+        relink(root, &[folder.join(EDITOR), folder.join(TEMPLATE)])
+    })
+}
+
+/// Returns Godot's release template for arm64, and a command that runs a program of that kind.
+pub fn arm64() -> Result<(PathBuf, Command)> {
+    let root = fetch("arm64", SUITE, &[TEMPLATE], Some("arm64"), |root, _| {
+        // Debian has the loader under /usr only, and programs look for it under /lib.
+        link("usr/lib", &root.join("lib"))
+    })?;
+    // It is linked statically.
+    let qemu = fetch("qemu", SUITE, &["qemu-user"], None, |_, _| Ok(()))?;
+    let mut command = Command::new(qemu.join("root/usr/bin/qemu-aarch64"));
+    command.arg("-L").arg(root.join("root"));
+    Ok((root.join("root/usr/bin").join(TEMPLATE), command))
+}
+
+/// Returns a command that runs a Windows program.
+pub fn wine() -> Result<Command> {
+    let folder = fetch("wine", WINE_SUITE, &["wine64", "patchelf"], None, |root, _| {
+        let usr = root.join("usr");
+        // Outside /usr, Wine looks for its server and that server's data in these places.
+        fs::rename(usr.join("lib/wine/wineserver64"), usr.join("lib/wine/wineserver"))?;
+        link(".", &usr.join("share/wine/wine"))?;
+        // What installing the package would do.
+        let libraries = usr.join("lib/x86_64-linux-gnu/wine/x86_64-windows");
+        files::copy(&usr.join("x86_64-w64-mingw32/lib/zlib1.dll"), &libraries.join("zlib1.dll"))?;
+        relink(root, &[usr.join("lib/wine/wine64"), usr.join("lib/wine/wineserver")])
+    })?;
+    let mut command = Command::new(folder.join("root/usr/lib/wine/wine64"));
+    command.env("WINEPREFIX", folder.join("prefix"));
+    // Without these it would offer to download a browser engine and .NET, and add to the menus.
+    command.env("WINEDLLOVERRIDES", "mshtml,mscoree,winemenubuilder.exe=").env("WINEDEBUG", "-all");
+    Ok(command)
+}
+
+fn link(target: &str, name: &Path) -> Result<()> {
+    process::run(Command::new("ln").args(["--symbolic", target]).arg(name))
+}
+
+/// Unpacks packages and all they need, once, into `root` in the folder that is returned. `finish`
+/// is given both.
+fn fetch(
+    name: &str,
+    suite: &str,
+    packages: &[&str],
+    architecture: Option<&str>,
+    finish: impl FnOnce(&Path, &Path) -> Result<()>,
+) -> Result<PathBuf> {
+    ensure!(is_host(), "{} is taken from Debian's packages, so this needs Debian", packages[0]);
+    let folder = cache::folder()?.join(format!("debian-{name}"));
+    cache::fill_once(&folder, "", || {
+        eprintln!("Fetching {} from Debian's `{suite}` into {}", packages[0], folder.display());
+        let apt_state = tempfile::tempdir_in(&folder)?;
+        let archives = download(apt_state.path(), suite, packages, architecture)?;
+        eprintln!("Unpacking {} packages", archives.len());
+        let root = folder.join("root");
+        for archive in archives {
+            process::run(Command::new("dpkg-deb").arg("--extract").arg(archive).arg(&root))?;
+        }
+        finish(&root, &folder)
     })?;
     Ok(folder)
 }
 
-/// Runs apt as if on an empty system that follows [`SUITE`], with its state in `state`.
-fn download(state: &Path) -> Result<Vec<PathBuf>> {
+/// Runs apt as if on an empty system that follows `suite`, with its state in `state`.
+fn download(
+    state: &Path,
+    suite: &str,
+    packages: &[&str],
+    architecture: Option<&str>,
+) -> Result<Vec<PathBuf>> {
     let format = "$(REPO_URI) $(COMPONENT)";
     let sources = process::output(Command::new("apt-get").args([
         "indextargets",
@@ -51,7 +113,7 @@ fn download(state: &Path) -> Result<Vec<PathBuf>> {
         format,
     ]))?;
     let mirror = find_mirror(&sources).context("apt's sources name no mirror of Debian")?;
-    let source = format!("deb [signed-by={KEYRING}] {mirror} {SUITE} main\n");
+    let source = format!("deb [signed-by={KEYRING}] {mirror} {suite} main\n");
     files::write(&state.join("sources.list"), source)?;
     files::write(&state.join("status"), "")?;
     for folder in ["sources.list.d", "lists/partial", "archives/partial"] {
@@ -69,16 +131,16 @@ fn download(state: &Path) -> Result<Vec<PathBuf>> {
         ] {
             command.arg(format!("-oDir::{option}={}", state.join(path).display()));
         }
+        if let Some(name) = architecture {
+            command.args(["Architecture", "Architectures"].map(|it| format!("-oAPT::{it}={name}")));
+        }
         // Started by root, apt would switch to a user who cannot write to our folder.
         command.args(["-oAPT::Sandbox::User=root", "--yes"]);
         command
     };
     process::run(apt().args(["update", "--error-on=any"]))?;
     process::run(
-        apt()
-            .args(["install", "--download-only", "--no-install-recommends"])
-            .args([EDITOR, TEMPLATE, "patchelf"])
-            .args(GRAPHICS),
+        apt().args(["install", "--download-only", "--no-install-recommends"]).args(packages),
     )?;
 
     let archives = state.join("archives");
@@ -94,8 +156,8 @@ fn find_mirror(sources: &str) -> Option<&str> {
     })
 }
 
-/// Moves the programs from the unpacked `root` into `folder`, bound to `root`'s libraries.
-fn relink(root: &Path, folder: &Path) -> Result<()> {
+/// Binds programs to the libraries in the unpacked `root`.
+fn relink(root: &Path, programs: &[PathBuf]) -> Result<()> {
     let unpacked: Vec<_> = files::list(root)?.iter().map(|file| root.join(file)).collect();
     let name = |path: &Path| path.file_name().unwrap_or_default().to_string_lossy().into_owned();
     let loader = unpacked
@@ -110,9 +172,7 @@ fn relink(root: &Path, folder: &Path) -> Result<()> {
         command
     };
 
-    for program in [EDITOR, TEMPLATE] {
-        let path = folder.join(program);
-        fs::rename(root.join("usr/bin").join(program), &path)?;
+    for path in programs {
         // The older RPATH, unlike RUNPATH, also holds for what the libraries load in turn...
         let search_path = format!("{}:{}", libraries.display(), pulseaudio.display());
         let mut command = patchelf();
