@@ -122,6 +122,27 @@ func test_a_multimesh_can_be_resized_between_pushes(dim: Dim) -> void:
 	)
 
 
+func test_a_crowd_that_is_shared_among_threads_is_blended_whole(dim: Dim) -> void:
+	const COPIES := 1500
+	var multimesh := _multimesh(dim)
+	multimesh.instance_count = 8 * COPIES
+	var repeated := func(values: PackedFloat32Array) -> PackedFloat32Array:
+		var all := PackedFloat32Array()
+		for _copy in COPIES:
+			all.append_array(values)
+		return all
+	_buffer.push(repeated.call(_instances(dim, 0, 0, 8)))
+	await play(
+		6,
+		func() -> void: _buffer.push(repeated.call(_instances(dim, tick, tick, 8))),
+		func() -> void:
+			var expected := _instances(dim, shown_tick(), tick, 8)
+			var first := multimesh.buffer.slice(0, expected.size())
+			_check_buffer(first, expected)
+			check(multimesh.buffer == repeated.call(first), "every copy is alike")
+	)
+
+
 func _check_buffer(actual: PackedFloat32Array, expected: PackedFloat32Array) -> void:
 	if check_eq(actual.size(), expected.size()):
 		for index in expected.size():

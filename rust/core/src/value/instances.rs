@@ -205,17 +205,16 @@ struct Split {
 impl Split {
     #[inline(always)]
     fn new([x, y, z]: &[Lanes; 3]) -> Self {
-        let length = dot(*x, *x).sqrt();
-        let first = scale(*x, length.recip());
-        let lean = dot(first, *y);
-        let upright = add(*y, scale(first, -lean));
-        let height = dot(upright, upright).sqrt();
-        let second = scale(upright, height.recip());
-        let third = cross(first, second);
+        // Unlike Gram-Schmidt's, these two roots do not wait for each other.
+        let normal = cross(*x, *y);
+        let (length, area) = (dot(*x, *x).sqrt(), dot(normal, normal).sqrt());
+        let (first, third) = (scale(*x, length.recip()), scale(normal, area.recip()));
+        let second = cross(third, first);
+        let (lean, height) = (dot(first, *y), area * length.recip());
         let z = [dot(first, *z), dot(second, *z), dot(third, *z)];
         let thinnest = length.min(height).min(z[2].abs());
-        let is_solid = thinnest.cmpgt(Vec4::splat(1e-12))
-            & (length + height + z[2].abs()).cmplt(Vec4::splat(1e15))
+        let is_solid = thinnest.cmpgt(Vec4::splat(1e-8))
+            & (length + height + z[2].abs()).cmplt(Vec4::splat(1e8))
             & height.cmpgt(lean.abs() * 0.02)
             & z[2].abs().cmpgt((z[0].abs() + z[1].abs()) * 0.02);
         Self { axes: [first, second, third], x: length, y: [lean, height], z, is_solid }

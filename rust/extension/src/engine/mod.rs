@@ -10,6 +10,7 @@ pub mod raw;
 pub mod report;
 mod tree;
 pub mod value;
+pub mod workers;
 
 pub use convert::Twin;
 pub use dimension::{Dimension, EngineNode};

@@ -11,15 +11,16 @@ use godot::init::is_editor_hint;
 use godot::prelude::*;
 use smooth_core::value::{Number, Slots};
 
-use crate::engine::{defer, lock, on_main_thread, scene_tree};
-use crate::sinks::{multimesh, packed};
+use crate::engine::{defer, lock, on_main_thread, scene_tree, workers};
+use crate::sinks::multimesh::Output;
+use crate::sinks::packed;
 use crate::sources::packed::{Content, with_slots};
 
 static CROWDS: Mutex<Vec<Weak<Crowd>>> = Mutex::new(Vec::new());
 
 thread_local! {
-    /// The array that each MultiMesh is handed, kept so that no frame has to allocate one.
-    static OUTPUTS: RefCell<BTreeMap<InstanceId, PackedFloat32Array>> = RefCell::default();
+    /// By their MultiMesh. They hold engine values, which stay on the main thread.
+    static OUTPUTS: RefCell<BTreeMap<InstanceId, Option<Output>>> = RefCell::default();
 }
 
 /// One SmoothBuffer.
@@ -51,6 +52,7 @@ pub fn draw() {
 
 pub fn shut_down() {
     OUTPUTS.take();
+    workers::shut_down();
 }
 
 fn for_each_crowd(work: impl Fn(&Crowd)) {
@@ -129,16 +131,14 @@ impl Crowd {
         if written_at.replace(t) == Some(t) {
             return;
         }
-        let (id, layout) = (*id, *layout);
-        let mut output = OUTPUTS.with_borrow_mut(|outputs| {
-            outputs.get_mut(&id).map(std::mem::take).unwrap_or_default()
-        });
-        packed::blend_instances(layout, slots.ends(), t, &mut output);
+        let (Some(mut multimesh), id, layout) = (find_multimesh(*id), *id, *layout) else { return };
+        // Writing may report an error, and so run a script. Its place stays, which spares allocating.
+        let taken = OUTPUTS.with_borrow_mut(|outputs| outputs.entry(id).or_default().take());
+        let mut output = taken.unwrap_or_else(|| Output::new(&multimesh));
+        packed::blend_instances(layout, slots.ends(), t, &mut output.buffer);
         drop(state);
-        if let Some(mut multimesh) = find_multimesh(id) {
-            multimesh::write(&mut multimesh, layout, &output);
-        }
-        OUTPUTS.with_borrow_mut(|outputs| outputs.insert(id, output));
+        output.write(&mut multimesh, layout);
+        OUTPUTS.with_borrow_mut(|outputs| outputs.insert(id, Some(output)));
     }
 
     fn state(&self) -> MutexGuard<'_, State> {
@@ -157,10 +157,8 @@ fn release(id: InstanceId) {
     if !on_main_thread() {
         return defer(move || release(id));
     }
-    if OUTPUTS.with_borrow_mut(|outputs| outputs.remove(&id)).is_some()
-        && let Some((multimesh, tree)) = find_multimesh(id).zip(scene_tree())
-    {
-        multimesh::let_engine_blend(&multimesh, tree.is_physics_interpolation_enabled());
+    if let Some(Some(output)) = OUTPUTS.with_borrow_mut(|outputs| outputs.remove(&id)) {
+        output.release();
     }
 }
 

@@ -15,7 +15,7 @@ use godot::prelude::*;
 use smooth_core::value::{Blendable, PropertyHistory};
 
 use crate::engine::value::to_blendable;
-use crate::engine::{find, find_in_tree, on_main_thread, report};
+use crate::engine::{find, find_in_tree, report};
 use crate::sinks::property::write;
 use crate::sources::property::Property;
 

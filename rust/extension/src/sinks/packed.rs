@@ -5,7 +5,11 @@ use godot::prelude::*;
 use smooth_core::value::{Element, InstanceLayout, Number, Slots};
 
 use crate::engine::value::Numbers;
+use crate::engine::workers;
 use crate::sources::packed::Content;
+
+/// Enough work to be worth waking a thread for.
+const INSTANCES_A_PIECE: usize = 4096;
 
 /// The blend at `t`, or with `None` the last push, as the type that was pushed.
 pub fn blend(content: &Content, t: Option<f32>) -> Variant {
@@ -49,5 +53,8 @@ pub fn blend_instances(
     output: &mut PackedFloat32Array,
 ) {
     output.resize(to.len());
-    layout.blend(from, to, t, output.as_mut_slice());
+    let length = INSTANCES_A_PIECE * layout.shape().width;
+    let pieces =
+        from.chunks(length).zip(to.chunks(length)).zip(output.as_mut_slice().chunks_mut(length));
+    workers::share(pieces, |((from, to), out)| layout.blend(from, to, t, out));
 }
