@@ -2,7 +2,9 @@ extends Node
 ## Shows one demo at a time, beneath controls for the tick rate, the frame cap and the smoothing.
 
 const SmoothingSwitch := preload("shared/smoothing_switch.gd")
-const DEMOS: Array[String] = ["bodies", "portals", "wrap", "platformer", "ships"]
+const DEMOS: Array[String] = [
+	"bodies", "portals", "wrap", "platformer", "ships", "ragdoll", "rope", "crowd"
+]
 
 var tick_rate: int:
 	get:

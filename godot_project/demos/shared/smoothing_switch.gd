@@ -24,6 +24,7 @@ func show_scene(scene: PackedScene) -> void:
 	var shown := scene.instantiate()
 	_fit_cameras(shown)
 	add_child(shown)
+	_tell_scripts()
 
 
 func choose(method: Method) -> void:
@@ -35,6 +36,12 @@ func choose(method: Method) -> void:
 	for type: String in ["Smooth2D", "Smooth3D"]:
 		for smooth in find_children("*", type, true, false):
 			_apply(smooth)
+	_tell_scripts()
+
+
+## A demo that uses other classes than these two switches them itself.
+func _tell_scripts() -> void:
+	propagate_call(&"use_smooth", [_method == Method.SMOOTH])
 
 
 ## The engine's interpolation insists on a Camera2D that updates in ticks.
