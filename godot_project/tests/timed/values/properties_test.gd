@@ -161,6 +161,26 @@ func test_a_snap_before_or_after_the_change_is_a_cut() -> void:
 	check_eq(_holder.value, float(tick), "in a frame")
 
 
+func test_a_jump_of_the_body_above_is_a_cut_and_anothers_is_not(dim: Dim) -> void:
+	var own: Node = smooth_under(dim, add(dim, "CharacterBody"), {teleport_distance = 5})
+	var other: Node = smooth_under(dim, add(dim, "CharacterBody"))
+	_holder.reparent(own.get_parent())
+	_smooth.properties = [^".:value"]
+	await play(
+		40,
+		func() -> void:
+			_count_up()
+			if tick % 9 == 2:
+				own.snap_to_target()
+			if tick % 9 == 4:
+				other.snap_to_target()
+			if tick % 9 == 7:
+				own.get_parent().position.x += 100,
+		func() -> void:
+			check_near(_holder.value, tick if tick % 9 in [2, 7] else shown_tick(), 1e-4)
+	)
+
+
 func test_a_change_of_length_is_a_cut() -> void:
 	_holder.value = PackedFloat32Array([0])
 	_smooth.properties = [^".:value"]

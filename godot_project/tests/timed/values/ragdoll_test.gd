@@ -20,7 +20,7 @@ func test_the_skin_moves_evenly_when_the_body_stays_behind() -> void:
 
 func test_the_skin_moves_evenly_when_the_body_is_carried_along() -> void:
 	for mode: int in MODES:
-		for way: String in ["bare", "built-in", "beneath"]:
+		for way: String in ["bare", "built-in", "beneath", "in place"]:
 			await _build(mode, true)
 			_smooth_body(way)
 			await play(
@@ -31,6 +31,44 @@ func test_the_skin_moves_evenly_when_the_body_is_carried_along() -> void:
 					body.rotation.y = maxi(tick - 3, 0) * 0.1,
 				_check_skin
 			)
+
+
+func test_a_walking_body_falls_and_gets_up_without_a_hitch() -> void:
+	for mode: int in MODES:
+		for way: String in ["beneath", "in place"]:
+			await _build(mode, true)
+			_smooth_body(way)
+			await play(
+				40,
+				func() -> void:
+					if tick <= 12 or tick > 26:
+						body.position.z += 0.1
+					if tick == 26:
+						body.position = _bones[0].global_position
+						_simulator.physical_bones_stop_simulation()
+					_throw_at(12),
+				_check_skin
+			)
+
+
+func test_a_ragdoll_that_jumps_with_its_body_does_not_streak() -> void:
+	for is_in_tick: bool in [true, false]:
+		await _build(Skeleton3D.MODIFIER_CALLBACK_MODE_PROCESS_IDLE, true)
+		_smooth_body("beneath")
+		await play(6, _throw_at.bind(1), _nothing)
+		var jump := func() -> void:
+			Smooth3D.snap_node(body)
+			for node: Node3D in [body, _bones[0], _bones[1]]:
+				node.global_position += Vector3.RIGHT * 100
+		var look := func() -> void: check((_drawn_skeleton() * skin[1]).origin.x > 99)
+		var start := tick
+		if not is_in_tick:
+			jump.call()
+			await frames(2)
+			look.call()
+		await play(
+			4, func() -> void: (jump if is_in_tick and tick == start + 1 else _nothing).call(), look
+		)
 
 
 func test_the_simulators_influence_applies_to_the_blend() -> void:
@@ -96,7 +134,7 @@ func _smooth_body(way: String) -> void:
 		body.physics_interpolation_mode = PHYSICS_INTERPOLATION_MODE_ON
 	elif way != "bare":
 		var node := Smooth3D.new()
-		node.set("in_place", way == "in place")
+		node.in_place = way == "in place"
 		body.add_child(node)
 		if way == "beneath":
 			skeleton.reparent(node)
@@ -123,9 +161,13 @@ func _check_skin() -> void:
 		)
 		check_near(_drawn_skeleton() * skin[1], expected, 2e-4, "%s, in tick %d" % [_way, tick])
 		check_near(hand.transform, skin[1].translated_local(Vector3.RIGHT), 1e-4, "the attachment")
+		if _way in ["beneath", "in place"]:
+			check_near(
+				Smooth3D.get_drawn_transform(hand), expected.translated_local(Vector3.RIGHT), 3e-4
+			)
 
 
 func _drawn_skeleton() -> Transform3D:
 	if _way == "built-in":
 		return skeleton.get_global_transform_interpolated()
-	return skeleton.global_transform
+	return Smooth3D.get_drawn_transform(skeleton)

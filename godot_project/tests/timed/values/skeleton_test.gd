@@ -101,6 +101,33 @@ func test_a_snap_before_or_after_the_pose_is_a_cut() -> void:
 		)
 
 
+func test_a_jump_of_the_body_is_a_cut() -> void:
+	await build(Skeleton3D.MODIFIER_CALLBACK_MODE_PROCESS_IDLE)
+	var node := Smooth3D.new()
+	node.in_place = true
+	body.add_child(node)
+	await play(
+		24,
+		func() -> void:
+			_turn()
+			if tick % 5 == 0:
+				node.snap_to_target(),
+		func() -> void: check_near(skin[2], _hand_at(shown_tick() if tick % 5 else tick), 1e-4)
+	)
+
+
+func test_scripts_find_an_attachment_where_it_was_last_drawn() -> void:
+	await build(Skeleton3D.MODIFIER_CALLBACK_MODE_PROCESS_IDLE)
+	await play(3, _turn, _nothing)
+	var drawn := []
+	await play(
+		12,
+		_turn,
+		func() -> void: drawn.append(hand.transform),
+		func() -> void: check(drawn.is_empty() or hand.transform == drawn[-1])
+	)
+
+
 func test_a_pause_holds_the_skin() -> void:
 	for mode: int in MODES:
 		await build(mode)

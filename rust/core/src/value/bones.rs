@@ -114,6 +114,12 @@ impl Bones {
         self.limbs.values_mut().for_each(|limb| limb.from = limb.to);
     }
 
+    /// For a cut between ticks, when the ragdoll may be anywhere by the next sample.
+    pub fn forget_world(&mut self) {
+        self.limbs.clear();
+        self.place = None;
+    }
+
     /// Sets the time that the blends below are for, and returns whether it has changed.
     pub fn advance(&mut self, is_paused: bool, fraction: f32) -> bool {
         let t = self.progress.advance(is_paused, fraction);

@@ -34,16 +34,20 @@ impl PropertyHistory {
     }
 
     /// Takes what the property holds outside a tick. A write by the game is taken as it is.
-    #[inline]
+    #[inline(always)]
     pub fn observe(&mut self, found: Blendable) {
-        let left = self.shown.as_ref().unwrap_or(&self.to);
-        if found != *left {
-            let left = left.clone();
-            self.from.take_change(&left, &found);
-            self.to.take_change(&left, &found);
-            self.is_moving = self.from != self.to;
-            self.shown = (found != self.to).then_some(found);
+        if found != *self.shown.as_ref().unwrap_or(&self.to) {
+            self.take_write(found);
         }
+    }
+
+    #[cold]
+    fn take_write(&mut self, found: Blendable) {
+        let left = self.shown.take().unwrap_or_else(|| self.to.clone());
+        self.from.take_change(&left, &found);
+        self.to.take_change(&left, &found);
+        self.is_moving = self.from != self.to;
+        self.shown = (found != self.to).then_some(found);
     }
 
     /// The simulation's value, if it has to be written back. Call [`Self::observe`] first.

@@ -50,6 +50,11 @@ pub fn draw() {
     for_each_crowd(Crowd::draw);
 }
 
+/// Whether a SmoothBuffer blends this MultiMesh.
+pub fn writes(multimesh: InstanceId) -> bool {
+    OUTPUTS.with_borrow(|outputs| outputs.contains_key(&multimesh))
+}
+
 pub fn shut_down() {
     OUTPUTS.take();
     workers::shut_down();

@@ -16,6 +16,7 @@ use smooth_core::stages::View2D;
 use smooth_core::world::Frame;
 use smooth_core::{Affine, Dim2};
 
+use super::buffers;
 use super::world::lock;
 use crate::engine::{Twin, find_in_tree};
 use crate::sinks::{canvas, renderer};
@@ -93,7 +94,9 @@ pub fn end_tick(engine_interpolates: bool) {
                 Ok(node) => node.get_multimesh(),
                 Err(node) => node.cast::<MultiMeshInstance2D>().get_multimesh(),
             };
-            multimesh.into_iter().for_each(|it| renderer::interpolate_instances(it.get_rid()));
+            if let Some(multimesh) = multimesh.filter(|it| !buffers::writes(it.instance_id())) {
+                renderer::interpolate_instances(multimesh.get_rid());
+            }
         }
         Kept::MultiMesh => {}
     });

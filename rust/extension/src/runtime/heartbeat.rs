@@ -202,6 +202,7 @@ fn before_drawing() {
     // Idle timers and tweens may have moved things since.
     step_both!(|world| world.last_redraw());
     cameras::render(&frame);
+    properties::render();
     Dim2::render(frame.engine_interpolates);
     Dim3::render(frame.engine_interpolates);
 }

@@ -9,9 +9,9 @@ use smooth_core::stages::Gate;
 use smooth_core::world::Announcement;
 use smooth_core::{Affine, is_usable};
 
-use super::hear_playback;
 use super::world::{Driven, change, lock, step};
-use crate::engine::{body, defer, find, find_in_tree, on_main_thread, parent_of, report};
+use super::{hear_playback, properties, skeletons};
+use crate::engine::{body, defer, find, find_in_tree, on_main_thread, parent_of, report, walk};
 use crate::replication;
 use crate::sources::scene::{id_of, key_of, would_process};
 
@@ -74,9 +74,27 @@ pub fn engine_reset<D: Driven>(node: Gd<Node>) {
 /// Every jump of a body passes through here, whether it was called for or found. No lock is held.
 /// The move itself may have been made, or may show only at the second sample from now.
 pub fn announce<D: Driven>(jump: &Announcement<D>) {
+    cut_beneath(id_of(jump.body));
     if !jump.is_reset {
         replication::announce_jump::<D>(id_of(jump.body), jump.warp.as_ref());
         hear_playback();
+    }
+}
+
+/// A jump of a body is a cut for the properties and skeletons beneath it.
+fn cut_beneath(body: InstanceId) {
+    if properties::is_in_use() || skeletons::is_in_use() {
+        let mut nodes = Vec::new();
+        if let Some(body) = find_in_tree(body) {
+            walk(body, |node| {
+                nodes.push(node.instance_id());
+                true
+            });
+        }
+        for node in nodes {
+            skeletons::snap(node);
+            properties::snap(node);
+        }
     }
 }
 

@@ -5,11 +5,12 @@
 //! bindings are taken out of it while they are worked on, and calls only leave a note in the group.
 
 use std::cell::{Cell, RefCell};
+use std::collections::BTreeMap;
 use std::rc::Rc;
 use std::sync::atomic::AtomicBool;
 use std::sync::atomic::Ordering::Relaxed;
 
-use godot::classes::Engine;
+use godot::classes::{Camera3D, Engine};
 use godot::global::type_string;
 use godot::prelude::*;
 use smooth_core::value::{Blendable, PropertyHistory};
@@ -17,12 +18,19 @@ use smooth_core::value::{Blendable, PropertyHistory};
 use crate::engine::value::to_blendable;
 use crate::engine::{find, find_in_tree, report};
 use crate::sinks::property::write;
+use crate::sinks::renderer;
 use crate::sources::property::Property;
 
 thread_local! {
     /// The groups in the tree, and those that have left it since the last tick began.
     static GROUPS: RefCell<Vec<Rc<Group>>> = const { RefCell::new(Vec::new()) };
+    /// Those in the tree, by their node.
+    static INSIDE: RefCell<BTreeMap<InstanceId, Rc<Group>>> = RefCell::default();
+    /// The cameras whose projection is listed in some group.
+    static LENSES: RefCell<Vec<InstanceId>> = const { RefCell::new(Vec::new()) };
 }
+
+const LENS_PROPERTIES: [&str; 5] = ["fov", "size", "near", "far", "frustum_offset"];
 
 /// One SmoothProperties node.
 pub struct Group {
@@ -56,6 +64,8 @@ struct Binding {
 struct Link {
     property: Property,
     history: PropertyHistory,
+    /// The Camera3D whose projection this property is part of.
+    lens: Option<InstanceId>,
 }
 
 /// The first thing in a tick.
@@ -102,16 +112,45 @@ pub fn sample() {
 /// The first thing in a frame.
 pub fn draw() {
     let fraction = Engine::singleton().get_physics_interpolation_fraction() as f32;
+    LENSES.with_borrow_mut(Vec::clear);
     for_each_group(|group, bindings| {
         if group.wants_cut.load(Relaxed) {
             bindings.cut();
         }
-        bindings.links().for_each(|link| link.draw(group.is_paused.get(), fraction));
+        for link in bindings.links() {
+            link.draw(group.is_paused.get(), fraction);
+            link.lens.inspect(|camera| LENSES.with_borrow_mut(|lenses| lenses.push(*camera)));
+        }
     });
+}
+
+/// Just before drawing. With the project's interpolation on, the engine has blended each camera's
+/// projection once more, from our blends.
+pub fn render() {
+    LENSES.with_borrow(|lenses| {
+        for camera in lenses.iter().filter_map(|id| find_in_tree::<Camera3D>(*id)) {
+            if camera.is_physics_interpolated_and_enabled() {
+                renderer::show_lens(&camera, renderer::lens_of(&camera));
+            }
+        }
+    });
+}
+
+pub fn is_in_use() -> bool {
+    INSIDE.with_borrow(|groups| !groups.is_empty())
+}
+
+/// A cut, if this node has a group. May run a user's script.
+pub fn snap(node: InstanceId) {
+    if let Some(group) = INSIDE.with_borrow(|groups| groups.get(&node).cloned()) {
+        group.ask_for_cut();
+        group.obey();
+    }
 }
 
 pub fn shut_down() {
     GROUPS.take();
+    INSIDE.take();
 }
 
 fn for_each_group(mut work: impl FnMut(&Group, &mut Bindings)) {
@@ -138,6 +177,7 @@ impl Group {
 
     pub fn enter(self: &Rc<Self>) {
         self.is_inside.set(true);
+        INSIDE.with_borrow_mut(|groups| groups.insert(self.node, self.clone()));
         if !self.is_listed.replace(true) {
             GROUPS.with_borrow_mut(|groups| groups.push(self.clone()));
         }
@@ -146,6 +186,7 @@ impl Group {
     /// Hands the simulation's values back. May run a user's script.
     pub fn exit(&self) {
         self.is_inside.set(false);
+        INSIDE.with_borrow_mut(|groups| groups.remove(&self.node));
         self.with_bindings(|_| {});
     }
 
@@ -264,7 +305,10 @@ impl Binding {
         self.link = None;
         let property = group.find(&self.path)?;
         if let Some(value) = value_of(&property, &self.path)? {
-            self.link = Some(Link { property, history: PropertyHistory::new(value) });
+            let is_lens = property.holder.try_to::<Gd<Camera3D>>().is_ok()
+                && LENS_PROPERTIES.contains(&property.name.to_string().as_str());
+            let lens = is_lens.then(|| property.holder.object_id()).flatten();
+            self.link = Some(Link { property, history: PropertyHistory::new(value), lens });
             // It is no mistake if the node is freed later on.
             self.may_warn = false;
         }
@@ -273,13 +317,13 @@ impl Binding {
 }
 
 impl Link {
-    #[inline]
+    #[inline(always)]
     fn read(&self) -> Option<Blendable> {
         to_blendable(&self.property.read()?)
     }
 
     /// Returns false if the game has put something there that is not ours to overwrite.
-    #[inline]
+    #[inline(always)]
     fn observe(&mut self) -> bool {
         self.read().map(|found| self.history.observe(found)).is_some()
     }

@@ -15,9 +15,10 @@ use glam::Affine3A;
 use godot::classes::skeleton_3d::ModifierCallbackModeProcess;
 use godot::classes::{Engine, PhysicalBoneSimulator3D, Skeleton3D, SkeletonModifier3D};
 use godot::prelude::*;
-use smooth_core::Affine;
 use smooth_core::value::Bones;
+use smooth_core::{Affine, Dim3};
 
+use super::nodes;
 use crate::engine::{self, Twin, find, find_in_tree, lock};
 use crate::sinks::bones as sink;
 use crate::sources::bones as source;
@@ -41,8 +42,7 @@ struct State {
     wants_cut: bool,
     /// The next run of the modifiers is one that we asked for.
     runs_for_us: bool,
-    /// Whether the skin holds a blend, which has to be taken off when the bones come to rest.
-    shows_blend: bool,
+    skin: Skin,
     /// The bones that each simulator poses.
     simulators: BTreeMap<InstanceId, Vec<usize>>,
     /// The attachments to look after, each with its bone.
@@ -50,9 +50,20 @@ struct State {
     displaced: BTreeMap<InstanceId, Displaced>,
 }
 
+/// What the skin was last posed with.
+#[derive(Clone, Copy, Default, PartialEq)]
+enum Skin {
+    #[default]
+    Plain,
+    Blended,
+    /// A tick's pose, which has replaced a blend.
+    Outdated,
+}
+
 /// An attachment that has followed a blend.
 #[derive(Clone, Copy)]
 struct Displaced {
+    bone: i32,
     simulated: Transform3D,
     drawn: Transform3D,
     frame: u64,
@@ -105,17 +116,28 @@ pub fn draw() {
         let mut state = rig.state();
         let has_advanced = state.bones.advance(is_paused, fraction);
         let is_due = match state.bones.is_moving() {
-            true => !is_paused || has_advanced || !state.shows_blend,
-            false => state.shows_blend,
+            true => !is_paused || has_advanced || state.skin != Skin::Blended,
+            false => state.skin != Skin::Plain,
         };
         state.runs_for_us = is_due && !runs_anyway;
+        let is_moving = state.bones.is_moving();
         drop(state);
         if is_due && !runs_anyway {
             sink::touch(&mut skeleton);
         }
         // Until the modifiers run, scripts find an attachment where it was last drawn, as ever.
-        rig.place_attachments(|attachment| attachment.drawn);
+        rig.place_attachments(if is_moving { |at| at.drawn } else { |at| at.simulated });
     }
+}
+
+pub fn is_in_use() -> bool {
+    !lock(&RIGS).is_empty()
+}
+
+/// A cut, if this node has a rig.
+pub fn snap(node: InstanceId) {
+    let rig = lock(&RIGS).get(&node).cloned();
+    rig.inspect(|rig| rig.snap());
 }
 
 /// The rigs that are in the tree, active and under a skeleton. The others forget their past.
@@ -150,33 +172,43 @@ impl Rig {
         let mut state = self.state();
         state.wants_cut = true;
         state.bones.cut();
+        if !state.in_tick {
+            state.bones.forget_world();
+        }
     }
 
     /// The modifier's turn in a run.
     pub fn modify(&self) {
         let Some(mut skeleton) = self.skeleton() else { return };
         let poses = source::poses(&skeleton);
+        let has_limbs = self.state().bones.limbs().next().is_some();
+        let to_skeleton = has_limbs.then(|| to_skeleton(&skeleton)).flatten();
         let mut state = self.state_for(&skeleton);
+        let before = state.skin;
         if state.in_tick {
             state.bones.pose_in_tick(&poses);
+            for at in state.displaced.values_mut() {
+                at.simulated = skeleton.get_bone_global_pose(at.bone);
+            }
+            state.skin = if before == Skin::Plain { Skin::Plain } else { Skin::Outdated };
         } else {
             let ran_for_us = std::mem::take(&mut state.runs_for_us);
             state.bones.pose_in_frame(&poses, ran_for_us);
+            state.skin = if state.bones.is_moving() { Skin::Blended } else { Skin::Plain };
         }
-        let shows_blend = !state.in_tick && state.bones.is_moving();
-        let showed_blend = std::mem::replace(&mut state.shows_blend, shows_blend);
-        if !shows_blend {
-            state.displaced.clear();
+        if state.skin != Skin::Blended {
+            if state.skin == Skin::Plain {
+                state.displaced.clear();
+            }
             drop(state);
             // The engine poses the skin only if a bone was written to.
-            if showed_blend {
+            if before != Skin::Plain {
                 sink::touch(&mut skeleton);
             }
             return;
         }
         let blended: Vec<_> = state.bones.blended().collect();
         // A limb has its place in the world already, and must not move with its parent's blend.
-        let to_skeleton = to_skeleton(&skeleton);
         let limb = |bone| {
             let pose = skeleton.get_bone_global_pose(bone as i32).to_core();
             let released = state.bones.released(bone, &pose).zip(to_skeleton);
@@ -204,15 +236,16 @@ impl Rig {
     /// A simulator has just posed its bones.
     fn modify_ragdoll(&self, simulator: InstanceId) {
         let Some(mut skeleton) = self.skeleton() else { return };
-        let Some(to_skeleton) = to_skeleton(&skeleton) else { return };
         let state = self.state_for(&skeleton);
         let Some(own) = state.simulators.get(&simulator) else { return };
         if state.in_tick || own.is_empty() {
             return;
         }
-        let limbs = state.bones.blended_limbs().filter(|(bone, _)| own.contains(bone));
-        let limbs: Vec<_> = limbs.map(|(bone, pose)| (bone, to_skeleton * pose)).collect();
+        let mut limbs: Vec<_> =
+            state.bones.blended_limbs().filter(|(bone, _)| own.contains(bone)).collect();
         drop(state);
+        let Some(to_skeleton) = to_skeleton(&skeleton) else { return };
+        limbs.iter_mut().for_each(|(_, pose)| *pose = to_skeleton * *pose);
         self.displace(&mut skeleton, |skeleton| sink::set_global_poses(skeleton, &limbs));
     }
 
@@ -227,14 +260,15 @@ impl Rig {
         write(skeleton);
         let after = poses(skeleton);
         let displaced = &mut self.state().displaced;
-        for ((node, _), (simulated, drawn)) in attachments.iter().zip(before.into_iter().zip(after))
+        for ((node, bone), (simulated, drawn)) in
+            attachments.iter().zip(before.into_iter().zip(after))
         {
             // The ragdoll's write may have come before this one.
             let earlier = displaced
                 .get(node)
                 .filter(|earlier| earlier.frame == frame && earlier.drawn == simulated);
             let simulated = earlier.map_or(simulated, |earlier| earlier.simulated);
-            displaced.insert(*node, Displaced { simulated, drawn, frame });
+            displaced.insert(*node, Displaced { bone: *bone, simulated, drawn, frame });
         }
     }
 
@@ -273,6 +307,9 @@ impl Rig {
 
 /// From the world to the skeleton as it is drawn in this frame.
 fn to_skeleton(skeleton: &Gd<Skeleton3D>) -> Option<Affine3A> {
+    if let Some(picture) = nodes::drawn_transform::<Dim3>(skeleton.instance_id()) {
+        return picture.try_inverse();
+    }
     let mut skeleton = skeleton.clone();
     // The bindings are those of Godot 4.3, which does not interpolate in 3D.
     let interpolated = "get_global_transform_interpolated";

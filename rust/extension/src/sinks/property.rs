@@ -8,9 +8,13 @@ use crate::engine::value::to_variant;
 use crate::sources::property::Property;
 
 /// Does nothing once the property is gone. May run a user's script: hold no borrow or lock.
-#[inline]
+#[inline(always)]
 pub fn write(property: &mut Property, value: &Blendable) {
-    write_into(&mut property.holder, &property.name, &property.members, &to_variant(value));
+    let value = to_variant(value);
+    if property.members.is_empty() {
+        return set_named(&mut property.holder, &property.name, &value);
+    }
+    write_into(&mut property.holder, &property.name, &property.members, &value);
 }
 
 fn write_into(holder: &mut Variant, name: &StringName, members: &[StringName], value: &Variant) {

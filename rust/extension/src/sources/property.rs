@@ -46,8 +46,15 @@ impl Property {
     }
 
     /// `None` once the property is gone. May run a user's script.
-    #[inline]
+    #[inline(always)]
     pub fn read(&self) -> Option<Variant> {
+        if self.members.is_empty() {
+            return get_named(&self.holder, &self.name);
+        }
+        self.read_member()
+    }
+
+    fn read_member(&self) -> Option<Variant> {
         let value = get_named(&self.holder, &self.name)?;
         self.members.iter().try_fold(value, |value, member| get_named(&value, member))
     }
