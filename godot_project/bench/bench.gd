@@ -3,6 +3,7 @@ extends Node
 ## machine's speed hits them alike; every figure is a median over the rounds.
 
 const Crowd := preload("crowd.gd")
+const Values := preload("values.gd")
 const WAY := Crowd.Way
 const ALL: Array[Crowd.Way] = [WAY.NONE, WAY.BUILT_IN, WAY.SCRIPT, WAY.SMOOTH]
 ## At 144 frames and 60 ticks a second, this many frames hold exactly five ticks.
@@ -19,10 +20,16 @@ func _ready() -> void:
 			_rounds = argument.get_slice("=", 1).to_int()
 		elif argument.begins_with("--only="):
 			_only = argument.get_slice("=", 1)
+	var values := Values.new(_time_of.bind(CYCLE, 5), _median, _rounds)
+	add_child(values)
 	if DisplayServer.get_name() == "headless":
 		await _headless()
+		if _only in ["", "properties"]:
+			await values.properties()
 	else:
 		await _work("2D, 1,000 moving, rendered", ALL, false, 1000, 1000)
+		if _only in ["", "instances"]:
+			await values.instances()
 	get_tree().quit()
 
 
@@ -104,16 +111,20 @@ func _monitor(figure: String) -> float:
 	return Performance.get_custom_monitor("smooth/" + figure)
 
 
-## Microseconds a frame: the median over cycles, which leaves out other programs' interruptions.
 func _time(way: Crowd.Way, is_3d: bool, count: int, moving: int) -> float:
 	get_tree().physics_interpolation = way == WAY.BUILT_IN
-	var crowd := Crowd.new(way, is_3d, count, moving)
-	add_child(crowd)
-	await _frames(WARM_UP)
 	# Every cycle has to hold the same work, so as many snapshots too.
 	var length := CYCLE * (Crowd.TICKS_PER_SNAPSHOT if way == WAY.SYNC else 1)
+	var cycle_count := clampi(roundi(50_000.0 / count), 3, 10)
+	return await _time_of(Crowd.new(way, is_3d, count, moving), length, cycle_count)
+
+
+## Microseconds a frame: the median over cycles, which leaves out other programs' interruptions.
+func _time_of(crowd: Node, length: int, cycle_count: int) -> float:
+	add_child(crowd)
+	await _frames(WARM_UP)
 	var cycles := []
-	for _cycle in clampi(roundi(50_000.0 / count), 3, 10):
+	for _cycle in cycle_count:
 		var start := Time.get_ticks_usec()
 		await _frames(length)
 		cycles.append(float(Time.get_ticks_usec() - start) / length)
