@@ -9,6 +9,8 @@ signal played
 var tick := 0
 ## Every [code]teleported[/code] signal of the nodes from [method smooth_under]: node, by, time.
 var jumps: Array[Dictionary] = []
+## Whether this run has every node from [method smooth_under] draw in place.
+var in_place := argument("config").begins_with("in-place")
 
 var _first_tick := 0
 var _last_tick := 0
@@ -72,11 +74,24 @@ func add(dim: Dim, kind := "Node", parent: Node = self) -> Variant:
 
 func smooth_under(dim: Dim, parent: Node, properties := {}) -> Variant:
 	var smooth: Node = dim.make("Smooth")
+	smooth.in_place = in_place
 	for property: String in properties:
 		smooth.set(property, properties[property])
 	smooth.teleported.connect(_on_teleported.bind(smooth))
 	parent.add_child(smooth)
 	return smooth
+
+
+## Where any node is drawn.
+func drawn(node: Node) -> Variant:
+	if node is Node3D:
+		return Smooth3D.get_drawn_transform(node)
+	return Smooth2D.get_drawn_transform(node)
+
+
+## Where a Smooth node is drawn, as a script finds out in its placement.
+func picture(smooth: Node) -> Variant:
+	return drawn(smooth) if smooth.in_place else smooth.global_transform
 
 
 ## The [code]by[/code] of every jump that [param smooth] has signalled.

@@ -82,7 +82,7 @@ fn a_turn_keeps_any_shape<S: Space>(rng: &mut Rng) {
         |t: f32| S::Affine::new(S::matrix(start.turned(spin * t)) * shape, S::Vector::splat(t));
     let mut span = Span::at(Pose::<S>::new(&path(0.0)));
     for tick in 1..4 {
-        span.advance(&path(tick as f32));
+        span.advance(&path(tick as f32), None);
         assert_near(span.interpolate(0.3).affine(), path(tick as f32 - 0.7));
     }
 }
@@ -103,7 +103,7 @@ fn a_flip_is_instant<S: Space>(rng: &mut Rng) {
 fn a_blend_commutes_with_a_rigid_move<S: Space>(rng: &mut Rng) {
     let shape = S::Affine::new(S::Matrix::from_diagonal(rng.vector(2.0)), S::Vector::ZERO);
     let mut span = Span::at(Pose::<S>::new(&(rng.rigid::<S>(10.0) * shape)));
-    span.advance(&(rng.rigid::<S>(10.0) * shape));
+    span.advance(&(rng.rigid::<S>(10.0) * shape), None);
     let (by, before) = (rng.rigid::<S>(10.0), span.interpolate(0.6).affine());
     span.carry(&by);
     assert_near(span.interpolate(0.6).affine(), by * before);

@@ -25,13 +25,15 @@ func test_announced_from_the_frame_after_the_move(dim: Dim) -> void:
 				jumped.append(false)
 		var look := func():
 			if call == "warp":
-				check_near(smooth.global_position.x, shown_tick() - start + 100)
+				check_near(picture(smooth).origin.x, shown_tick() - start + 100)
 			else:
-				check_near(smooth.global_position.x, maxf(shown_tick(), jump_tick) - start + 100)
+				check_near(picture(smooth).origin.x, maxf(shown_tick(), jump_tick) - start + 100)
 		await play(3, jump, look, announce)
 		Engine.physics_ticks_per_second = 60
 		if check_eq(jumps_of(smooth).size(), 1, call):
-			check_near(jumps_of(smooth)[0].origin.x, 100.0 if call == "warp" else 101.0, 0.001, call)
+			check_near(
+				jumps_of(smooth)[0].origin.x, 100.0 if call == "warp" else 101.0, 0.001, call
+			)
 
 
 func test_a_manual_node_is_told_after_its_push(dim: Dim) -> void:
@@ -41,7 +43,7 @@ func test_a_manual_node_is_told_after_its_push(dim: Dim) -> void:
 			smooth.push_state(dim.shift(x))
 		smooth.callv(call, [dim.shift(100)] if call == "warp" else [])
 		var expected := 105.5 if call == "warp" else 106.0
-		await play(2, _nothing, func(): check_near(smooth.global_position.x, expected))
+		await play(2, _nothing, func(): check_near(picture(smooth).origin.x, expected))
 
 
 func test_a_short_warp_with_a_change_of_speed(dim: Dim) -> void:
@@ -56,7 +58,7 @@ func test_a_short_warp_with_a_change_of_speed(dim: Dim) -> void:
 			body.position.x += int(tick >= 10)
 	var look := func():
 		for smooth in nodes.slice(1):
-			check_near(smooth.global_position.x, nodes[0].global_position.x - int(tick >= 10))
+			check_near(picture(smooth).origin.x, picture(nodes[0]).origin.x - int(tick >= 10))
 	await play(25, move, look)
 	check_eq(jumps.size(), 2)
 
@@ -70,7 +72,7 @@ func test_a_short_teleport_and_a_launch(dim: Dim) -> void:
 			body.position.x = 2
 		body.position.x += 3 * int(tick >= 10)
 	var look := func():
-		check_near(smooth.global_position.x, 2 + 3 * (shown_tick() - 9) if tick >= 10 else 0.0)
+		check_near(picture(smooth).origin.x, 2 + 3 * (shown_tick() - 9) if tick >= 10 else 0.0)
 	await play(25, move, look)
 	check_eq(jumps.size(), 1)
 
@@ -82,7 +84,7 @@ func test_a_snap_without_a_jump_invents_none(dim: Dim) -> void:
 		if tick == 10:
 			smooth.snap_to_target()
 		body.position.x = tick
-	await play(25, move, func(): check_near(smooth.global_position.x, maxf(shown_tick(), 1)))
+	await play(25, move, func(): check_near(picture(smooth).origin.x, maxf(shown_tick(), 1)))
 	check_eq(jumps, [])
 
 
@@ -100,7 +102,7 @@ func test_a_call_overrules_the_engines_reset(dim: Dim) -> void:
 			nodes[1].teleport_to(bodies[1].transform)
 	var look := func():
 		var expected = dim.vec(maxf(shown_tick(), 1), 100 * int(tick >= 10))
-		check_near(nodes[0].global_position, expected)
+		check_near(picture(nodes[0]).origin, expected)
 	await play(25, move, look)
 	check_eq(nodes.map(func(node): return jumps_of(node).size()), [1, 1])
 
@@ -118,8 +120,8 @@ func test_a_snap_just_after_setting_off_finds_the_real_jump(dim: Dim) -> void:
 					smooth.snap_to_target()
 					body.transform = by * dim.shift(0.1)
 			var look := func():
-				var drawn = smooth.global_transform
-				var way: float = drawn.origin.y / 100 if by.origin.y else dim.angle_of(drawn) / 1.5
+				var shown = picture(smooth)
+				var way: float = shown.origin.y / 100 if by.origin.y else dim.angle_of(shown) / 1.5
 				check_near(absf(way - 0.5), 0.5, 0.001, kind)
 			await play(25, move, look)
 			# A cut takes the whole tick that holds the jump: for a node, the first step too.
@@ -136,7 +138,7 @@ func test_what_follows_a_short_snap_is_motion(dim: Dim) -> void:
 		if tick == 10:
 			body.position.y = 2
 			smooth.snap_to_target()
-	await play(25, move, func(): check_near(smooth.global_position.x, maxf(shown_tick() - 10, 0)))
+	await play(25, move, func(): check_near(picture(smooth).origin.x, maxf(shown_tick() - 10, 0)))
 	check_eq(jumps.size(), 1)
 
 
@@ -151,7 +153,7 @@ func test_a_jump_in_the_tick_after_a_snap_has_its_own_signal(dim: Dim) -> void:
 				smooth.snap_to_target()
 			if tick == start + 11 and warps:
 				smooth.warp(dim.shift(0, 100))
-		await play(25, move, func(): check_near(smooth.global_position.y, body.position.y))
+		await play(25, move, func(): check_near(picture(smooth).origin.y, body.position.y))
 		check_eq(jumps_of(smooth).map(func(by): return roundi(by.origin.y)), [100, 100])
 
 
@@ -173,7 +175,7 @@ func test_a_pooled_body_that_was_parked_or_disabled(dim: Dim) -> void:
 			body.position.x += int(body.visible)
 		var look := func():
 			if tick >= reuse:
-				check_near(smooth.global_position.x, 1 + maxf(shown_tick() - reuse, 0))
+				check_near(picture(smooth).origin.x, 1 + maxf(shown_tick() - reuse, 0))
 		await play(25, move, look)
 
 
@@ -184,7 +186,7 @@ func test_an_origin_shift_that_moves_a_resting_node_too(dim: Dim) -> void:
 	camera.warp_all(world, dim.shift(100))
 	for child in world.get_children():
 		child.global_position += dim.vec(100, 0)
-	await play(5, _nothing, func(): check_near(camera.global_position.x, 100.0))
+	await play(5, _nothing, func(): check_near(picture(camera).origin.x, 100.0))
 
 
 func test_a_body_that_sets_off_while_blinking_is_smoothed(dim: Dim) -> void:
@@ -195,7 +197,7 @@ func test_a_body_that_sets_off_while_blinking_is_smoothed(dim: Dim) -> void:
 		body.visible = not body.visible
 	var look := func():
 		if tick > 13:
-			check_near(smooth.global_position.x, shown_tick() - 10)
+			check_near(picture(smooth).origin.x, shown_tick() - 10)
 	await play(30, move, look)
 
 
@@ -208,7 +210,7 @@ func test_a_camera_stays_put_if_the_body_comes_back_through(dim: Dim) -> void:
 		body.position.x += 1 if tick <= 10 else -1
 		if tick in [10, 11]:
 			camera.teleport_through(portals[tick - 10], portals[11 - tick])
-	await play(40, move, func(): check(camera.global_position.x < 9.6, "it stays on this side"))
+	await play(40, move, func(): check(picture(camera).origin.x < 9.6, "it stays on this side"))
 
 
 func test_a_damped_rider_keeps_its_speed_on_landing_and_leaving(dim: Dim) -> void:
@@ -244,7 +246,7 @@ func test_a_platform_jumps_with_a_damped_rider_and_one_with_a_limit(dim: Dim) ->
 			# The unannounced jump is a cut, which drops that tick's step.
 			if not announced and tick == start + 20:
 				time = 20
-			check_near(smooth.global_position.x, time + 100 * int(tick >= start + 20))
+			check_near(picture(smooth).origin.x, time + 100 * int(tick >= start + 20))
 		await play(40, move, look)
 
 
@@ -256,7 +258,7 @@ func test_a_launch_on_resuming_is_left_to_the_teleport_distance(dim: Dim) -> voi
 	await play(5, _nothing, _nothing)
 	get_tree().paused = false
 	var start := tick
-	var look := func(): check_near(smooth.global_position.x, shown_tick() - start)
+	var look := func(): check_near(picture(smooth).origin.x, shown_tick() - start)
 	await play(10, func(): body.position.x += 1, look)
 
 
@@ -265,9 +267,9 @@ func test_a_portal_in_a_pause_takes_the_held_picture_along(dim: Dim) -> void:
 	var smooth = smooth_under(dim, body)
 	await play(5, func(): body.position.x += 1, _nothing)
 	get_tree().paused = true
-	var held: float = smooth.global_position.x
+	var held: float = picture(smooth).origin.x
 	smooth.teleport_through(body.global_transform, dim.shift(body.position.x + 100))
-	await play(5, _nothing, func(): check_near(smooth.global_position.x, held + 100))
+	await play(5, _nothing, func(): check_near(picture(smooth).origin.x, held + 100))
 	check_eq(jumps.size(), 1)
 
 

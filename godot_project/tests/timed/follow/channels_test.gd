@@ -29,7 +29,7 @@ func test_a_yaw_set_in_input_shows_to_every_process(dim: Dim) -> void:
 func test_a_parent_moved_between_ticks_does_not_move_the_picture(dim: Dim) -> void:
 	var body = add(dim)
 	var smooth = smooth_under(dim, body)
-	var look := func(): check_near(smooth.global_transform, dim.shift(maxf(shown_tick(), 1)))
+	var look := func(): check_near(picture(smooth), dim.shift(maxf(shown_tick(), 1)))
 	var disturb := func(): body.transform = dim.xform(dim.vec(-5, 9), 1.0)
 	await play(30, func(): body.transform = dim.shift(tick), look, disturb)
 
@@ -46,9 +46,7 @@ func test_every_combination_of_channels(dim: Dim) -> void:
 		for smooth in nodes:
 			var times := [1, 2, 4].map(_time_of.bind(smooth))
 			var scale = dim.vec(1 + times[2] * 0.1, 1, 1)
-			check_near(
-				smooth.global_transform, dim.xform(dim.vec(times[0], 2, 3), times[1] * 0.3, scale)
-			)
+			check_near(picture(smooth), dim.xform(dim.vec(times[0], 2, 3), times[1] * 0.3, scale))
 	await play(20, move, look)
 
 
@@ -57,7 +55,7 @@ func test_an_unfollowed_scale_ignores_a_flip(dim: Dim) -> void:
 	var camera = smooth_under(dim, body, {followed_channels = 3})
 	var move := func():
 		body.transform = dim.xform(dim.vec(0, 0), 0.0, dim.vec(1 - 2 * (tick % 2), 1, 1))
-	await play(20, move, func(): check_near(camera.global_transform, dim.identity))
+	await play(20, move, func(): check_near(picture(camera), dim.identity))
 
 
 func test_pixel_snap_rounds_in_global_space() -> void:
@@ -65,7 +63,7 @@ func test_pixel_snap_rounds_in_global_space() -> void:
 	var body = add(dim)
 	var smooth = smooth_under(dim, body, {pixel_snap = true, offset = Vector2(0, 0.75)})
 	var look := func():
-		var at: Vector2 = smooth.global_position
+		var at: Vector2 = picture(smooth).origin
 		check_near(at, at.round())
 		check_near(at.x, maxf(shown_tick(), 1) * 0.6 - 9, 0.501)
 		check_near(at.y, 1.0)
@@ -80,4 +78,4 @@ func _time_of(channel: int, smooth: Node) -> float:
 
 func _looks_with(dim: Dim, body: Variant, smooth: Variant) -> void:
 	var expected = dim.xform(dim.vec(maxf(shown_tick(), 1), 0), dim.angle_of(body.transform))
-	check_near(smooth.global_transform, expected)
+	check_near(picture(smooth), expected)

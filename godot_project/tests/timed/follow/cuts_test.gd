@@ -37,12 +37,12 @@ func test_a_cut_is_written_before_the_call_returns(dim: Dim) -> void:
 	await play(5, _nothing, _nothing)
 	var place = dim.xform(dim.vec(30, 0), 1.0)
 	camera.teleport_to(place * head.transform)
-	check_near(smooth.global_transform, place)
-	check_near(inner.global_transform, place)
-	check_near(camera.global_transform, place * head.transform)
+	check_near(picture(smooth), place)
+	check_near(picture(inner), place)
+	check_near(picture(camera), place * head.transform)
 	body.transform = dim.shift(-7)
 	smooth.snap_to_target()
-	check_near(camera.global_position, dim.vec(-7, 2))
+	check_near(picture(camera).origin, dim.vec(-7, 2))
 
 
 func test_the_signal_gives_the_rigid_move(dim: Dim) -> void:
@@ -53,7 +53,7 @@ func test_the_signal_gives_the_rigid_move(dim: Dim) -> void:
 	var by = dim.xform(dim.vec(30, 0), 1.0)
 	smooth.snap_to_target()
 	body.transform = by * body.transform
-	await play(10, _nothing, func(): check_near(smooth.global_transform, body.transform))
+	await play(10, _nothing, func(): check_near(picture(smooth), body.transform))
 	if check_eq(jumps.size(), 1):
 		check_near(jumps[0].by, by)
 
@@ -69,10 +69,10 @@ func test_a_turn_on_the_spot_that_lands_late(dim: Dim) -> void:
 				body.transform = place
 				smooth.callv(call, [place] if call == "teleport_to" else [])
 		var look := func():
-			var angle := dim.angle_of(smooth.global_transform)
+			var angle := dim.angle_of(picture(smooth))
 			check(absf(angle) < 0.001 or absf(angle - 2) < 0.001, "%s shows %s" % [call, angle])
 		await play(25, move, look)
-		check_near(smooth.global_transform, place)
+		check_near(picture(smooth), place)
 
 
 func test_a_target_that_never_comes_is_cut_back_to(dim: Dim) -> void:
@@ -81,7 +81,7 @@ func test_a_target_that_never_comes_is_cut_back_to(dim: Dim) -> void:
 	var move := func():
 		if tick == 10:
 			smooth.teleport_to(dim.shift(JUMP))
-	var look := func(): check_near(smooth.global_position.x, JUMP if tick == 10 else 0.0)
+	var look := func(): check_near(picture(smooth).origin.x, JUMP if tick == 10 else 0.0)
 	await play(25, move, look)
 
 
@@ -93,7 +93,7 @@ func test_a_cut_shows_while_paused(dim: Dim) -> void:
 	await play(5, _nothing, _nothing)
 	smooth.snap_to_target()
 	body.position.x = JUMP
-	await play(5, _nothing, func(): check_near(smooth.global_position.x, JUMP))
+	await play(5, _nothing, func(): check_near(picture(smooth).origin.x, JUMP))
 	check_eq(jumps.size(), 1)
 
 
@@ -118,7 +118,7 @@ func test_joining_a_pause_is_no_cut_either(dim: Dim) -> void:
 	await play(5, _nothing, _nothing)
 	body.position.x = 1
 	body.process_mode = PROCESS_MODE_INHERIT
-	await play(5, _nothing, func(): check_near(smooth.global_position.x, 0.0))
+	await play(5, _nothing, func(): check_near(picture(smooth).origin.x, 0.0))
 	check_eq(jumps, [])
 
 
@@ -152,12 +152,12 @@ func _every_way(dim: Dim, announce: Callable, properties := {}) -> void:
 				rig.body.transform = rig.place
 	var look := func():
 		for rig: Dictionary in rigs:
-			for x: float in [rig.smooth.global_position.x, rig.camera.global_position.x]:
+			for x: float in [picture(rig.smooth).origin.x, picture(rig.camera).origin.x]:
 				check(absf(x) < 0.001 or absf(x - JUMP) < 0.001, "%s shows %s" % [rig, x])
 	await play(36, step.bind(true), look, step.bind(false))
 	for rig: Dictionary in rigs:
 		var lag := 1 - Engine.get_physics_interpolation_fraction()
-		check_near(rig.camera.global_position, rig.body.position + dim.vec(0, 5 - lag * rig.speed))
+		check_near(picture(rig.camera).origin, rig.body.position + dim.vec(0, 5 - lag * rig.speed))
 		for node: Node in [rig.smooth, rig.camera]:
 			if check_eq(jumps_of(node).size(), 1, "signals of %s" % rig):
 				check_near(jumps_of(node)[0].origin.x, JUMP, 0.001, "by of %s" % rig)

@@ -17,7 +17,7 @@ func test_a_rider_stays_on_its_circle(dim: Dim) -> void:
 		rider.transform = _turned(dim, tick) * dim.shift(10)
 	var look := func():
 		for smooth in riders:
-			check_near(smooth.global_transform, _turned(dim, maxf(shown_tick(), 1)) * dim.shift(10))
+			check_near(picture(smooth), _turned(dim, maxf(shown_tick(), 1)) * dim.shift(10))
 	await play(30, move, look)
 
 
@@ -32,9 +32,7 @@ func test_a_rider_on_a_rider(dim: Dim) -> void:
 		ship.transform = _turned(dim, tick)
 		lift.transform = dim.xform(dim.vec(10, 0), tick)
 		rider.position.x = 3
-	await play(
-		30, move, func(): check_near(smooth.global_transform, path.call(maxf(shown_tick(), 1)))
-	)
+	await play(30, move, func(): check_near(picture(smooth), path.call(maxf(shown_tick(), 1))))
 
 
 func test_landing_and_leaving_make_no_pop(dim: Dim) -> void:
@@ -49,7 +47,7 @@ func test_landing_and_leaving_make_no_pop(dim: Dim) -> void:
 			rider.position.x = tick
 			if in_tick:
 				switch.call()
-		var look := func(): check_near(smooth.global_position.x, maxf(shown_tick(), start + 1))
+		var look := func(): check_near(picture(smooth).origin.x, maxf(shown_tick(), start + 1))
 		await play(45, move, look, _nothing if in_tick else switch)
 
 
@@ -66,8 +64,7 @@ func test_a_platform_that_jumps_takes_its_rider_along(dim: Dim) -> void:
 			rider.transform = platform.transform * dim.shift(10)
 			if tick == start + 10 and deck.has_method(call):
 				deck.callv(call, [dim.shift(100)] if call == "warp" else [])
-		var look := func():
-			check_near(smooth.global_transform, deck.global_transform * dim.shift(10), 0.001, call)
+		var look := func(): check_near(picture(smooth), picture(deck) * dim.shift(10), 0.001, call)
 		await play(30, move, look)
 
 
@@ -77,7 +74,7 @@ func test_rest_is_exact_in_a_distant_frame(dim: Dim) -> void:
 	var body = add(dim)
 	body.position.x = 3
 	var smooth = smooth_under(dim, body, {relative_to = frame})
-	await play(10, _nothing, func(): check_near(smooth.global_position, body.position))
+	await play(10, _nothing, func(): check_near(picture(smooth).origin, body.position))
 
 
 func test_a_node_beneath_another_is_smoothed_once(dim: Dim) -> void:
@@ -94,7 +91,7 @@ func test_a_node_beneath_another_is_smoothed_once(dim: Dim) -> void:
 		var time := maxf(shown_tick(), 1)
 		for smooth in inner:
 			var expected = dim.shift(time) * _turned(dim, time) * aim.call(time)
-			check_near(smooth.global_transform, expected)
+			check_near(picture(smooth), expected)
 	await play(30, move, look, look)
 
 

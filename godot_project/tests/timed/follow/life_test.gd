@@ -20,8 +20,8 @@ func test_spawned_in_a_frame_and_then_placed(dim: Dim) -> void:
 		if not _body:
 			_spawn(dim)
 			_body.position.x = 100
-			check_near(_smooth.global_position.x, 100.0, 0.001, "in place at once")
-	await play(20, _nothing, func(): check_near(_smooth.global_position.x, 100.0), spawn)
+			check_near(picture(_smooth).origin.x, 100.0, 0.001, "in place at once")
+	await play(20, _nothing, func(): check_near(picture(_smooth).origin.x, 100.0), spawn)
 
 
 func test_hidden_moved_and_shown(dim: Dim) -> void:
@@ -40,7 +40,7 @@ func test_moved_and_shown_between_ticks(dim: Dim) -> void:
 	var reuse := func():
 		_body.show()
 		_body.position.x = 100
-	await play(10, _nothing, func(): check_near(_smooth.global_position.x, 100.0), reuse)
+	await play(10, _nothing, func(): check_near(picture(_smooth).origin.x, 100.0), reuse)
 
 
 func test_a_blinking_character_goes_on(dim: Dim) -> void:
@@ -100,7 +100,7 @@ func test_switched_off_and_on(dim: Dim) -> void:
 		if _smooth.enabled:
 			_check_from(1, 0)
 		else:
-			check_near(_smooth.global_transform, _body.global_transform)
+			check_near(picture(_smooth), _body.global_transform)
 	await play(40, move, look)
 	check_eq(jumps, [], "signals")
 
@@ -116,7 +116,7 @@ func test_added_while_paused(dim: Dim) -> void:
 	_spawn(dim)
 	await play(10, _nothing, _nothing)
 	_body.position.x = 100 + tick
-	await play(10, _nothing, func(): check_near(_smooth.global_position, _body.position))
+	await play(10, _nothing, func(): check_near(picture(_smooth).origin, _body.position))
 	get_tree().paused = false
 	_body.position.x = 100 + tick
 	var start := tick + 1
@@ -141,8 +141,8 @@ func test_time_scale_zero_stands_still(dim: Dim) -> void:
 		_body.position.x += 60 * get_physics_process_delta_time()
 		Engine.time_scale = 0.0 if tick in range(10, 30) else 1.0
 	var look := func():
-		check(_smooth.global_position.x >= seen[-1] and _smooth.get_velocity().is_finite())
-		seen.append(_smooth.global_position.x)
+		check(picture(_smooth).origin.x >= seen[-1] and _smooth.get_velocity().is_finite())
+		seen.append(picture(_smooth).origin.x)
 	await play(50, move, look)
 
 
@@ -159,7 +159,7 @@ func _pause_and_resume(dim: Dim, mode: int, in_tick: bool) -> void:
 			switch.call()
 	var held := [false]
 	var look := func():
-		var x: float = _smooth.global_position.x
+		var x: float = picture(_smooth).origin.x
 		if get_tree().paused and (in_tick or held[0]):
 			check_near(x, seen[-1], 0.001, "held")
 		held[0] = get_tree().paused
@@ -178,4 +178,4 @@ func _spawn(dim: Dim) -> void:
 ## From tick [param first], which is not blended to, the body is at [param start] + tick.
 func _check_from(first: int, start: float) -> void:
 	if tick >= first:
-		check_near(_smooth.global_position.x, start + maxf(shown_tick(), first))
+		check_near(picture(_smooth).origin.x, start + maxf(shown_tick(), first))

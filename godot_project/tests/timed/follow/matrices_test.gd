@@ -9,7 +9,7 @@ func test_uneven_scale(dim: Dim) -> void:
 func test_tiny_scale(dim: Dim) -> void:
 	var path := func(t): return dim.xform(dim.vec(t, 0), t * 0.7, dim.vec(1, 1, 1) * 0.001)
 	var smooth = await _exact(dim, path)
-	var turn := angle_difference(dim.angle_of(smooth.global_transform), shown_tick() * 0.7)
+	var turn := angle_difference(dim.angle_of(picture(smooth)), shown_tick() * 0.7)
 	check_near(turn, 0.0, 0.001, "it turns")
 
 
@@ -47,7 +47,7 @@ func test_a_flip_is_instant_while_position_stays_smooth(dim: Dim) -> void:
 	var look := func():
 		var expected = body.transform
 		expected.origin.x = maxf(shown_tick(), 1.0)
-		check_near(smooth.global_transform, expected)
+		check_near(picture(smooth), expected)
 	await play(40, move, look)
 
 
@@ -56,9 +56,9 @@ func test_recovery_from_nan(dim: Dim) -> void:
 	var smooth = smooth_under(dim, body)
 	var move := func(): body.transform = dim.shift(NAN if tick in range(10, 22) else float(tick))
 	var look := func():
-		check(smooth.global_transform.is_finite(), "finite")
+		check(picture(smooth).is_finite(), "finite")
 		if tick >= 23:
-			check_near(smooth.global_transform, dim.shift(shown_tick()))
+			check_near(picture(smooth), dim.shift(shown_tick()))
 	await play(40, move, look)
 
 
@@ -67,6 +67,6 @@ func _exact(dim: Dim, path: Callable) -> Variant:
 	var smooth = smooth_under(dim, body)
 	var look := func():
 		if tick > 1:
-			check_near(smooth.global_transform, path.call(shown_tick()))
+			check_near(picture(smooth), path.call(shown_tick()))
 	await play(40, func(): body.transform = path.call(float(tick)), look)
 	return smooth

@@ -10,7 +10,7 @@ func test_extrapolation_has_no_lag(dim: Dim) -> void:
 	var path := func(t): return dim.xform(dim.vec(t, -t), t * 0.9, dim.vec(1 + t * 0.1, 1, 1))
 	var look := func():
 		if tick > 1:
-			check_near(smooth.global_transform, path.call(shown_tick() + 1))
+			check_near(picture(smooth), path.call(shown_tick() + 1))
 	await play(30, func(): body.transform = path.call(tick), look)
 
 
@@ -26,7 +26,7 @@ func test_a_curve_follows_a_throw_from_its_first_tick(dim: Dim) -> void:
 			var t := Engine.get_physics_interpolation_fraction()
 			var exact: float = lerp(heights[-2], heights[-1], t) + 900.0 / 3600 * t * (1 - t) / 2
 			for i in 2:
-				worst[i] = maxf(worst[i], absf(nodes[i].global_position.y - exact))
+				worst[i] = maxf(worst[i], absf(picture(nodes[i]).origin.y - exact))
 	await play(40, func(): heights.append(body.position.y), look)
 	check(worst[0] > 0.02 and worst[1] < 0.001, "a line and a curve are off by %s" % [worst])
 
@@ -36,7 +36,7 @@ func test_a_curve_does_not_overshoot_a_bounce_or_a_stop(dim: Dim) -> void:
 	var smooth = smooth_under(dim, body, CURVED)
 	var move := func(): body.position = dim.vec(minf(tick, 20.5), absf(tick % 12 - 6))
 	var look := func():
-		var at = smooth.global_position
+		var at = picture(smooth).origin
 		check(at.x <= 20.501 and at.y >= -0.001 and at.y <= 6.001, "overshoots to %s" % at)
 	await play(60, move, look)
 
@@ -52,7 +52,7 @@ func test_a_fast_wheel_turns_forwards(dim: Dim) -> void:
 			if tick > start + 2:
 				var behind := rate * (Engine.get_physics_interpolation_fraction() - 1)
 				var expected = dim.xform(dim.vec(0, 0), behind) * wheel.transform
-				check_near(smooth.global_transform, expected, 0.001, "%d degrees" % degrees)
+				check_near(picture(smooth), expected, 0.001, "%d degrees" % degrees)
 		await play(20, _nothing, look)
 
 
@@ -75,9 +75,9 @@ func test_an_accumulator_of_the_users_own(dim: Dim) -> void:
 	var look := func():
 		if clock.steps >= 2:
 			var expected = path.call(clock.time - 1)
-			check_near(nodes[0].global_transform, expected)
+			check_near(picture(nodes[0]), expected)
 			var far = dim.shift(0, 100 if clock.steps >= 10 else 0)
-			check_near(nodes[1].global_transform, far * expected)
+			check_near(picture(nodes[1]), far * expected)
 	await play(60, _nothing, look, simulate)
 	check_near(nodes[0].get_velocity(), dim.vec(37, 0), 0.01)
 
@@ -87,6 +87,6 @@ func test_a_manual_cut(dim: Dim) -> void:
 	for x in [0, 1, 2]:
 		smooth.push_state(dim.shift(x))
 	smooth.teleport_to(dim.shift(100))
-	check_near(smooth.global_position.x, 100.0)
+	check_near(picture(smooth).origin.x, 100.0)
 	smooth.push_state(dim.shift(101))
-	await play(3, _nothing, func(): check_near(smooth.global_position.x, 100.5))
+	await play(3, _nothing, func(): check_near(picture(smooth).origin.x, 100.5))

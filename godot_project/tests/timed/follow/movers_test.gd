@@ -102,7 +102,7 @@ func _follows(dim: Dim, parent: Node, move: Callable, properties := {}) -> void:
 	var smooth = smooth_under(dim, parent, properties)
 	var look := func():
 		if tick > 3:
-			check_near(smooth.global_transform, _path(dim, shown_tick()))
+			check_near(picture(smooth), _path(dim, shown_tick()))
 			check_near(smooth.get_velocity(), dim.vec(STEP * 60, 0), 0.01, "velocity")
 	await play(40, move, look, look)
 	check_eq(jumps, [], "signals")

@@ -101,7 +101,7 @@ func test_a_camera_is_not_left_behind_by_a_body_that_stops(dim: Dim) -> void:
 				_has_passed = true
 				camera.teleport_through(_entry, _exit)
 	await play(100, move, _nothing)
-	check(camera.global_position.distance_to(_body.position) < 4.01, "it is by the body")
+	check(picture(camera).origin.distance_to(_body.position) < 4.01, "it is by the body")
 	check_eq(jumps.size(), 1)
 
 
@@ -151,11 +151,11 @@ func _run(is_due: Callable, at_the_plane: bool, between := _nothing) -> void:
 func _look(at_the_plane: bool) -> void:
 	for index in _pairs.size():
 		var pair := _pairs[index]
-		var free = pair.twin.global_transform
+		var free = picture(pair.twin)
 		var what := "node %d on %s at %s" % [index, _body.get_class(), free.origin.x]
-		pair.has_changed = pair.has_changed or difference(pair.node.global_transform, free) > 1
+		pair.has_changed = pair.has_changed or difference(picture(pair.node), free) > 1
 		var expected = _exit * _entry.affine_inverse() * free if pair.has_changed else free
-		check_near(pair.node.global_transform, expected, 0.001, what)
+		check_near(picture(pair.node), expected, 0.001, what)
 		check_eq(jumps_of(pair.node).size(), int(pair.has_changed), "signals of " + what)
 		if at_the_plane and _has_passed and absf(free.origin.x - PLANE) > 0.001:
 			check_eq(pair.has_changed, free.origin.x > PLANE, "side of " + what)

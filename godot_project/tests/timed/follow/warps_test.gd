@@ -93,7 +93,7 @@ func test_what_the_body_does_not_carry_is_left_alone(dim: Dim) -> void:
 		if tick == 10:
 			body.position.x += 50
 			smooth.warp(dim.shift(50))
-	await play(20, move, func(): check_near(trail.global_position.x, 0.0))
+	await play(20, move, func(): check_near(picture(trail).origin.x, 0.0))
 
 
 func _build(dim: Dim, kind := "Node") -> void:
@@ -129,8 +129,8 @@ func _warp(call_first: bool) -> void:
 func _compare(move: Callable, warps: int, between := _nothing) -> void:
 	var look := func():
 		for index in _pairs.size():
-			var expected = _total * _pairs[index][1].global_transform
-			check_near(_pairs[index][0].global_transform, expected, 0.001, "node %d" % index)
+			var expected = _total * picture(_pairs[index][1])
+			check_near(picture(_pairs[index][0]), expected, 0.001, "node %d" % index)
 	await play(45, move, look, between)
 	for pair: Array in _pairs:
 		check_eq(jumps_of(pair[0]).size(), warps, "signals")

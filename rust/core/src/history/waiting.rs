@@ -139,6 +139,8 @@ pub struct Waiting<S: Space> {
     pub announced: Option<Move<S>>,
     /// What the last sample did not hold yet, and the next has to.
     pub due: Option<Move<S>>,
+    /// Whether `due` is the physics server's word, and not just a caller's.
+    pub is_due_certain: bool,
     /// A warp that may have taken the target along, with the samples left to it.
     pub possible_warp: Option<(S::Affine, u8)>,
     /// Whether a warp of either kind was announced since the last sample.

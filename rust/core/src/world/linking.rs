@@ -196,8 +196,9 @@ impl<S: Space, T: Scene<S>> World<S, T> {
 
         let (above, body) = (self.owner_above(key), target.map(|target| self.body_of(target)));
         let kind = |key: Option<Key>| key.map(|key| self.scene.kind(key));
+        let shares_spin = body != target && outer.is_none() && kind(target) != Some(Kind::Wheel);
         let spinning_body = body
-            .filter(|_| body != target && outer.is_none() && kind(body) == Some(Kind::RigidBody))
+            .filter(|_| shares_spin && kind(body) == Some(Kind::RigidBody))
             .and_then(|body| self.scene.node(body));
         let (target_kind, body_kind) = (kind(target), kind(body));
         let is_played_back = target.is_some_and(|target| self.played_back.contains_key(&target));

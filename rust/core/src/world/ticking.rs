@@ -7,7 +7,7 @@ use super::entry::{Role, Source};
 use super::table::Id;
 use super::time::Phase;
 use super::{Key, Scene, Tick, World};
-use crate::history::{Cut, Mode, Moment, Reading, Report};
+use crate::history::{Arrival, Cut, Mode, Moment, Reading, Report};
 use crate::{Affine, Matrix, Space, Vector, is_usable};
 
 impl<S: Space, T: Scene<S>> World<S, T> {
@@ -132,6 +132,10 @@ impl<S: Space, T: Scene<S>> World<S, T> {
             let reading = self.reading(id, transform);
             let settings = self.owner_settings(entry);
             let (mode, limit) = (settings.mode, settings.teleport_distance);
+            if limit > 0.0 && reading.arrival != Arrival::Late {
+                // If a warp has left the target far from where it should be, the limit deals with it.
+                self.table[id].history.trust_warps();
+            }
             self.sample_history(id, &reading, mode);
             let entry = &self.table[id];
             if limit > 0.0 && entry.history.moves() {

@@ -2,6 +2,7 @@
 
 use smooth_core::history::{Arrival, Cut, Momentum};
 use smooth_core::math::rng::Rng;
+use smooth_core::stages::Settings;
 use smooth_core::world::{Key, Kind, Link};
 use smooth_core::{Affine, Rotation, Space, Vector};
 
@@ -171,7 +172,10 @@ fn a_cut_and_an_origin_shift_hold_in_any_order<S: Space>(rng: &mut Rng) {
     let (trip, shift) = (at::<S>(S::Vector::splat(60.0)), at::<S>(S::Vector::splat(-70.0)));
     let mut order = [0, 1, 2, 3];
     (1..4).for_each(|index| order.swap(index, rng.bits() as usize % (index + 1)));
-    let knows_place = rng.chance(0.5);
+    let (knows_place, has_limit) = (rng.chance(0.5), rng.chance(0.3));
+    let settings = walker.game.world.settings(smooth);
+    let teleport_distance = if has_limit { 5.0 } else { 0.0 };
+    walker.game.world.configure(smooth, Settings { teleport_distance, ..settings });
     walker.walk(|game| {
         let mut has_travelled = false;
         for deed in order {
@@ -180,6 +184,7 @@ fn a_cut_and_an_origin_shift_hold_in_any_order<S: Space>(rng: &mut Rng) {
                 0 => (has_travelled, ()) = (true, game.place(body, trip * now)),
                 1 => game.place(body, shift * now),
                 2 => game.world.warp_all(ROOT, &shift),
+                _ if has_limit => {}
                 _ if !knows_place => game.world.cut(smooth, Cut::Snap),
                 _ => game.world.cut(smooth, Cut::To(if has_travelled { now } else { trip * now })),
             }

@@ -147,6 +147,13 @@ impl<S: Space> History<S> {
         self.waiting.iter_mut().for_each(|waiting| waiting.announced = None);
     }
 
+    /// Takes the warps that were announced to have been made, whatever the next sample says.
+    pub fn trust_warps(&mut self) {
+        if let Some(waiting) = &mut self.waiting {
+            waiting.announced.take_if(|announced| announced.by.is_some());
+        }
+    }
+
     /// Lets the picture go on after a pause. Returns whether a move since the last sample was made
     /// during the pause, which the next look then cuts.
     pub fn resume(&mut self, moment: Moment) -> bool {

@@ -77,11 +77,13 @@ impl<S: Space> History<S> {
     fn judge(&mut self, reading: &mut Reading<S>) -> Option<Report> {
         let unshown = reading.transform;
         let (due, announced) = (self.waiting().due.take(), self.waiting().announced.take());
+        let due = if std::mem::take(&mut self.waiting().is_due_certain) { None } else { due };
         if let Arrival::Ahead(by) = reading.arrival
             && is_usable(&(by * unshown))
         {
             reading.transform = by * unshown;
             self.waiting().due = Some(Move { unmoved: unshown, by: Some(by) });
+            self.waiting().is_due_certain = true;
         }
         self.take_possible_warp(&reading.transform);
 
@@ -96,6 +98,7 @@ impl<S: Space> History<S> {
         {
             (reading.transform, reading.momentum) = (announced.complete(&unshown, &seen), None);
             waiting.due = Some(Move { unmoved: unshown, ..announced });
+            waiting.is_due_certain = false;
         } else if due.is_some_and(|due| !due.shows(&reading.transform, &seen, pace, false)) {
             // The move never came.
             report = Some(Report::New);
