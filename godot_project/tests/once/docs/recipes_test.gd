@@ -140,7 +140,7 @@ func _recipe(page: String, heading: String, host: Node) -> Node:
 	return host
 
 
-## Adds each node beneath the one before, and returns the last. Other names than classes are Node3Ds.
+## Adds each node beneath the one before, and returns the last. A name of no class is a Node3D.
 func _branch(parent: Node, titles: Array[String]) -> Node:
 	for title in titles:
 		var child: Node = ClassDB.instantiate(title if ClassDB.class_exists(title) else "Node3D")
