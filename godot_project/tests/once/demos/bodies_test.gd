@@ -10,7 +10,9 @@ func test_raw_visuals_stutter_and_smoothed_ones_do_not() -> void:
 			check_near(row.unevenness(), 2.0, 0.1, row.title)
 		else:
 			check(row.stillness() == 0.0, row.title + " keeps moving")
-			check(row.unevenness() < 0.02, row.title + " is even")
+			# Gravity changes the crate's speed by 1.25 %, and frames that span a toss by up to 1.3 %.
+			var real_change := 0.026 if row.title.begins_with("Rigid") else 0.0
+			check_near(row.unevenness(), 0.0, real_change + 0.001, row.title + " is even")
 
 
 func test_the_report_prints_and_quits() -> void:
