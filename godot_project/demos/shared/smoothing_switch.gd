@@ -84,7 +84,15 @@ func _reset_body(target: Node) -> void:
 	var body := target
 	while body and not (body is PhysicsBody2D or body is PhysicsBody3D):
 		body = body.get_parent()
-	(body if body else target).reset_physics_interpolation()
+	_reset(body if body else target)
+
+
+## A Smooth node would take the reset for another jump, and its signal would lead back here.
+func _reset(node: Node) -> void:
+	if not (node is Smooth2D or node is Smooth3D):
+		node.notification(NOTIFICATION_RESET_PHYSICS_INTERPOLATION)
+		for child in node.get_children():
+			_reset(child)
 
 
 func _move_children(from: Node, to: Node) -> void:

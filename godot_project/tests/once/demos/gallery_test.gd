@@ -60,6 +60,19 @@ func test_the_built_in_method_does_not_streak_at_a_portal() -> void:
 	check(places.size() > 385, "stalled for two ticks at most")
 
 
+func test_the_built_in_method_resets_once_for_a_jump() -> void:
+	_gallery.get_node("%Method").current_tab = BUILT_IN
+	_gallery.get_node("%Demos").current_tab = _gallery.DEMOS.find("stairs")
+	var walker: Node3D = _gallery.get_node("Stage/Stairs/Left/Walker")
+	await play(0.3)
+	var jumps := []
+	walker.get_node("Smooth3D").teleported.connect(func(by: Transform3D) -> void: jumps.append(by))
+	walker.position.x -= 0.5
+	walker.get_node("Smooth3D").snap_to_target()
+	await play(0.5)
+	check_eq(jumps.size(), 1, "jumps")
+
+
 func test_the_sliders_reach_the_engine() -> void:
 	_gallery.get_node("%TickRate").value = 30
 	_gallery.get_node("%FrameCap").value = 45

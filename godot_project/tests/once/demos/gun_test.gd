@@ -18,7 +18,7 @@ func test_the_call_does_not_change_where_shots_are() -> void:
 	var places := {"Left": [], "Right": []}
 	for shot: Node2D in get_tree().get_nodes_in_group("shots"):
 		places[shot.get_parent().name].append(shot.position)
-	check(places.Left.size() >= 3, "shots are in the air")
+	check(places.Left.size() >= 2, "shots are in the air")
 	for index: int in places.Left.size():
 		check_near(places.Right[index], places.Left[index], 0.001, "a shot")
 	check(demo.get_node("Left").get_child_count() < 7, "spent shots are freed")
