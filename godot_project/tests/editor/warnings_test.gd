@@ -23,13 +23,66 @@ func test_nothing_beneath(dim: Dim) -> void:
 	await _check_warning(smooth, "")
 
 
-func test_a_collider_or_a_body_beneath(dim: Dim) -> void:
+func test_physics_that_must_not_be_beneath(dim: Dim) -> void:
 	var body := await _open_body(dim)
 	var smooth := _add_smooth(body, dim)
-	for kind: String in ["CollisionShape", "StaticBody"]:
-		var collider: Node = add(smooth, dim.make(kind), kind)
-		await _check_warning(smooth, '"%s" takes part in physics' % kind)
-		collider.reparent(body)
+	var problems := {
+		"CollisionShape": "only works as a child of its body",
+		"RigidBody": "is a rigid body",
+		"PinJoint": "is a joint",
+		"ShapeCast": "would hit the body",
+	}
+	if dim.is_3d:
+		problems["VehicleWheel"] = "only works as a child of its body"
+	for kind: String in problems:
+		var node: Node = add(smooth, dim.make(kind), kind)
+		await _check_warning(smooth, '"%s" %s' % [kind, problems[kind]])
+		node.reparent(body)
+		await _check_warning(smooth, "")
+
+
+func test_other_physics_may_be_beneath_unless_the_node_trails(dim: Dim) -> void:
+	var smooth := _add_smooth(await _open_body(dim), dim)
+	add(smooth, dim.make("RayCast"), "Ray")
+	add(add(smooth, dim.make("Area"), "Area"), dim.make("CollisionShape"), "Shape")
+	add(smooth, dim.make("RigidBody"), "Shot").top_level = true
+	add(smooth, dim.make("RigidBody"), "Carried").freeze = true
+	smooth.damping_mode = 1
+	await _check_warning(smooth, '"Carried" takes part in physics, and trails')
+	smooth.damping_mode = 0
+	await _check_warning(smooth, "")
+
+
+func test_in_place_it_needs_no_children_and_no_rival(dim: Dim) -> void:
+	var level := await open(store(add(null, Node.new(), "Level")))
+	var first: Node = add(level, dim.make("Smooth"), "First")
+	await _check_warning(first, "nothing to follow")
+	first.in_place = true
+	await _check_warning(first, "")
+	var second: Node = add(level, dim.make("Smooth"), "Second")
+	second.in_place = true
+	await _check_warning(second, '"First" draws the same node in place')
+	second.target = add(level, dim.make("Node"), "Other")
+	await _check_warning(second, "")
+
+
+func test_what_cannot_be_drawn_in_place(dim: Dim) -> void:
+	var level := await open(store(add(null, dim.make("Node"), "Level")))
+	var body: Node = add(level, dim.make("CharacterBody"), "Body")
+	var ground: Node = GridMap.new() if dim.is_3d else TileMapLayer.new()
+	if not dim.is_3d:
+		ground.tile_set = TileSet.new()
+		ground.tile_set.add_occlusion_layer()
+	var smooth: Node = add(level, dim.make("Smooth"), "Smooth")
+	smooth.in_place = true
+	for node: Node in [dim.make("CPUParticles"), ground]:
+		add(body, node, "Thing")
+		smooth.update_configuration_warnings()
+		await _check_warning(smooth, '"Body/Thing"')
+		await _check_warning(smooth, "with In Place off")
+		# Where nothing moves it, it is no trouble.
+		node.reparent(level)
+		smooth.update_configuration_warnings()
 		await _check_warning(smooth, "")
 
 

@@ -74,36 +74,56 @@ fn is<D: Driven>(node: &Gd<Node>, class: &str) -> bool {
     node.is_class(&format!("{class}{}", D::SUFFIX))
 }
 
-/// What takes part in physics beneath an inserted node, and is the worse for it. Rays, areas and
-/// bodies that scripts move are not, as long as the node sits on its target in ticks.
+/// The first thing beneath an inserted node that takes part in physics, and is the worse for it.
 fn misplaced_physics<D: Driven>(root: &Gd<Node>, sits_in_ticks: bool) -> Option<String> {
     let mut found = None;
     walk(root.clone(), |node| {
-        let is = |class| is::<D>(node, class);
         let is_carried = node == root || !node.get("top_level").booleanize();
-        let problem = if !is_carried {
-            None
-        } else if is("CollisionShape") || is("CollisionPolygon") {
-            Some(
-                "is a collider, which only works as a child of its body. Move it directly under the body.",
-            )
-        } else if is("RigidBody") && !node.get("freeze").booleanize() {
-            Some(
-                "is a rigid body, which this node would move every frame. Make it Top Level, or move it out.",
-            )
-        } else if is("PhysicsBody") && !sits_in_ticks {
-            Some(
-                "takes part in physics, and trails the body with this node. Move it directly under the body.",
-            )
-        } else {
-            None
-        };
-        found =
-            found.take().or(problem.map(|problem| format!("\"{}\" {problem}", node.get_name())));
+        if found.is_none() && is_carried {
+            let problem = problem_beneath::<D>(node, root, sits_in_ticks);
+            found = problem.map(|problem| format!("\"{}\" {problem}", root.get_path_to(node)));
+        }
         // A ragdoll's bones belong to the picture.
-        found.is_none() && is_carried && !is("CollisionObject") && !is("Skeleton")
+        found.is_none() && is_carried && !is::<D>(node, "Skeleton")
     });
     found
+}
+
+/// Rays, areas and bodies that scripts move have none, as long as `root` sits on its target in ticks.
+fn problem_beneath<D: Driven>(
+    node: &Gd<Node>,
+    root: &Gd<Node>,
+    sits_in_ticks: bool,
+) -> Option<&'static str> {
+    let is_on_body = |node: &Gd<Node>| {
+        node.get_parent().is_some_and(|parent| is::<D>(&parent, "CollisionObject"))
+    };
+    let (is, has) = (|class| is::<D>(node, class), |flag| node.get(flag).booleanize());
+    let hits_from_inside = is("ShapeCast") || (is("RayCast") && has("hit_from_inside"));
+    if (is("CollisionShape") || is("CollisionPolygon") || is("VehicleWheel")) && !is_on_body(node) {
+        Some("only works as a child of its body. Move it directly under the body.")
+    } else if is("Joint") {
+        Some("is a joint, which would tie its bodies where they are drawn. Move it out.")
+    } else if is("RigidBody") && !has("freeze") {
+        Some(
+            "is a rigid body, which this node would move every frame. Make it Top Level, or move it out.",
+        )
+    } else if is("PhysicsBody") && !sits_in_ticks {
+        Some(
+            "takes part in physics, and trails the body with this node. Move it directly under the body.",
+        )
+    } else if hits_from_inside
+        && has("exclude_parent")
+        && node.get_parent().as_ref() == Some(root)
+        && is_on_body(root)
+    {
+        Some(
+            "would hit the body, which is no longer its parent. Move it directly under the body, or \
+             call add_exception() and turn Exclude Parent off.",
+        )
+    } else {
+        None
+    }
 }
 
 /// What the renderer cannot be told to draw somewhere else, as far as it is likely to move.
@@ -119,8 +139,11 @@ fn not_drawn_in_place<D: Driven>(target: &Gd<Node>) -> Vec<String> {
     };
     let mut warnings = Vec::new();
     walk(target.clone(), |node| {
-        if let Some(problem) = problem_in_place::<D>(node).filter(|_| can_move(node)) {
-            let (name, suffix) = (node.get_name(), D::SUFFIX);
+        if let Some(problem) = problem_in_place::<D>(node)
+            && can_move(node)
+        {
+            let (path, suffix) = (target.get_path_to(node), D::SUFFIX);
+            let name = if node == target { node.get_name().to_string() } else { path.to_string() };
             warnings.push(format!(
                 "\"{name}\" {problem} beneath a Smooth{suffix} of its own, with In Place off."
             ));
