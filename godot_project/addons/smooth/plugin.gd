@@ -6,12 +6,15 @@ extends EditorPlugin
 ## missing, in order to say so.
 
 const ContextMenu := preload("editor/context_menu.gd")
+const InPlace := preload("editor/in_place.gd")
 const Insertion := preload("editor/insertion.gd")
 const Library := preload("editor/library.gd")
 const PathInspector := preload("editor/path_inspector.gd")
 
-const ACTION := "Insert Smooth Node"
-const COMMAND := "smooth/insert_node"
+const INSERT := "Insert Smooth Node"
+const IN_PLACE := "Smooth in Place"
+## Each action's key in the command palette.
+const COMMANDS := {INSERT: "smooth/insert_node", IN_PLACE: "smooth/in_place"}
 const JITTER_FIX := "physics/common/physics_jitter_fix"
 const MAX_NOTES_SHOWN := 6
 const NODE_CLASSES := [
@@ -24,19 +27,20 @@ var _path_inspector := PathInspector.new()
 
 
 func _enter_tree() -> void:
-	add_tool_menu_item(ACTION, _insert)
-	EditorInterface.get_command_palette().add_command(ACTION, COMMAND, _insert)
+	_context_menu = ContextMenu.new(self)
+	_add_action(INSERT, _insert, Insertion.applies_to)
+	_add_action(IN_PLACE, _smooth_in_place, InPlace.applies_to)
 	get_undo_redo().history_changed.connect(_refresh_warnings)
 	get_undo_redo().version_changed.connect(_refresh_warnings)
 	add_inspector_plugin(_path_inspector)
-	_context_menu = ContextMenu.new(self, ACTION, _insert)
 	if not Library.is_loaded():
 		push_error(Library.explain_absence(_folder()))
 
 
 func _exit_tree() -> void:
-	remove_tool_menu_item(ACTION)
-	EditorInterface.get_command_palette().remove_command(COMMAND)
+	for title: String in COMMANDS:
+		remove_tool_menu_item(title)
+		EditorInterface.get_command_palette().remove_command(COMMANDS[title])
 	get_undo_redo().history_changed.disconnect(_refresh_warnings)
 	get_undo_redo().version_changed.disconnect(_refresh_warnings)
 	remove_inspector_plugin(_path_inspector)
@@ -50,6 +54,25 @@ func _enable_plugin() -> void:
 		_show(AcceptDialog.new(), Library.explain_absence(_folder()))
 	elif ProjectSettings.get_setting(JITTER_FIX) != 0.0:
 		_offer_exact_timing()
+
+
+## With [param applies_to], the action is in the context menu of the nodes that pass it too.
+func _add_action(title: String, action: Callable, applies_to := Callable()) -> void:
+	var guarded := _run.bind(action)
+	add_tool_menu_item(title, guarded)
+	EditorInterface.get_command_palette().add_command(title, COMMANDS[title], guarded)
+	if applies_to.is_valid():
+		_context_menu.offer(title, guarded, applies_to)
+
+
+func _run(action: Callable) -> void:
+	var root := EditorInterface.get_edited_scene_root()
+	if not Library.is_loaded():
+		_show(AcceptDialog.new(), Library.explain_absence(_folder()))
+	elif root == null:
+		_show(AcceptDialog.new(), "Open a scene first.")
+	else:
+		action.call(root)
 
 
 ## Some warnings are about other nodes, whose edits our nodes never hear of.
@@ -78,17 +101,20 @@ func _turn_off_jitter_fix() -> void:
 	ProjectSettings.save()
 
 
-func _insert() -> void:
-	if not Library.is_loaded():
-		_show(AcceptDialog.new(), Library.explain_absence(_folder()))
-		return
+func _insert(root: Node) -> void:
 	var selected := EditorInterface.get_selection().get_selected_nodes()
 	if not selected.any(Insertion.applies_to):
 		_show(AcceptDialog.new(), "Select one or more physics bodies, areas or skeletons first.")
 		return
-	var insertion := Insertion.new(EditorInterface.get_edited_scene_root(), selected)
-	insertion.commit(get_undo_redo(), ACTION)
+	var insertion := Insertion.new(root, selected)
+	insertion.commit(get_undo_redo(), INSERT)
 	_report(insertion.notes)
+
+
+func _smooth_in_place(root: Node) -> void:
+	var action := InPlace.new(root, EditorInterface.get_selection().get_selected_nodes())
+	action.commit(get_undo_redo(), IN_PLACE)
+	_report(action.notes)
 
 
 ## The notes are printed too: they are a list of things to do, and the dialog must close first.

@@ -1,6 +1,6 @@
 @tool
 extends EditorTestCase
-## The insert action in the menu that a right click on the scene tree opens.
+## The actions in the menu that a right click on the scene tree opens.
 
 
 func test_the_menu_of_a_body_inserts_a_node(dim: Dim) -> void:
@@ -15,6 +15,19 @@ func test_the_menu_of_a_body_inserts_a_node(dim: Dim) -> void:
 	menu.id_pressed.emit(menu.get_item_id(_items(menu).find(INSERT)))
 	await frames(2)
 	check_eq(outline(body), "Smooth{0} Smooth{0}/Look".format([dim.suffix]))
+
+
+func test_the_menu_of_a_level_smooths_it_in_place(dim: Dim) -> void:
+	var level: Node = add(null, Node.new(), "Level")
+	add(level, visual(dim), "Look")
+	add(level, Timer.new(), "Timer")
+	level = await open(store(level))
+	check_eq(_items(_menu_of(level.get_node("Timer"))).count(IN_PLACE), 0, "not for a timer")
+
+	var menu := _menu_of(level)
+	menu.id_pressed.emit(menu.get_item_id(_items(menu).find(IN_PLACE)))
+	await frames(2)
+	check_eq(outline(level), "Look Timer Smooth" + dim.suffix)
 
 
 func _menu_of(node: Node) -> PopupMenu:

@@ -16,7 +16,7 @@ func test_visuals_and_cameras_move_and_colliders_stay(dim: Dim) -> void:
 	var pose: Variant = body.get_node("Look").global_transform
 
 	await insert_under([body])
-	var expected := "Shape S S/Look S/Rig S/Rig/Camera Ray Muzzle Timer Free"
+	var expected := "Shape S S/Look S/Rig S/Rig/Camera S/Muzzle S/Free Ray Timer"
 	check_eq(_short(body, dim), expected)
 	check_eq(body.get_child(1).get_class(), "Smooth" + dim.suffix)
 	check_near(body.find_child("Look").global_transform, pose)
@@ -44,26 +44,51 @@ func test_two_bodies_are_one_step_of_undo_and_redo(dim: Dim) -> void:
 		check_eq(save(), after, "redone")
 
 
-func test_a_branch_with_both_kinds_gets_a_node_of_its_own(dim: Dim) -> void:
+func test_rays_and_areas_move_with_the_visuals_that_hold_them(dim: Dim) -> void:
 	var body := _body(dim)
 	var head: Node = add(body, dim.make("Node"), "Head")
 	add(head, dim.make("Camera"), "Camera")
 	add(head, dim.make("RayCast"), "Aim")
+	add(add(body.get_node("Look"), dim.make("Area"), "Hit"), dim.make("CollisionShape"), "Box")
+	body = await open(store(body))
+	await insert_under([body])
+	var expected := "Shape S S/Look S/Look/Hit S/Look/Hit/Box S/Head S/Head/Camera S/Head/Aim"
+	check_eq(_short(body, dim), expected)
+	check_eq(dialog_text(), "")
+
+
+func test_what_needs_its_body_as_a_parent_gets_a_node_of_its_own(dim: Dim) -> void:
+	var body := _body(dim)
+	add(body.get_node("Shape"), visual(dim), "Skin")
+	add(add(body, dim.make("RayCast"), "Ray"), visual(dim), "Laser")
+	add(add(body, dim.make("RigidBody"), "Loose"), visual(dim), "Box")
 	body = await open(store(body))
 	var before := save()
 	await insert_under([body])
-	check_eq(_short(body, dim), "Shape S S/Look Head Head/S Head/S/Camera Head/Aim")
+	var expected := "Shape Shape/S Shape/S/Skin S S/Look Ray Ray/S Ray/S/Laser"
+	check_eq(_short(body, dim), expected + " Loose Loose/S Loose/S/Box")
 	await choose("Undo")
 	check_eq(save(), before)
 
 
-func test_a_visual_that_carries_a_collider_stays(dim: Dim) -> void:
+func test_a_vehicle_keeps_its_wheels_and_a_camera_its_markers() -> void:
+	var dim := Dim.new(true)
+	var car: Node = add(null, VehicleBody3D.new(), "Car")
+	add(add(car, VehicleWheel3D.new(), "Wheel"), visual(dim), "Tyre")
+	add(add(car, Node3D.new(), "Base"), Camera3D.new(), "Camera").top_level = true
+	add(car, Marker3D.new(), "Seat")
+	car = await open(store(car))
+	await insert_under([car])
+	check_eq(_short(car, dim), "Wheel Wheel/S Wheel/S/Tyre S S/Base S/Base/Camera S/Seat")
+
+
+func test_a_visual_that_carries_a_rigid_body_stays(dim: Dim) -> void:
 	var body := _body(dim)
-	add(add(body, visual(dim), "Sword"), dim.make("Area"), "Hitbox")
+	add(add(body, visual(dim), "Sword"), dim.make("RigidBody"), "Tassel")
 	body = await open(store(body))
 	await insert_under([body])
-	check_eq(_short(body, dim), "Shape S S/Look Sword Sword/Hitbox")
-	check('"Sword" was not moved: "Hitbox"' in dialog_text(), dialog_text())
+	check_eq(_short(body, dim), "Shape S S/Look Sword Sword/Tassel")
+	check('"Sword" was not moved: "Tassel"' in dialog_text(), dialog_text())
 
 
 func test_an_instanced_model_moves_whole(dim: Dim) -> void:

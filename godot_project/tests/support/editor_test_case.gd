@@ -5,6 +5,7 @@ extends TestCase
 
 const PLUGIN := "smooth"
 const INSERT := "Insert Smooth Node"
+const IN_PLACE := "Smooth in Place"
 
 
 func _exit_tree() -> void:
@@ -91,7 +92,11 @@ func save() -> String:
 
 
 func insert_under(nodes: Array) -> void:
+	await use_on(nodes, INSERT)
+
+
+func use_on(nodes: Array, action: String) -> void:
 	EditorInterface.get_selection().clear()
 	for node: Node in nodes:
 		EditorInterface.get_selection().add_node(node)
-	await choose(INSERT)
+	await choose(action)

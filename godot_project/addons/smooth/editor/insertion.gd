@@ -53,12 +53,8 @@ class Step:
 			parent.move_child(visuals[i], indices[i])
 
 
-static func is_body(node: Node) -> bool:
-	return (node is CollisionObject2D or node is CollisionObject3D) and not node is PhysicalBone3D
-
-
 static func applies_to(node: Node) -> bool:
-	return is_body(node) or Skeletons.applies_to(node)
+	return Kinds.is_body(node) or Skeletons.applies_to(node)
 
 
 func _init(root: Node, selected: Array[Node]) -> void:
@@ -68,7 +64,7 @@ func _init(root: Node, selected: Array[Node]) -> void:
 	_references = References.new(root)
 	_find_local_nodes()
 	var visited: Array[Node] = []
-	for body: Node in selected.filter(is_body):
+	for body: Node in selected.filter(Kinds.is_body):
 		if Kinds.find(body, Kinds.is_visual) or Kinds.find(body, Kinds.is_smooth):
 			_plan(body, visited)
 		else:
@@ -114,26 +110,35 @@ func _plan(parent: Node, visited: Array[Node]) -> void:
 	if parent in visited:
 		return
 	visited.append(parent)
-	var visuals: Array[Node] = []
+	var moved: Array[Node] = []
 	for child in parent.get_children():
-		if not Kinds.hangs_on_parent(child) or not Kinds.find(child, _needs_smoothing):
+		if not Kinds.shares_space(child):
 			continue
-		var anchor := Kinds.find(child, _is_anchor)
-		if child not in _local_nodes:
-			_leave(child, "it belongs to another scene. Open that scene and insert the node there")
-		elif anchor and not Kinds.is_visual(child):
-			# A head with a camera and a ray, or a wheel with its mesh, gets a node of its own.
+		var anchor := child if Kinds.needs_parent(child) else Kinds.find(child, _is_anchor)
+		if not Kinds.find(child, _needs_smoothing):
+			# A camera finds its markers by paths, which hold if the two move together.
+			if Kinds.is_marker(child) and not anchor and _obstacle(child).is_empty():
+				moved.append(child)
+		elif anchor and not Kinds.is_visual(child) and child in _local_nodes:
+			# A wheel with its mesh, say, gets a node of its own.
 			_plan(child, visited)
-		elif anchor:
+		elif anchor and child in _local_nodes:
 			var cure := "Move that one out from under it and try again"
 			_leave(child, '"%s" must not go beneath a Smooth node. %s' % [anchor.name, cure])
-		elif _references.pin_of(child):
-			var pin := _references.pin_of(child)
-			_leave(child, "a path in %s would break, and is not this scene's to change" % pin)
+		elif _obstacle(child):
+			_leave(child, _obstacle(child))
 		else:
-			visuals.append(child)
-	if not visuals.is_empty():
-		_steps.append(Step.new(parent, visuals))
+			moved.append(child)
+	if moved.any(func(child: Node) -> bool: return Kinds.find(child, _needs_smoothing) != null):
+		_steps.append(Step.new(parent, moved))
+
+
+## Why this scene cannot give the node another parent; empty if it can.
+func _obstacle(node: Node) -> String:
+	if node not in _local_nodes:
+		return "it belongs to another scene. Insert the node in that scene, or use Smooth in Place"
+	var pin := _references.pin_of(node)
+	return "a path in %s would break, and is not this scene's to change" % pin if pin else ""
 
 
 func _needs_smoothing(node: Node) -> bool:
@@ -144,9 +149,7 @@ func _needs_smoothing(node: Node) -> bool:
 
 
 func _is_anchor(node: Node) -> bool:
-	return (
-		(Kinds.is_simulated(node) and not Skeletons.is_ragdoll_part(node)) or Kinds.is_smooth(node)
-	)
+	return Kinds.is_simulated(node) or Kinds.is_smooth(node)
 
 
 func _leave(node: Node, reason: String) -> void:

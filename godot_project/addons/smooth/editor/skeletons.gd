@@ -19,12 +19,6 @@ static func applies_to(node: Node) -> bool:
 	return not _skeletons_of(node).is_empty()
 
 
-## Whether the node is a PhysicalBone3D or one of its shapes. These need no Smooth node, and may
-## stay beneath one.
-static func is_ragdoll_part(node: Node) -> bool:
-	return node is PhysicalBone3D or node.get_parent() is PhysicalBone3D
-
-
 ## The skeletons at or beneath the node or, for a part of a ragdoll, the one above it.
 static func _skeletons_of(node: Node) -> Array[Node]:
 	var above := node
