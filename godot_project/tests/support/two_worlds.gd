@@ -1,9 +1,12 @@
 class_name TwoWorlds
 extends Node
 ## A server and a client in one tree, each with a multiplayer API and a physics world of its own.
+## More clients can join.
 
 var server := SubViewport.new()
 var client := SubViewport.new()
+## The server's world, then the clients'.
+var sides: Array[SubViewport] = []
 var ends := MemoryPeer.pair()
 ## Called with the tick's length before the bodies' own scripts.
 var each_tick := func(_delta: float) -> void: pass
@@ -14,17 +17,12 @@ var _dim: Dim
 func _init(dim: Dim, parent: Node) -> void:
 	_dim = dim
 	parent.add_child(self)
-	for index in 2:
-		var side: SubViewport = [server, client][index]
-		side.own_world_3d = true
-		add_child(side, true)
-		var api := SceneMultiplayer.new()
-		api.multiplayer_peer = ends[index]
-		get_tree().set_multiplayer(api, side.get_path())
+	_add_side(server)
+	_add_side(client)
 
 
 func _exit_tree() -> void:
-	for side: Node in [server, client]:
+	for side in sides:
 		get_tree().set_multiplayer(null, "%s/%s" % [get_path(), side.name])
 
 
@@ -32,8 +30,21 @@ func _physics_process(delta: float) -> void:
 	each_tick.call(delta)
 
 
-## The same body on the server and on the client, each with a child "Sync".
-func add_pair(title: String, kind := "Node", parents: Array = [server, client]) -> Array:
+func add_client() -> SubViewport:
+	ends.append(ends[0].add_client())
+	_add_side(SubViewport.new())
+	return sides[-1]
+
+
+## Loses a tenth of the unreliable packets, and lets some overtake others.
+func spoil_links() -> void:
+	for end in ends:
+		end.jitter = 0.07
+		end.loss = 0.1
+
+
+## The same body on the server and on every client, each with a child "Sync".
+func add_pair(title: String, kind := "Node", parents: Array = sides) -> Array:
 	return parents.map(func(parent: Node) -> Node: return add_body(title, kind, parent))
 
 
@@ -71,3 +82,12 @@ static func unevenness(seen: Array[Array], speed: float) -> float:
 		var step: float = seen[index][1] - seen[index - 1][1]
 		worst = maxf(worst, absf(step / (seen[index][0] - seen[index - 1][0]) / speed - 1.0))
 	return worst
+
+
+func _add_side(side: SubViewport) -> void:
+	side.own_world_3d = true
+	add_child(side, true)
+	var api := SceneMultiplayer.new()
+	api.multiplayer_peer = ends[sides.size()]
+	get_tree().set_multiplayer(api, side.get_path())
+	sides.append(side)

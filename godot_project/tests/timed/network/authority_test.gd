@@ -12,7 +12,7 @@ func test_simulation_is_off_during_playback_and_returns_with_authority(dim: Dim)
 	check(pair[1].freeze and pair[1].freeze_mode == RigidBody3D.FREEZE_MODE_KINEMATIC)
 	check(not pair[0].freeze)
 	_hand_to_client(pair)
-	var seen := await worlds.watch(1.5, func(): return pair[0].position.x)
+	await worlds.watch(3.0)
 	check(pair[0].freeze and not pair[1].freeze)
 	check_eq(pair[1].freeze_mode, RigidBody3D.FREEZE_MODE_STATIC)
 	check_eq(pair[1].physics_interpolation_mode, PHYSICS_INTERPOLATION_MODE_INHERIT)
@@ -20,7 +20,33 @@ func test_simulation_is_off_during_playback_and_returns_with_authority(dim: Dim)
 	# Packets are read once a frame, so a long frame adds to the delay.
 	var delay: float = (pair[1].position.x - pair[0].position.x) / SPEED
 	check_near(delay, 0.1, maxf(0.05, get_process_delta_time() / 2))
-	check_near(TwoWorlds.unevenness(seen, SPEED), 0.0, 1.6, "the old authority does not jump")
+
+
+## The new authority starts from a past pose and is shown late, so two delays have to be made up.
+func test_the_others_make_up_for_a_handover_at_close_to_full_speed(dim: Dim) -> void:
+	var worlds := TwoWorlds.new(dim, self)
+	worlds.add_client()
+	var bodies := worlds.add_pair("Ball", "RigidBody")
+	bodies[0].linear_velocity = dim.vec(SPEED, 0)
+	for body: Node in bodies:
+		# The first word has to cross two links, each of which is read once a frame.
+		body.get_node("Sync").max_extrapolation = maxf(0.25, 5 * get_process_delta_time())
+	await worlds.watch(2.0)
+	await ticks()
+	_hand_to_client(bodies)
+	var seen := await worlds.watch(
+		3.0, func(): return bodies.map(func(body): return body.position.x)
+	)
+	for index: int in [0, 2]:
+		var own := seen.map(func(frame): return [frame[0], frame[1][index]])
+		for frame in range(1, own.size()):
+			var speed: float = (
+				(own[frame][1] - own[frame - 1][1]) / (own[frame][0] - own[frame - 1][0])
+			)
+			check_near(speed / SPEED, 0.8, 0.26, "peer %d in frame %d" % [index + 1, frame])
+		var last: Array[Array] = []
+		last.assign(own.slice(-3))
+		check_near(TwoWorlds.unevenness(last, SPEED), 0.0, 0.051, "it is over")
 
 
 func test_a_new_authority_goes_on_from_the_drawn_place(dim: Dim) -> void:

@@ -7,6 +7,8 @@
 
 use std::collections::VecDeque;
 
+use super::clock::MAX_NUDGE;
+
 /// The floor looks back this many seconds, but over no fewer than [`FLOOR_COUNT`] arrivals.
 const FLOOR_SPAN: f64 = 0.6;
 const FLOOR_COUNT: usize = 4;
@@ -115,6 +117,41 @@ impl Arrivals {
 
     fn least_transit(&self) -> f64 {
         self.recent.iter().map(|arrival| arrival.transit).fold(f64::INFINITY, f64::min)
+    }
+}
+
+/// Watches for two clocks that run apart faster than playback can follow.
+#[derive(Clone, Copy, Debug, Default)]
+pub(super) struct Slip {
+    /// When the present period began, and its least transit.
+    period: Option<(f64, f64)>,
+    least_before: Option<f64>,
+    /// For how many periods on end that has risen or, if negative, fallen too fast.
+    run: i32,
+}
+
+impl Slip {
+    const PERIOD: f64 = 2.0;
+    /// A change of route or a pause in the debugger does not last for so many.
+    const CONVINCING: i32 = 3;
+
+    pub fn record(&mut self, now: f64, transit: f64) {
+        let (since, least) = self.period.get_or_insert((now, transit));
+        if now - *since < Self::PERIOD {
+            *least = least.min(transit);
+            return;
+        }
+        let rate = (*least - self.least_before.unwrap_or(*least)) / (now - *since);
+        self.run = match rate {
+            _ if rate > MAX_NUDGE => self.run.clamp(0, Self::CONVINCING) + 1,
+            _ if rate < -MAX_NUDGE => self.run.clamp(-Self::CONVINCING, 0) - 1,
+            _ => 0,
+        };
+        (self.least_before, self.period) = (Some(*least), Some((now, transit)));
+    }
+
+    pub fn is_slipping(&self) -> bool {
+        self.run.abs() >= Self::CONVINCING
     }
 }
 

@@ -2,21 +2,22 @@
 //!
 //! Playback trails our own time by a *lag*: the link's floor (see [`super::arrivals`]) plus a
 //! delay. The delay always covers a send interval and the usual lateness. It covers the worst
-//! lateness too, less what the least predictable object can bridge by extrapolation. So steady
-//! ships get a short delay and dodging players a safe one.
+//! lateness too, less what can be bridged by extrapolation. So steady ships get a short delay and
+//! dodging players a safe one. [`super::demand`] says whose needs count.
 
-use super::arrivals::Arrivals;
+use super::arrivals::{Arrivals, Slip};
+use super::demand::{Allowance, Demand, Demands};
 use super::snapshot::SAME_INSTANT;
 
 /// The most by which playback runs fast or slow.
-const MAX_NUDGE: f64 = 0.05;
+pub(super) const MAX_NUDGE: f64 = 0.05;
 /// The nudge for each second that the lag is off its goal.
 const GAIN: f64 = 1.5;
 /// The time constant with which the nudge changes.
 const NUDGE_EASE: f64 = 0.1;
 /// A lag this far off its goal would take ten seconds to mend, and is jumped over.
 const JUMP: f64 = 0.5;
-/// The same while the send rate is still a guess.
+/// The same when the send rate has only just become known.
 const EARLY_JUMP: f64 = 0.1;
 /// Once playback has been past the newest snapshot for this long, it slows down all it may.
 const STARVING: f64 = 0.1;
@@ -34,6 +35,8 @@ const DRIFT: f64 = 0.02;
 const CONVINCING: f64 = 0.17;
 /// How closely their transits have to agree.
 const AGREEMENT: f64 = 0.12;
+/// For this long after a sender's restart, packets from before it may still arrive.
+const STRAGGLING: f64 = 2.0;
 
 /// The user's bounds on the delay.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -56,26 +59,18 @@ pub(super) enum Fit {
     Timely,
     Overdue,
     FarFuture,
+    /// From before the sender's last restart.
+    Void,
 }
 
-/// What an object asks of the delay.
-#[derive(Clone, Copy, Debug)]
-pub(super) struct Demand {
-    /// The time between its snapshots.
-    pub interval: f64,
-    /// The interval, less the time for which it can be extrapolated well.
-    pub exposure: f64,
-}
-
-impl Demand {
-    const NONE: Self = Self { interval: 0.0, exposure: f64::NEG_INFINITY };
-
-    fn max(self, other: Self) -> Self {
-        Self {
-            interval: self.interval.max(other.interval),
-            exposure: self.exposure.max(other.exposure),
-        }
-    }
+/// All that a track needs of its clock to play a frame.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Reading {
+    pub epoch: u32,
+    pub(super) resyncs: u32,
+    pub(super) now: f64,
+    pub(super) playback: Option<f64>,
+    pub(super) allowance: Allowance,
 }
 
 /// What a track learnt from a snapshot that is its newest.
@@ -86,33 +81,8 @@ pub(super) struct Report {
     pub missed: f64,
     pub resting: bool,
     pub demand: Demand,
-    /// The demand rests on a measured interval, not on a guess.
+    /// It is not the track's first snapshot.
     pub measured: bool,
-}
-
-/// The greatest demand of the last second or two. An object that leaves needs no farewell.
-#[derive(Clone, Copy, Debug)]
-struct Demands {
-    current: Demand,
-    previous: Demand,
-    since: f64,
-}
-
-impl Demands {
-    fn new(now: f64, demand: Demand) -> Self {
-        Self { current: demand, previous: Demand::NONE, since: now }
-    }
-
-    fn add(&mut self, now: f64, demand: Demand) {
-        if now - self.since > self.current.interval.max(0.5) * 2.0 {
-            *self = Self { previous: self.current, ..Self::new(now, demand) };
-        }
-        self.current = self.current.max(demand);
-    }
-
-    fn greatest(&self) -> Demand {
-        self.current.max(self.previous)
-    }
 }
 
 /// A run of stamps that agree with each other, but not with the timeline.
@@ -152,6 +122,11 @@ pub struct Clock {
     timeline: Option<Timeline>,
     epoch: u32,
     resyncs: u32,
+    /// The sender's count of restarts.
+    restarts: Option<u16>,
+    /// The count before that one, and our time when it was replaced.
+    replaced: Option<(u16, f64)>,
+    slip: Slip,
 }
 
 impl Clock {
@@ -164,6 +139,18 @@ impl Clock {
     #[inline]
     pub fn playback_time(&self) -> Option<f64> {
         self.timeline.as_ref().map(|line| self.now - line.lag)
+    }
+
+    pub fn reading(&self) -> Reading {
+        let line = self.timeline.as_ref();
+        let allowance = line.map(|line| line.allowance(&self.limits)).unwrap_or_default();
+        let Self { epoch, resyncs, now, .. } = *self;
+        Reading { epoch, resyncs, now, playback: self.playback_time(), allowance }
+    }
+
+    /// Whether the sender's time keeps running faster or slower than playback can follow.
+    pub fn is_slipping(&self) -> bool {
+        self.slip.is_slipping()
     }
 
     /// Whether time has passed since the first snapshot.
@@ -198,7 +185,7 @@ impl Clock {
 
     /// Forgets the sender. Every track on this clock drops its snapshots.
     pub fn reset(&mut self) {
-        self.timeline = None;
+        (self.timeline, self.restarts, self.replaced) = (None, None, None);
         self.epoch = self.epoch.wrapping_add(1);
     }
 
@@ -206,7 +193,10 @@ impl Clock {
     pub fn advance(&mut self, seconds: f64) {
         let before = self.now;
         self.now += seconds;
-        let Some(line) = self.timeline.as_mut().filter(|_| seconds > 0.0) else { return };
+        let Some(line) = &mut self.timeline else { return };
+        if seconds == 0.0 {
+            return;
+        }
         if seconds > HITCH && before > line.started_at {
             line.arrivals.doubt(before, seconds);
         }
@@ -224,14 +214,35 @@ impl Clock {
         line.lag += line.nudge * seconds;
     }
 
-    /// Judges the stamp of a snapshot that arrives now, and starts a new epoch if the sender has
-    /// evidently restarted.
-    pub(super) fn admit(&mut self, stamp: f64) -> Fit {
+    /// Takes the sender's count of restarts, and starts a new epoch if it has changed. Returns
+    /// whether what came with it is from after the last restart.
+    pub fn admit_restarts(&mut self, restarts: u16) -> bool {
+        if self.replaced.is_some_and(|(old, at)| old == restarts && self.now - at < STRAGGLING) {
+            return false;
+        }
+        if let Some(old) = self.restarts.filter(|&old| old != restarts) {
+            self.reset();
+            self.replaced = Some((old, self.now));
+            self.resyncs = self.resyncs.wrapping_add(1);
+        }
+        self.restarts = Some(restarts);
+        true
+    }
+
+    /// Judges the stamp of a snapshot that arrives now. For a sender that does not count its
+    /// `restarts`, stamps that keep on not fitting are taken for one.
+    pub(super) fn admit(&mut self, stamp: f64, restarts: Option<u16>) -> Fit {
+        if restarts.is_some_and(|restarts| !self.admit_restarts(restarts)) {
+            return Fit::Void;
+        }
         let now = self.now;
+        self.slip.record(now, now - stamp);
         let Some(line) = &mut self.timeline else { return Fit::Timely };
         let fit = line.fit(now, stamp);
         if fit == Fit::Timely {
-            line.misfits = line.misfits.filter(|_| stamp <= line.newest);
+            if stamp > line.newest {
+                line.misfits = None;
+            }
             return fit;
         }
         let transit = now - stamp;
@@ -246,11 +257,13 @@ impl Clock {
         if fit == Fit::Overdue && stamp > line.newest {
             line.outage_at = now;
         }
-        if now - run.since < CONVINCING || run.count < 3 {
+        // Old stamps with the present count are only packets that were held up.
+        let held_up = restarts.is_some() && stamp <= line.newest;
+        if held_up || now - run.since < CONVINCING || run.count < 3 {
             return fit;
         }
         // Stamps that merely come later than they used to still continue the same story.
-        if fit == Fit::FarFuture || run.first_stamp <= line.newest {
+        if restarts.is_none() && (fit == Fit::FarFuture || run.first_stamp <= line.newest) {
             self.epoch = self.epoch.wrapping_add(1);
         }
         line.arrivals.restart(transit.min(run.transit));
@@ -265,11 +278,16 @@ impl Clock {
         let now = self.now;
         let line = self.timeline.get_or_insert_with(|| Timeline::new(now, &report));
         let first_measure = report.measured && !line.measured;
-        if first_measure {
-            (line.measured, line.demands) = (true, Demands::new(now, report.demand));
-        } else if report.measured {
-            line.demands.add(now, report.demand);
-        }
+        line.measured |= report.measured;
+        let interval_before = line.demands.leading().interval;
+        line.demands.add(now, report.demand);
+        let leading = line.demands.leading();
+        let quickened = leading.interval < interval_before - EARLY_JUMP;
+        // A slower body's gaps say nothing of when the next snapshot is due.
+        let report = match leading.is_quicker_than(&report.demand) {
+            true => Report { missed: 0.0, resting: true, ..report },
+            false => report,
+        };
         if report.stamp > line.newest + SAME_INSTANT {
             line.record(now, &report);
         } else if !report.resting && report.stamp >= line.newest {
@@ -279,8 +297,26 @@ impl Clock {
             // Nothing has been played yet, so the choice is free.
             line.arrivals.forgive(now);
             line.lag = line.goal(&self.limits);
-        } else if first_measure && (line.goal(&self.limits) - line.lag).abs() > EARLY_JUMP {
+        } else if (first_measure || quickened)
+            && (line.goal(&self.limits) - line.lag).abs() > EARLY_JUMP
+        {
             self.resync();
+        }
+    }
+
+    /// Takes in a stamp that came without a snapshot, if it is the newest and fits.
+    pub(super) fn learn_stamp(&mut self, stamp: f64, demand: Demand) {
+        let is_news =
+            |line: &Timeline| stamp > line.newest && line.fit(self.now, stamp) == Fit::Timely;
+        if self.timeline.as_ref().is_some_and(is_news) {
+            self.learn(Report { stamp, missed: 0.0, resting: true, demand, measured: false });
+        }
+    }
+
+    /// Counts the demand of a body that is sending nothing.
+    pub(super) fn note_demand(&mut self, demand: Demand) {
+        if let Some(line) = &mut self.timeline {
+            line.demands.add(self.now, demand);
         }
     }
 
@@ -316,7 +352,7 @@ impl Timeline {
     fn fit(&self, now: f64, stamp: f64) -> Fit {
         let settled = self.measured && now > self.started_at;
         let leap =
-            if settled { OUTAGE.max(4.0 * self.demands.greatest().interval) } else { FAR_AHEAD };
+            if settled { OUTAGE.max(4.0 * self.demands.leading().interval) } else { FAR_AHEAD };
         let silence = now - self.newest_at;
         let expected = (now - self.arrivals.floor).max(self.newest + silence) + DRIFT * silence;
         let playback = now - self.lag;
@@ -353,11 +389,12 @@ impl Timeline {
         if std::mem::take(&mut self.unsummarized) {
             self.arrivals.summarize();
         }
-        let Arrivals { floor, usual_lateness, worst_lateness, .. } = self.arrivals;
-        let Demand { interval, exposure } = self.demands.greatest();
-        let usual = interval * (1.0 + f64::from(limits.min_buffered)) + usual_lateness;
-        let wanted = usual.max(exposure + worst_lateness);
-        self.delay = wanted.min(limits.max_delay).max(limits.min_delay);
-        floor + self.delay
+        self.delay = self.allowance(limits).delay();
+        self.arrivals.floor + self.delay
+    }
+
+    fn allowance(&self, limits: &Limits) -> Allowance {
+        let Arrivals { usual_lateness, worst_lateness, .. } = self.arrivals;
+        Allowance::new(self.demands.leading(), usual_lateness, worst_lateness, *limits)
     }
 }

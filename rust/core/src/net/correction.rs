@@ -12,13 +12,18 @@ const SLOWEST: f32 = 0.35;
 /// A step of this many seconds' travel counts as large.
 const LARGE_STEP: f32 = 0.05;
 
+/// At its quickest a fade covers about twice its offset in its duration. So one that lasts five
+/// times the step's travel changes the speed by two fifths, and never turns the body round.
+const GENTLE: f32 = 5.0;
+const GENTLEST: f32 = 2.5;
+
 /// A pose and its velocity.
 pub(super) type Motion<S> = (Pose<S>, Velocity<S>);
 
 /// An offset that dies away like a critically damped spring, but ends exactly:
 /// `(offset + slope * t) * (1 - t * haste)⁴`.
 #[derive(Clone, Copy, Debug, Default)]
-struct Fade<V> {
+pub(super) struct Fade<V> {
     offset: V,
     slope: V,
     /// One over the duration.
@@ -27,7 +32,7 @@ struct Fade<V> {
 
 impl<V: Vector> Fade<V> {
     /// Goes on from `elapsed`, and also hides a `step` from a curve with one velocity to another.
-    fn extended(&self, elapsed: f32, step: V, old_velocity: V, new_velocity: V) -> Self {
+    pub fn extended(&self, elapsed: f32, step: V, old_velocity: V, new_velocity: V) -> Self {
         let speeds = [old_velocity.length(), new_velocity.length()];
         // Momentum beyond what both curves have would smear a sudden stop or start.
         let kick = (old_velocity - new_velocity).capped(speeds[0].min(speeds[1]));
@@ -46,8 +51,18 @@ impl<V: Vector> Fade<V> {
         Self { offset, slope: velocity + kick + offset * (4.0 * haste), haste }
     }
 
+    /// The same fade from its start, drawn out so far that a body at `speed` keeps most of it.
+    fn gentler(&self, speed: f32) -> Self {
+        let duration = (GENTLE * self.offset.length() / speed).min(GENTLEST);
+        if speed == 0.0 || duration <= self.duration() {
+            return *self;
+        }
+        let haste = duration.recip();
+        Self { slope: self.velocity(0.0) + self.offset * (4.0 * haste), haste, ..*self }
+    }
+
     #[inline]
-    fn value(&self, elapsed: f32) -> V {
+    pub fn value(&self, elapsed: f32) -> V {
         let left = self.share_left(elapsed);
         (self.offset + self.slope * elapsed) * ((left * left) * (left * left))
     }
@@ -63,7 +78,7 @@ impl<V: Vector> Fade<V> {
         (1.0 - elapsed * self.haste).max(0.0)
     }
 
-    fn duration(&self) -> f32 {
+    pub fn duration(&self) -> f32 {
         if self.haste > 0.0 { self.haste.recip() } else { 0.0 }
     }
 }
@@ -117,6 +132,15 @@ impl<S: Space> Correction<S> {
             stretch,
             stretch_direction,
         })
+    }
+
+    /// For a step that is no error, but a stretch of the path that has to be made up: the body
+    /// has the time to do that at close to its own `velocity`.
+    pub fn gentler(&self, velocity: &Velocity<S>) -> Self {
+        let position = self.position.gentler(velocity.linear.length());
+        let rotation = self.rotation.gentler(velocity.angular.length());
+        let duration = self.duration.max(position.duration()).max(rotation.duration());
+        Self { position, rotation, duration, ..*self }
     }
 
     fn none(since: f64) -> Self {

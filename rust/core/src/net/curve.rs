@@ -1,6 +1,6 @@
 //! The stretch of motion that starts at one snapshot, in a form that is quick to evaluate.
 
-use super::Velocity;
+use super::{Frame, Snapshot, Velocity};
 use crate::math::cubic::Cubic;
 use crate::{Matrix, Pose, Rotation, Space, Vector};
 
@@ -23,6 +23,7 @@ pub(super) struct Curve<S: Space> {
     /// The change of stretch in a second.
     pub growth: S::Matrix,
     pub pace: Pace,
+    pub frame: Frame,
 }
 
 /// How time runs along a curve.
@@ -35,9 +36,24 @@ pub(super) enum Pace {
 }
 
 impl<S: Space> Curve<S> {
-    pub fn still(start: f64, end: f64, origin: Pose<S>) -> Self {
-        let (travel, turn) = Default::default();
-        Self { start, end, origin, travel, turn, growth: S::Matrix::ZERO, pace: Pace::Still }
+    pub fn still(start: f64, end: f64, at: &Snapshot<S>) -> Self {
+        let ((travel, turn), origin, frame) = (Default::default(), at.pose, at.frame);
+        Self { start, end, origin, travel, turn, growth: S::Matrix::ZERO, pace: Pace::Still, frame }
+    }
+
+    /// The straight line from `pose` at `start` to where this curve ends, which it must do later.
+    pub fn cut_short(&self, start: f64, pose: &Pose<S>) -> Self {
+        let (to, rate) = (self.pose(self.end), ((self.end - start) as f32).recip());
+        let origin = pose.leading_to(&to);
+        Self {
+            start,
+            origin,
+            travel: Cubic::line((to.position - origin.position) * rate),
+            turn: Cubic::line(turn_between::<S>(origin.rotation, to.rotation) * rate),
+            growth: (to.stretch - origin.stretch) * rate,
+            pace: Pace::Steady,
+            ..*self
+        }
     }
 
     #[inline]

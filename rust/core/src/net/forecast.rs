@@ -1,7 +1,6 @@
 //! What a track learns of its object: how often it is sent, and how well it can be foreseen.
 
 use super::Velocity;
-use super::clock::Demand;
 use super::history::{Approach, History};
 use crate::{Space, Vector};
 
@@ -24,7 +23,9 @@ pub(super) struct Forecast {
     /// The latest gaps between snapshots, newest first; zero where there is none yet.
     gaps: [f32; 7],
     /// The usual gap.
-    pub interval: Option<f32>,
+    measured: Option<f32>,
+    /// The gap that the sender says it keeps.
+    pub declared: Option<f32>,
     top_speed: f32,
     /// The last two snapshots were alike.
     standing: bool,
@@ -33,6 +34,11 @@ pub(super) struct Forecast {
 }
 
 impl Forecast {
+    /// The time between snapshots, once it is known.
+    pub fn interval(&self) -> Option<f32> {
+        self.declared.or(self.measured)
+    }
+
     /// Learns from the way to the newest snapshot, which is not the only one, and marks it if it
     /// ends a rest. Returns the seconds that lost snapshots would have filled.
     pub fn study<S: Space>(
@@ -43,40 +49,38 @@ impl Forecast {
     ) -> f32 {
         let index = history.entries.len() - 1;
         let (from, to) = (&history.entries[index - 1], &history.entries[index]);
-        let (gap, chord, cut) = (to.span, to.chord, to.approach == Approach::Cut);
-        let interval = self.interval.unwrap_or(expected_interval);
+        let (gap, chord, cut) = (to.span, to.chord, to.approach.is_break());
+        let interval = self.interval().unwrap_or(expected_interval);
         let believable = chord.linear.length() * gap / interval <= 2.0 * self.top_speed;
         // Not every sender announces a rest; some just fall silent.
-        let silent = self.interval.is_some()
+        let silent = self.interval().is_some()
             && playback.is_some_and(|time| time - from.snapshot.time > SILENCE);
         let stood = from.approach == Approach::Direct && from.chord == Velocity::ZERO;
         let rested = from.snapshot.resting || (silent && (stood || believable));
         self.standing = chord == Velocity::ZERO;
-        if !from.snapshot.resting {
+        if !from.snapshot.resting && self.declared.is_none() {
             self.note_gap(gap);
         }
         if rested && gap > 1.5 * interval && !cut {
             history.connect(index, Approach::Belated { span: interval, believable });
         } else if !cut {
             self.top_speed = self.top_speed.max(chord.linear.length());
-            // It takes four snapshots to foresee an acceleration.
-            if index >= 4 && !silent {
+            // It takes four snapshots to foresee an acceleration, and a tiny gap is all rounding.
+            if index >= 4 && !silent && gap > 0.1 * interval {
                 let (travel, turn) = history.guess(index - 1);
                 self.position.learn(travel.value(gap), chord.linear * gap, gap);
                 self.rotation.learn(turn.value(gap), chord.angular * gap, gap);
             }
         }
-        if rested { 0.0 } else { gap - self.interval.unwrap_or(gap) }
+        if rested { 0.0 } else { (gap - self.interval().unwrap_or(gap)).max(0.0) }
     }
 
-    pub fn demand(&self, expected_interval: f32, max_extrapolation: f32) -> Demand {
-        let interval = self.interval.unwrap_or(expected_interval);
+    /// For how many seconds, up to `limit`, the motion can be extrapolated well.
+    pub fn horizon(&self, limit: f32) -> f32 {
         let foreseen =
             self.position.horizon(UNNOTICED_DISTANCE).min(self.rotation.horizon(UNNOTICED_ANGLE));
         // A shot that has landed surprised us, but is no reason to delay everything else.
-        let horizon =
-            if self.standing { max_extrapolation } else { max_extrapolation.min(foreseen) };
-        Demand { interval: interval.into(), exposure: (interval - horizon).into() }
+        if self.standing { limit } else { limit.min(foreseen) }
     }
 
     /// The interval is the lower median of the gaps, which a few lost snapshots do not move.
@@ -86,7 +90,7 @@ impl Forecast {
         let mut gaps = self.gaps;
         let known = gaps.iter().take_while(|&&gap| gap > 0.0).count();
         gaps[..known].sort_unstable_by(f32::total_cmp);
-        self.interval = known.checked_sub(1).map(|last| gaps[last / 2]);
+        self.measured = known.checked_sub(1).map(|last| gaps[last / 2]);
     }
 }
 

@@ -10,7 +10,7 @@ use crate::math::cubic::{Cubic, agreed};
 use crate::{Matrix, Space, Vector};
 
 /// The snapshots before the one being played that the curve depends on.
-const CONTEXT: usize = 3;
+pub(super) const CONTEXT: usize = 3;
 
 /// A spin that lands within this many radians of where it was heading has kept going.
 const STEADY_SPIN: f32 = 0.3;
@@ -22,9 +22,18 @@ pub(super) enum Approach {
     Direct,
     /// By a teleport.
     Cut,
+    /// By going over to another frame of reference.
+    Crossing,
     /// By waiting, and moving only for the last `span` seconds. Unless it is `believable`, the
     /// speed of that move says nothing of what follows.
     Belated { span: f32, believable: bool },
+}
+
+impl Approach {
+    /// Whether the two poses cannot be blended.
+    pub fn is_break(self) -> bool {
+        matches!(self, Self::Cut | Self::Crossing)
+    }
 }
 
 #[derive(Clone, Copy, Debug)]
@@ -77,10 +86,21 @@ impl<S: Space> History<S> {
         let entry = Entry { snapshot, approach: Approach::Cut, span: 0.0, chord: Velocity::ZERO };
         self.entries.insert(index, entry);
         for index in index.max(1)..self.entries.len().min(index + 2) {
-            let (from, to) = (&self.entries[index - 1].snapshot, &self.entries[index].snapshot);
-            let cut = to.cut || from.cuts != to.cuts;
-            self.connect(index, if cut { Approach::Cut } else { Approach::Direct });
+            self.join(index);
         }
+    }
+
+    /// Has the snapshot at `index`, which is not the first, reached as its counts say.
+    pub fn join(&mut self, index: usize) {
+        let (from, to) = (&self.entries[index - 1].snapshot, &self.entries[index].snapshot);
+        let approach = if to.cut || from.cuts != to.cuts || from.shifts() != to.shifts() {
+            Approach::Cut
+        } else if from.frame != to.frame {
+            Approach::Crossing
+        } else {
+            Approach::Direct
+        };
+        self.connect(index, approach);
     }
 
     /// Sets how the snapshot at `index`, which is not the first, is reached.
@@ -124,7 +144,7 @@ impl<S: Space> History<S> {
     pub fn curve(&self, time: f64, limit: f32) -> Option<Curve<S>> {
         let Some(index) = self.count_until(time).checked_sub(1) else {
             let first = &self.entries.front()?.snapshot;
-            return Some(Curve::still(f64::NEG_INFINITY, first.time, first.pose));
+            return Some(Curve::still(f64::NEG_INFINITY, first.time, first));
         };
         let from = &self.entries[index].snapshot;
         let Some(next) = self.entries.get(index + 1) else {
@@ -132,29 +152,42 @@ impl<S: Space> History<S> {
         };
         let end = next.snapshot.time;
         Some(match next.approach {
-            Approach::Direct => self.between(index, from.time),
-            Approach::Cut => self.beyond(index, end, limit),
+            Approach::Direct => self.between(index, from.time, limit),
+            Approach::Cut | Approach::Crossing => self.beyond(index, end, limit),
             Approach::Belated { span, .. } => match end - f64::from(span) {
-                start if time < start => Curve::still(from.time, start, from.pose),
-                start => self.between(index, start),
+                start if time < start => Curve::still(from.time, start, from),
+                start => self.between(index, start, limit),
             },
         })
     }
 
-    fn between(&self, index: usize, start: f64) -> Curve<S> {
+    fn between(&self, index: usize, start: f64, limit: f32) -> Curve<S> {
         let (from, to) = (&self.entries[index].snapshot, &self.entries[index + 1]);
         let origin = from.pose.leading_to(&to.snapshot.pose);
-        let travel = self.cubic(index, |velocity| velocity.linear);
+        let travel = if limit == 0.0 {
+            self.safe_travel(index)
+        } else {
+            self.cubic(index, |velocity| velocity.linear)
+        };
         let turn = self.cubic(index, |velocity| velocity.angular);
         let growth = (to.snapshot.pose.stretch - origin.stretch) * to.span.recip();
         let still = (travel, turn) == Default::default() && growth == S::Matrix::ZERO;
         let pace = if still { Pace::Still } else { Pace::Steady };
-        Curve { start, end: to.snapshot.time, origin, travel, turn, growth, pace }
+        Curve {
+            start,
+            end: to.snapshot.time,
+            origin,
+            travel,
+            turn,
+            growth,
+            pace,
+            frame: from.frame,
+        }
     }
 
     fn beyond(&self, index: usize, end: f64, limit: f32) -> Curve<S> {
         let from = &self.entries[index].snapshot;
-        let still = Curve::still(from.time, end, from.pose);
+        let still = Curve::still(from.time, end, from);
         let (travel, turn) = self.guess(index);
         if limit == 0.0 || (travel, turn) == Default::default() {
             return still;
@@ -183,6 +216,34 @@ impl<S: Space> History<S> {
         // With nothing before it, the curve is the parabola that the other end asks for.
         let start = start.unwrap_or(own.0 + (own.0 - end).capped(own.0.length()));
         Cubic::hermite(start, own.0, end, own.1)
+    }
+
+    /// The travel to the next snapshot that passes no wall which the body stopped at or slid along.
+    ///
+    /// It leaves the straight line only if the path turns the same way, in one plane, at both ends,
+    /// and only as far as the milder turn asks. That keeps its control points inside any such wall.
+    fn safe_travel(&self, index: usize) -> Cubic<S::Vector> {
+        let to = &self.entries[index + 1];
+        let (chord, squared) = (to.chord.linear, to.chord.linear.length_squared());
+        if to.approach != Approach::Direct || !squared.is_normal() {
+            return Cubic::line(chord);
+        }
+        // How each end's velocity differs from the chord, and the part of that at right angles.
+        let [(leaving, out), (arriving, back)] = [index, index + 2].map(|neighbour| {
+            let neighbour = self.chord(neighbour, 0, |velocity| velocity.linear);
+            let change = tangent((chord, to.span), neighbour).unwrap_or(chord) - chord;
+            let along = change.dot(chord) / squared;
+            let kept = (0.5 / along.abs()).min(1.0);
+            (change * kept, (change - chord * along) * kept)
+        });
+        let (out_size, back_size) = (out.length(), back.length());
+        if (out / out_size).distance(-back / back_size) < 1e-3 {
+            let milder = out_size.min(back_size);
+            let (start, end) = (leaving * (milder / out_size), arriving * (milder / back_size));
+            Cubic::hermite(chord + start, chord, chord + end, to.span)
+        } else {
+            Cubic::line(chord)
+        }
     }
 
     /// The travel and turn that are likely to follow the snapshot at `index`.

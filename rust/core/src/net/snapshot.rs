@@ -8,7 +8,10 @@ use crate::{Affine, Matrix, Pose, Space, Vector};
 pub(super) const SAME_INSTANT: f64 = 1e-4;
 
 /// Beyond this a stamp cannot resolve [`SAME_INSTANT`].
-const LARGEST_TIME: f64 = 1e11;
+pub(super) const LARGEST_TIME: f64 = 1e11;
+
+/// Packets carry only the lowest bits of the count of teleports.
+pub(super) const CUTS_BITS: u32 = 5;
 
 /// Keeps the square of every derived acceleration finite.
 const LARGEST_VALUE: f32 = 1e9;
@@ -43,11 +46,54 @@ pub struct Snapshot<S: Space> {
     pub cut: bool,
     /// The body stands still, and the sender may say no more until it moves.
     pub resting: bool,
+    pub frame: Frame,
+    /// The seconds from one snapshot to the next, if the sender says so.
+    pub interval: Option<f32>,
+    /// A sender that keeps none has its shifts and restarts told by their size.
+    pub counts: Option<Counts>,
+}
+
+/// Stands for the node in whose space a pose is. Only its keeper knows which node that is.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Frame(pub u8);
+
+impl Frame {
+    /// The body's parent on the peer that plays it, whichever that is.
+    pub const PARENT: Self = Self(u8::MAX);
+}
+
+impl Default for Frame {
+    fn default() -> Self {
+        Self::PARENT
+    }
+}
+
+/// Wrapping counts of what has changed the meaning of a sender's numbers.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct Counts {
+    /// The origin shifts that have moved this body.
+    pub shifts: u8,
+    /// The times that the sender's stamps have begun anew.
+    pub restarts: u16,
 }
 
 impl<S: Space> Snapshot<S> {
     pub fn new(time: f64, pose: Pose<S>) -> Self {
-        Self { time, pose, velocity: None, cuts: 0, cut: false, resting: false }
+        Self {
+            time,
+            pose,
+            velocity: None,
+            cuts: 0,
+            cut: false,
+            resting: false,
+            frame: Frame::PARENT,
+            interval: None,
+            counts: None,
+        }
+    }
+
+    pub(super) fn shifts(&self) -> u8 {
+        self.counts.map_or(0, |counts| counts.shifts)
     }
 
     /// Whether every number is finite, and small enough to compute with.
@@ -71,6 +117,9 @@ pub enum Dropped {
     Duplicate,
     FarFuture,
     Flood,
+    TooLarge,
+    NotData,
+    NoReference,
 }
 
 /// The cause and the cure.
@@ -93,6 +142,15 @@ impl fmt::Display for Dropped {
                  SmoothClock of its own"
             }
             Self::Flood => "more arrived than the buffer holds. Lower the sender's rate",
+            Self::NoReference => {
+                "it is relative to a node that is not here. Give that node the same path from the \
+                 body on every peer"
+            }
+            Self::TooLarge => "it is too large or too deeply nested. Send such a value by an RPC",
+            Self::NotData => {
+                "it is not plain data. Send a name or a path in place of an object, an RID, a \
+                 callable or a signal"
+            }
         })
     }
 }

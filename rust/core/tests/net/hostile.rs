@@ -1,7 +1,7 @@
 //! Snapshots that no honest sender makes.
 
 use smooth_core::math::rng::Rng;
-use smooth_core::net::{Dropped, Snapshot};
+use smooth_core::net::{Counts, Dropped, Frame, Snapshot};
 use smooth_core::{Affine, Space, Vector};
 
 use crate::codec::random;
@@ -60,18 +60,27 @@ fn any_sequence_gives_finite_poses<S: Space>() {
     let mut rng = Rng::new(5);
     for _ in 0..300 {
         let Rig { mut clock, mut track, .. } = Rig::<S>::default();
+        let counted = rng.chance(0.5);
         let magnitude = |rng: &mut Rng, low: f64, high: f64| 10f64.powf(rng.uniform(low, high));
         for _ in 0..300 {
             let mut snapshot = Snapshot { cuts: 0, cut: rng.chance(0.1), ..random::<S>(&mut rng) };
             snapshot.time = clock.now() + rng.uniform(-1.0, 1.0) * magnitude(&mut rng, -4.0, 1.5);
             snapshot.pose.position =
                 snapshot.pose.position * magnitude(&mut rng, -30.0, 6.0) as f32;
+            if counted {
+                let (shifts, restarts) = (rng.bits() as u8 % 4, rng.chance(0.02).into());
+                snapshot.counts = Some(Counts { shifts, restarts });
+                snapshot.frame = Frame(rng.chance(0.2).into());
+                snapshot.interval = Some(magnitude(&mut rng, -3.0, 1.0) as f32);
+            }
             let _ = track.receive(&mut clock, snapshot);
             match rng.bits() % 40 {
                 0 => track.shift(&clock, &random::<S>(&mut rng).pose.affine()),
                 1 => track.set_max_extrapolation(magnitude(&mut rng, -9.0, 1.0) as f32),
                 2 => clock.advance(magnitude(&mut rng, 0.0, 9.0)),
-                3..20 => clock.advance(magnitude(&mut rng, -5.0, 0.0)),
+                3 => track.set_max_extrapolation(0.0),
+                4..8 => track.finish_crossing(Some(random::<S>(&mut rng).pose.affine())),
+                8..24 => clock.advance(magnitude(&mut rng, -5.0, 0.0)),
                 _ => {}
             }
             if let Some((pose, velocity)) = track.motion(&clock) {

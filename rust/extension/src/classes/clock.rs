@@ -9,9 +9,8 @@ use godot::prelude::*;
 
 use super::clock_settings;
 use super::receiver::Receiver;
-use crate::engine::{on_main_thread, report};
+use crate::engine::{lock, on_main_thread, report};
 use crate::replication::clocks::{self, ClockClass, SharedClock};
-use crate::replication::lock;
 use crate::replication::timeline::{self, SharedTimeline};
 use crate::runtime::heartbeat;
 

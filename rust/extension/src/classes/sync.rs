@@ -1,7 +1,10 @@
 //! The `SmoothSync2D` and `SmoothSync3D` classes, from one text.
+//!
+//! Whatever can report an error or move the body runs with no borrow of the node.
 
 use std::sync::Mutex;
 
+use godot::classes::MultiplayerSynchronizer;
 use godot::classes::notify::NodeNotification;
 use godot::prelude::*;
 use godot::register::info::{PropertyInfo, PropertyUsageFlags};
@@ -10,14 +13,14 @@ use smooth_core::{Dim2, Dim3};
 
 use super::clock::{self, SmoothClock};
 use super::receiver::Receiver;
-use crate::engine::Twin;
+use crate::engine::{Twin, find, lock};
 use crate::replication::api::{Api, sync_node_of};
 use crate::replication::stream::SharedStream;
-use crate::replication::{lock, warnings};
+use crate::replication::warnings;
 use crate::runtime::{hear_playback, heartbeat};
 
 macro_rules! sync_class {
-    ($(#$doc:tt)* $class:ident: $space:ident, $transform:ident, $vector:ident, $spin:ident) => {
+    ($(#$doc:tt)* $class:ident: $space:ident, $node:ident, $transform:ident, $vector:ident, $spin:ident, $length:literal) => {
         $(#$doc)*
         #[derive(GodotClass)]
         #[class(init, tool, base = Node)]
@@ -34,6 +37,20 @@ macro_rules! sync_class {
             #[var(get, set, usage_flags = [NONE])]
             state: PhantomVar<PackedByteArray>,
 
+            /// Properties that are played back on the same timeline as the pose, each as a path from
+            /// the body: `Head:rotation` or `.:health`. Floats, vectors, colours and the like are
+            /// blended. Anything else changes when playback reaches its tick, and is never lost.
+            /// The list has to be the same on every peer.
+            #[export]
+            #[var(get, set)]
+            properties: PhantomVar<Array<NodePath>>,
+
+            /// The id of a peer that moves this body itself, ahead of the authority. There nothing
+            /// is played back or frozen, and snapshots come as `snapshot_received`. 0 is none.
+            #[export(range = (0.0, 1.0, 1.0, or_greater, hide_slider))]
+            #[var(get, set)]
+            predicted_by: PhantomVar<i64>,
+
             /// Snapshots a second, rounded to whole physics ticks. A body at rest sends none.
             #[export_group(name = "Sending")]
             #[export(range = (1.0, 120.0, 0.1, or_greater, suffix = "Hz"))]
@@ -46,8 +63,27 @@ macro_rules! sync_class {
             #[var(get = is_sending_velocity, set)]
             send_velocity: PhantomVar<bool>,
 
+            /// The step that positions are rounded to on the wire, which halves the bytes. Rotation
+            /// is then good to a quarter of a degree. 0 is exact, and so is a body at rest.
+            #[export(range = (0.0, 1.0, 0.0001, or_greater, suffix = $length))]
+            #[var(get, set)]
+            precision: PhantomVar<f64>,
+
+            /// On the authority, the node in whose space the pose is sent, such as the ship that
+            /// the body stands on. Left empty, it is the parent. It may change at any time.
+            #[export]
+            #[var(get, set)]
+            relative_to: PhantomVar<Option<Gd<$node>>>,
+
+            /// The synchronizer that decides which peers get snapshots. Left empty, any of the
+            /// sender's own on the body does, or else on the nearest ancestor that has one.
+            #[export]
+            #[var(get, set)]
+            visibility_source: PhantomVar<Option<Gd<MultiplayerSynchronizer>>>,
+
             /// For how long the motion is continued when snapshots are late; braking takes the
-            /// body a fifth further. At 0 it never runs past the newest snapshot, and waits there.
+            /// body a fifth further. At 0 it waits at the newest snapshot, and never passes a wall
+            /// that it stopped at.
             #[export_group(name = "Playback")]
             #[export(range = (0.0, 1.0, 0.01, or_greater, suffix = "s"))]
             #[var(get, set)]
@@ -99,6 +135,11 @@ macro_rules! sync_class {
 
         #[godot_api]
         impl $class {
+            /// On the peer named by `predicted_by`: the authority had the body at this local
+            /// `transform` at its `time`. A snapshot that a newer one has overtaken is left out.
+            #[signal]
+            fn snapshot_received(time: f64, transform: $transform);
+
             /// Adds a snapshot from a server that is not Godot. `time` is the sender's, in seconds
             /// from any origin, and `transform` is the body's local one. Order does not matter.
             #[func(gd_self)]
@@ -148,11 +189,76 @@ macro_rules! sync_class {
                 self.api().playback_velocity()
             }
 
-            /// The body's local transform at a time of the sender's. Snapshots are kept for a
-            /// second after they were played; an earlier time gives the oldest.
+            /// The sender's time that this body shows. It is the clock's `playback_time`, unless the
+            /// body needs a longer delay than the others and trails them.
+            #[func]
+            fn get_playback_time(&self) -> f64 {
+                self.api().playback_time()
+            }
+
+            /// The body's local transform at a time of the sender's, up to a second back; an earlier
+            /// time gives the oldest. On the authority, it is what the other peers drew for that time.
             #[func(gd_self)]
-            fn sample(this: impl Receiver<Self>, time: f64) -> $transform {
-                Self::released(this, |api| api.sample(time))
+            fn sample(this: Gd<Self>, time: f64) -> $transform {
+                Self::unbound(this, |api| api.sample("sample", time, false))
+            }
+
+            /// Like `sample()`, but global. Whatever the body rode on is taken back to that time too,
+            /// if the same authority sends it.
+            #[func(gd_self)]
+            fn sample_global(this: Gd<Self>, time: f64) -> $transform {
+                Self::unbound(this, |api| api.sample("sample_global", time, true))
+            }
+
+            #[func]
+            fn get_properties(&self) -> Array<NodePath> {
+                self.api().properties()
+            }
+
+            #[func]
+            fn set_properties(&self, properties: Array<NodePath>) {
+                self.api().set_properties(properties);
+            }
+
+            #[func]
+            fn get_predicted_by(&self) -> i64 {
+                lock(&self.stream).predicted_by.into()
+            }
+
+            #[func(gd_self)]
+            fn set_predicted_by(this: impl Receiver<Self>, peer: i64) {
+                Self::released(this, |api| api.set_predicted_by(peer));
+                hear_playback();
+            }
+
+            #[func]
+            fn get_precision(&self) -> f64 {
+                lock(&self.stream).precision
+            }
+
+            #[func(gd_self)]
+            fn set_precision(this: impl Receiver<Self>, step: f64) {
+                Self::released(this, |api| api.set_precision(step));
+            }
+
+            #[func]
+            fn get_relative_to(&self) -> Option<Gd<$node>> {
+                lock(&self.stream).relative_to.and_then(find)
+            }
+
+            #[func(gd_self)]
+            fn set_relative_to(this: impl Receiver<Self>, node: Option<Gd<$node>>) {
+                Self::released(this, |api| api.set_relative_to(node.map(Gd::upcast)));
+            }
+
+            #[func]
+            fn get_visibility_source(&self) -> Option<Gd<MultiplayerSynchronizer>> {
+                lock(&self.stream).visibility_source.and_then(find)
+            }
+
+            #[func]
+            fn set_visibility_source(&self, source: Option<Gd<MultiplayerSynchronizer>>) {
+                self.api().set_visibility_source(source.map(|source| source.instance_id()));
             }
 
             #[func]
@@ -167,7 +273,7 @@ macro_rules! sync_class {
 
             #[func]
             fn get_state(&self) -> PackedByteArray {
-                self.api().state()
+                self.api().state().into()
             }
 
             #[func(gd_self)]
@@ -223,10 +329,10 @@ macro_rules! sync_class {
             }
 
             /// Inside the tree this takes no borrow of the node, whose release is a system call.
-            fn unbound(this: Gd<Self>, work: impl FnOnce(Api<'_, $space>)) {
+            fn unbound<R>(this: Gd<Self>, work: impl FnOnce(Api<'_, $space>) -> R) -> R {
                 let id = this.instance_id();
                 match sync_node_of(id) {
-                    Some(member) => work(Api { id, stream: &member.stream }),
+                    Some(sync) => work(Api { id, stream: &sync.stream }),
                     None => Self::released(this, work),
                 }
             }
@@ -243,7 +349,7 @@ sync_class! {
     ///
     /// Add it under the body, in the same scene on every peer; nothing else needs setting up. During
     /// playback a rigid body is frozen as kinematic, and scripts still run. Per-peer visibility
-    /// follows the body's `MultiplayerSynchronizer`, if it has one.
+    /// follows the sender's `MultiplayerSynchronizer`s on the body or above it.
     ///
     /// ```gdscript
     /// extends CharacterBody2D
@@ -254,7 +360,7 @@ sync_class! {
     ///     position = at
     ///     sync.teleport()
     /// ```
-    SmoothSync2D: Dim2, Transform2D, Vector2, f32
+    SmoothSync2D: Dim2, Node2D, Transform2D, Vector2, f32, "px"
 }
 
 sync_class! {
@@ -262,7 +368,7 @@ sync_class! {
     ///
     /// Add it under the body, in the same scene on every peer; nothing else needs setting up. During
     /// playback a rigid body is frozen as kinematic, and scripts still run. Per-peer visibility
-    /// follows the body's `MultiplayerSynchronizer`, if it has one.
+    /// follows the sender's `MultiplayerSynchronizer`s on the body or above it.
     ///
     /// ```gdscript
     /// extends CharacterBody3D
@@ -273,5 +379,5 @@ sync_class! {
     ///     position = at
     ///     sync.teleport()
     /// ```
-    SmoothSync3D: Dim3, Transform3D, Vector3, Vector3
+    SmoothSync3D: Dim3, Node3D, Transform3D, Vector3, Vector3, "m"
 }

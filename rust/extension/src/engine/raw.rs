@@ -287,6 +287,29 @@ impl<D: Dimension> Handle<D> {
     }
 }
 
+/// Any node, which may have been freed, for reading its multiplayer authority and nothing else.
+pub struct AuthorityHandle(Handle<smooth_core::Dim3>);
+
+impl AuthorityHandle {
+    /// `node` must be alive, as for any use of a `Gd`.
+    pub fn of_node(node: &Gd<Node>) -> Self {
+        let (id, object) = (node.instance_id(), node.obj_sys());
+        let alive_at = Cell::new(FREED.load(Acquire));
+        count_destruction(object);
+        Self(Handle { id, object, alive_at, is_writable: false, dimension: PhantomData })
+    }
+
+    #[inline]
+    pub fn get(&self) -> Option<i32> {
+        static METHOD: OnceLock<Method> = OnceLock::new();
+        let method =
+            METHOD.get_or_init(|| Method::find("Node", "get_multiplayer_authority", 3_905_245_786));
+        // SAFETY: the object is alive by the invariant, and is a node. The method takes nothing, and
+        // the engine returns every integer as 64 bits.
+        Some(unsafe { method.call::<i64>(self.0.object()?, &[]) } as i32)
+    }
+}
+
 /// Asks the processor to start loading `bytes` from `start`. Only a hint: any address will do.
 #[inline]
 pub fn prefetch<T>(start: *const T, bytes: usize) {

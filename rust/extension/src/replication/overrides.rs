@@ -1,74 +1,127 @@
 //! Switches off what would fight playback for a body, and back on.
+//!
+//! A copy of the body must not keep these changes. So the body carries the authored values as
+//! metadata meanwhile, and a copy, which gets that too, is put right from it.
 
+use godot::classes::IResource;
 use godot::classes::node::PhysicsInterpolationMode;
 use godot::classes::rigid_body_3d::FreezeMode;
 use godot::prelude::*;
 use smooth_core::net::Velocity;
 
 use crate::engine::body::{self, Physics};
-use crate::engine::{Dimension, Twin};
+use crate::engine::{Dimension, Twin, find, walk};
 
-/// The properties that were changed, with their old values, in the order of the change.
-pub struct Overrides(Vec<(&'static str, Variant)>);
+const AUTHORED: &str = "_smooth_authored";
+
+/// A body's own values of the properties that playback has changed.
+#[derive(GodotClass)]
+#[class(init, internal, tool, base = Resource)]
+struct SmoothAuthored {
+    #[var(usage_flags = [STORAGE])]
+    values: VarDictionary,
+    base: Base<Resource>,
+}
+
+#[godot_api]
+impl IResource for SmoothAuthored {
+    /// A scene that was packed during playback has just been instantiated.
+    fn setup_local_to_scene(&mut self) {
+        let (root, values) = (self.base().get_local_scene(), self.values.clone());
+        let this = self.to_gd().to_variant();
+        let _released = self.base_mut();
+        let mut owners = Vec::new();
+        root.into_iter().for_each(|root| {
+            walk(root, |node| {
+                if node.has_meta(AUTHORED) && node.get_meta(AUTHORED) == this {
+                    owners.push(node.instance_id());
+                }
+                true
+            });
+        });
+        owners.into_iter().for_each(|body| restore(body, &values));
+    }
+}
+
+/// The changes that have been made to a body.
+pub struct Overrides {
+    body: InstanceId,
+    authored: VarDictionary,
+}
 
 impl Overrides {
     /// May run a script.
-    pub fn take<D: Dimension>(body: &Gd<Node>) -> Self {
+    pub fn apply<D: Dimension>(body: InstanceId) -> Self {
         // The body is written every frame, so the engine's own interpolation would only delay it.
         let mut wanted =
             vec![("physics_interpolation_mode", PhysicsInterpolationMode::OFF.to_variant())];
-        if is_a::<D>(body, "RigidBody") {
+        if find::<D::RigidBody>(body).is_some() {
             // A kinematic body would hand its velocity to whatever stands on it, for ever.
-            wanted.push((
-                "linear_velocity",
-                D::EngineVector::from_core(Default::default()).to_variant(),
-            ));
-            wanted.push((
-                "angular_velocity",
-                D::EngineSpin::from_core(Default::default()).to_variant(),
-            ));
+            wanted.extend(velocities::<D>(Velocity::ZERO));
             // The modes have the same numbers in 2D.
             wanted.push(("freeze_mode", FreezeMode::KINEMATIC.to_variant()));
             wanted.push(("freeze", true.to_variant()));
-        } else if is_a::<D>(body, "AnimatableBody") {
+        } else if find::<Node>(body)
+            .is_some_and(|node| node.is_class(&format!("AnimatableBody{}", D::SUFFIX)))
+        {
             // It would take back each write until the next tick.
             wanted.push(("sync_to_physics", false.to_variant()));
         }
-        let old =
-            Self(wanted.iter().map(|&(property, _)| (property, body.get(property))).collect());
-        set_all(body, wanted);
-        old
+        let mut authored = VarDictionary::new();
+        if let Some(mut node) = find::<Node>(body) {
+            // They are put back in the reverse order of the changes.
+            wanted
+                .iter()
+                .rev()
+                .for_each(|&(property, _)| authored.set(property, &node.get(property)));
+            let mut note = SmoothAuthored::new_gd();
+            note.bind_mut().values = authored.clone();
+            note.set_local_to_scene(true);
+            node.set_meta(AUTHORED, &note.to_variant());
+        }
+        wanted.iter().for_each(|(property, value)| set(body, property, value));
+        Self { body, authored }
     }
 
     /// Gives the body back, moving at a global `velocity` if it has one of its own. May run a script.
-    pub fn release<D: Physics>(self, body: &Gd<Node>, velocity: Option<Velocity<D>>) {
-        let mut values: Vec<_> = self.0.into_iter().rev().collect();
-        if let Some(Velocity { linear, angular }) = velocity {
-            let linear = D::EngineVector::from_core(linear).to_variant();
-            if is_a::<D>(body, "RigidBody") {
-                values.push(("linear_velocity", linear));
-                values.push(("angular_velocity", D::EngineSpin::from_core(angular).to_variant()));
-            } else if is_a::<D>(body, "CharacterBody") {
-                values.push(("velocity", linear));
+    pub fn undo<D: Physics>(self, velocity: Option<Velocity<D>>) {
+        restore(self.body, &self.authored);
+        if let Some(velocity) = velocity {
+            let [linear, angular] = velocities::<D>(velocity);
+            if find::<D::RigidBody>(self.body).is_some() {
+                [linear, angular]
+                    .iter()
+                    .for_each(|(property, value)| set(self.body, property, value));
+            } else if find::<D::CharacterBody>(self.body).is_some() {
+                set(self.body, "velocity", &linear.1);
             }
         }
-        set_all(body, values);
-        if body.is_instance_valid()
-            && let Ok(body) = body.clone().try_cast()
-        {
-            body::resume_from_node::<D>(&body);
-        }
+        find(self.body).inspect(body::resume_from_node::<D>);
     }
 }
 
-fn is_a<D: Dimension>(body: &Gd<Node>, kind: &str) -> bool {
-    body.is_instance_valid() && body.is_class(&format!("{kind}{}", D::SUFFIX))
+/// Puts right a body that is not being played back, if it is a copy of one that was. May run a script.
+pub fn restore_copy(body: InstanceId) {
+    if let Some(node) = find::<Node>(body).filter(|node| node.has_meta(AUTHORED))
+        && let Ok(note) = node.get_meta(AUTHORED).try_to::<Gd<SmoothAuthored>>()
+    {
+        let values = note.bind().values.clone();
+        restore(body, &values);
+    }
 }
 
-fn set_all(body: &Gd<Node>, values: Vec<(&str, Variant)>) {
-    for (property, value) in values {
-        if body.is_instance_valid() {
-            body.clone().set(property, &value);
-        }
-    }
+fn restore(body: InstanceId, authored: &VarDictionary) {
+    find::<Node>(body).into_iter().for_each(|mut node| node.remove_meta(AUTHORED));
+    authored.iter_shared().for_each(|(property, value)| set(body, &property.to_string(), &value));
+}
+
+fn velocities<D: Dimension>(velocity: Velocity<D>) -> [(&'static str, Variant); 2] {
+    [
+        ("linear_velocity", D::EngineVector::from_core(velocity.linear).to_variant()),
+        ("angular_velocity", D::EngineSpin::from_core(velocity.angular).to_variant()),
+    ]
+}
+
+fn set(body: InstanceId, property: &str, value: &Variant) {
+    find::<Node>(body).into_iter().for_each(|mut node| node.set(property, value));
 }

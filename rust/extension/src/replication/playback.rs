@@ -1,257 +1,277 @@
-//! A member that plays: it holds its body and writes a pose to it every frame.
+//! A node that plays: it takes its body over, and writes a pose to it every frame.
+//!
+//! A frame works out all poses first, with no call into the engine, and then writes them: those in
+//! their parent's space, those in another node's once that has been written, and then the values.
 
 use std::cell::{Cell, RefCell};
 use std::sync::Arc;
+use std::sync::atomic::{AtomicU32, Ordering};
 
-use godot::prelude::*;
-use smooth_core::is_usable;
-use smooth_core::net::{Leap, Velocity};
-use smooth_core::{Affine, Pose};
+use smooth_core::net::{Frame, Leap, Reading, Velocity};
+use smooth_core::{Pose, Rotation, is_usable};
 
-use super::lock;
 use super::news::{News, tell};
 use super::overrides::Overrides;
+use super::reference::{lineage, map_at};
 use super::registry::Replicated;
+use super::shifts::Shift;
 use super::sync_node::SyncNode;
 use super::timeline::SharedTimeline;
-use crate::engine::body;
-use crate::engine::raw::Handle;
-use crate::engine::{Dimension, Twin};
+use crate::engine::{Dimension, Twin, body, find, lock};
+
+/// How many streams, on any thread, have begun to play by being pushed to.
+static FIRST_PUSHES: AtomicU32 = AtomicU32::new(0);
+
+pub fn note_first_push() {
+    FIRST_PUSHES.fetch_add(1, Ordering::Release);
+}
 
 /// What a frame has to do to the body.
-#[derive(Clone, Copy, PartialEq)]
+#[derive(Clone, Copy, Default, PartialEq)]
 enum Task {
+    #[default]
     None,
     Write,
     Leap(Leap),
+    /// Its pose is in another node's space, or has just left that.
+    Relative,
     /// It is to be taken over, given back or shifted first.
     Rearrange,
 }
 
+#[derive(Default)]
 #[repr(C)] // Keeps what every frame reads together.
 pub struct Playback<D: Dimension> {
-    held: Cell<bool>,
-    /// `shift` is set.
-    shifted: Cell<bool>,
+    playing: Cell<bool>,
+    /// `shift` is waiting.
+    pub shifted: Cell<bool>,
     /// `written` is set.
     has_written: Cell<bool>,
+    has_values: Cell<bool>,
     task: Cell<Task>,
     /// The last frame found the body in motion, and nothing that a tick must attend to.
     pub cruising: Cell<bool>,
-    handle: Handle<D>,
+    /// A frame found nothing to play when [`FIRST_PUSHES`] was this, and nothing has changed since.
+    idle_at: Cell<Option<u32>>,
     written: Cell<D::EngineTransform>,
-    hold: RefCell<Option<Overrides>>,
-    /// The velocity, in the parent's space, that the body is to be given back with.
-    pub parting_velocity: Cell<Option<Velocity<D>>>,
-    /// The parent's global transform, as of a moment ago.
-    parent_was: Cell<D::Affine>,
-    /// This frame's origin shift, global and in the parent's space.
-    shift: Cell<(D::Affine, D::Affine)>,
+    overrides: RefCell<Option<Overrides>>,
+    /// The velocity that the body is to be given back with, and its frame.
+    pub parting_velocity: Cell<Option<(Velocity<D>, Frame)>>,
+    pub shift: Shift<D>,
 }
 
 impl<D: Dimension> Playback<D> {
-    pub fn new(body: &Gd<D::Node>) -> Self {
-        Self {
-            held: Cell::new(false),
-            shifted: Cell::new(false),
-            has_written: Cell::new(false),
-            handle: Handle::of_node(body),
-            task: Cell::new(Task::None),
-            cruising: Cell::new(false),
-            written: Cell::default(),
-            hold: RefCell::new(None),
-            parting_velocity: Cell::new(None),
-            parent_was: Cell::new(D::Affine::IDENTITY),
-            shift: Cell::new((D::Affine::IDENTITY, D::Affine::IDENTITY)),
-        }
+    #[inline]
+    pub fn is_playing(&self) -> bool {
+        self.playing.get()
     }
 
-    #[inline]
-    pub fn is_held(&self) -> bool {
-        self.held.get()
+    /// Has the next tick and frame look at everything again.
+    pub fn disturb(&self) {
+        self.cruising.set(false);
+        self.idle_at.set(None);
     }
 }
 
-/// The epoch and playback time of the timeline last asked, which is nearly always the next too.
+/// The reading of the timeline last asked, which is nearly always the next too.
 #[derive(Default)]
-pub struct ClockCache(Option<(SharedTimeline, u32, Option<f64>)>);
+pub struct Readings(Option<(SharedTimeline, Reading)>);
 
-impl ClockCache {
+impl Readings {
     #[inline]
-    fn read(&mut self, timeline: &SharedTimeline) -> (u32, Option<f64>) {
-        self.0.take_if(|(cached, ..)| !Arc::ptr_eq(cached, timeline));
-        let (_, epoch, time) = self.0.get_or_insert_with(|| {
-            let clock = &lock(timeline).clock;
-            (timeline.clone(), clock.epoch(), clock.playback_time())
-        });
-        (*epoch, *time)
+    fn of(&mut self, timeline: &SharedTimeline) -> &Reading {
+        self.0.take_if(|(cached, _)| !Arc::ptr_eq(cached, timeline));
+        &self.0.get_or_insert_with(|| (timeline.clone(), lock(timeline).clock.reading())).1
     }
 }
 
 impl<D: Replicated> SyncNode<D> {
-    /// Works out this frame's pose. It calls nothing in the engine, so that the loop over all
-    /// members stays tight. Returns whether [`Self::apply`] has anything to do.
+    /// Spares a frame the streams of all the bodies that only send.
     #[inline]
-    pub fn prepare(&self, clocks: &mut ClockCache) -> bool {
-        let (playback, stream) = (&self.playback, &mut *lock(&self.stream));
-        let mut cruising = false;
-        let task = if playback.shifted.get() || stream.plays() != playback.held.get() {
-            Task::Rearrange
-        } else if playback.held.get() {
-            let (epoch, time) = clocks.read(&stream.timeline);
-            stream.track.play(epoch, time).map_or(Task::None, |pose| {
-                playback.written.set(Twin::from_core(pose.affine()));
-                playback.has_written.set(true);
-                cruising = !stream.track.is_settled() && stream.is_plain();
-                stream.track.take_leap().map_or(Task::Write, Task::Leap)
-            })
-        } else {
-            Task::None
-        };
-        playback.cruising.set(cruising);
-        playback.task.set(task);
-        task != Task::None
+    pub fn may_play(&self) -> bool {
+        self.playback.idle_at.get() != Some(FIRST_PUSHES.load(Ordering::Acquire))
     }
 
-    /// Does what [`Self::prepare`] found. May run a script.
+    /// Works out this frame's pose. Returns whether [`Self::apply`] has anything to do.
     #[inline]
-    pub fn apply(&self) {
+    pub fn prepare(&self, readings: &mut Readings) -> bool {
+        let pushes = FIRST_PUSHES.load(Ordering::Acquire);
+        let (playback, stream) = (&self.playback, &mut *lock(&self.stream));
+        let mut cruising = false;
+        let task = if playback.shifted.get() || stream.plays() != playback.playing.get() {
+            Task::Rearrange
+        } else if playback.playing.get() {
+            let reading = readings.of(&stream.timeline);
+            let pose = stream.track.play(reading);
+            if let Some(properties) = &mut stream.properties {
+                properties.play(reading.epoch, stream.track.shown_time());
+            }
+            let track = &mut stream.track;
+            if !stream.references.is_parent(track.frame()) || track.crossing().is_some() {
+                Task::Relative
+            } else if let Some(pose) = pose {
+                playback.written.set(Twin::from_core(pose.affine()));
+                playback.has_written.set(true);
+                let task = track.take_leap().map_or(Task::Write, Task::Leap);
+                cruising = !track.is_settled() && stream.is_plain() && stream.properties.is_none();
+                task
+            } else {
+                Task::None
+            }
+        } else {
+            playback.idle_at.set(Some(pushes));
+            Task::None
+        };
+        let has_values = stream.properties.as_ref().is_some_and(|all| all.has_shown());
+        playback.has_values.set(has_values);
+        playback.cruising.set(cruising);
+        playback.task.set(task);
+        task != Task::None || has_values
+    }
+
+    /// Does what [`Self::prepare`] found, and returns whether that was all. May run a script.
+    #[inline]
+    pub fn apply(&self) -> bool {
         match self.playback.task.replace(Task::None) {
             Task::None => {}
-            Task::Write => self.playback.handle.set_local(&self.playback.written.get()),
+            Task::Write => self.body.set_local(&self.playback.written.get()),
             Task::Leap(leap) => self.leap(leap),
-            Task::Rearrange => self.rearrange(),
+            Task::Relative => {
+                self.playback.task.set(Task::Relative);
+                return false;
+            }
+            Task::Rearrange => return self.rearrange(),
         }
+        !self.playback.has_values.get()
+    }
+
+    /// Writes a pose that is not in the parent's space. May run a script.
+    pub fn apply_relative(&self) {
+        if self.playback.task.replace(Task::None) != Task::Relative || !self.is_present() {
+            return;
+        }
+        let (frame, crossing, nodes) = {
+            let stream = lock(&self.stream);
+            let (frame, crossing) = (stream.track.frame(), stream.track.crossing());
+            let left = crossing.map_or(frame, |(left, _)| left);
+            (frame, crossing, [frame, left, Frame::PARENT].map(|at| stream.references.node(at)))
+        };
+        let registry = D::registry();
+        let movers =
+            nodes.into_iter().flat_map(lineage::<D>).flat_map(|node| registry.on_body(node));
+        movers.for_each(|mover| mover.apply_relative());
+        if !self.playback.playing.get() {
+            return;
+        }
+        if let Some((left, age)) = crossing {
+            let by = map_at(&self.stream, left, frame, &|mover| mover.shown_ago(age as f32));
+            lock(&self.stream).track.finish_crossing(by);
+        }
+        let (local, leap) = {
+            let stream = &mut *lock(&self.stream);
+            let Some((pose, _)) = stream.track.last_motion() else { return };
+            let Some(to_local) = stream.references.map(frame, Frame::PARENT) else { return };
+            (Twin::from_core(to_local * pose.affine()), stream.track.take_leap())
+        };
+        self.playback.written.set(local);
+        self.playback.has_written.set(true);
+        match leap {
+            Some(leap) => self.leap(leap),
+            None if self.body.local() != Some(local) => self.body.set_local(&local),
+            None => {}
+        }
+    }
+
+    /// May run a script.
+    pub fn apply_values(&self) {
+        if self.playback.has_values.take() && self.is_present() {
+            super::properties::write(&self.stream, self.id, self.body.id());
+        }
+    }
+
+    /// The pose that was drawn a moment ago, if this node plays.
+    fn shown_ago(&self, seconds: f32) -> Option<(Pose<D>, Frame)> {
+        let track = &lock(&self.stream).track;
+        let (pose, Velocity { linear, angular }) = track.last_motion()?;
+        let (position, rotation) =
+            (pose.position - linear * seconds, pose.rotation.turned(angular * -seconds));
+        self.playback.playing.get().then_some((Pose { position, rotation, ..pose }, track.frame()))
     }
 
     #[cold]
-    fn rearrange(&self) {
+    fn rearrange(&self) -> bool {
         self.confirm_shift();
         let plays = lock(&self.stream).plays();
-        self.set_held(plays);
-        let ready = self.is_present() && self.prepare(&mut ClockCache::default());
-        if ready && self.playback.task.get() != Task::Rearrange {
-            self.apply();
-        }
+        self.set_playing(plays);
+        let ready = self.is_present() && self.prepare(&mut Readings::default());
+        !ready || self.playback.task.get() == Task::Rearrange || self.apply()
     }
 
     #[cold]
     fn leap(&self, leap: Leap) {
-        let before = D::global(&self.body);
-        self.playback.handle.set_local(&self.playback.written.get());
-        if !self.is_present() {
-            return;
-        }
-        let after = D::global(&self.body);
-        if is_usable(&before) && is_usable(&after) {
+        let global = || self.body_node().and_then(|_| self.body.global()).map(Twin::to_core);
+        let before = global().filter(is_usable);
+        self.body.set_local(&self.playback.written.get());
+        if let (Some(before), Some(after)) = (before, global().filter(is_usable)) {
             let by = Pose::<D>::new(&before).move_to(&Pose::new(&after));
-            let is_teleport = leap == Leap::Teleport;
-            tell::<D>(News::Cut { body: self.body.instance_id(), by, is_teleport });
+            tell::<D>(News::Cut { body: self.body.id(), by, is_teleport: leap == Leap::Teleport });
         }
     }
 
     /// A resting body is not written, so this has it put back if a script or physics moved it.
     pub fn guard_rest(&self) {
-        if D::local(&self.body) != self.playback.written.get().to_core() {
+        if self.body.local() != Some(self.playback.written.get()) {
             lock(&self.stream).track.unsettle();
         }
     }
 
     /// Takes the body over, or gives it back. May run a script.
-    pub fn set_held(&self, held: bool) {
-        if held == self.playback.held.get() {
+    pub fn set_playing(&self, playing: bool) {
+        if playing == self.playback.playing.get() {
             return;
         }
-        if !held {
+        self.playback.disturb();
+        if !playing {
             return self.release();
         }
-        let body = self.body_node();
-        if !D::registry().held.borrow_mut().insert(body.instance_id()) {
+        let body = self.body.id();
+        if !D::registry().played.borrow_mut().insert(body) {
             let problem =
                 "another SmoothSync node plays this body back already. Remove one of them.";
             return self.complain("replicate", problem);
         }
-        self.playback.held.set(true);
-        self.note_parent();
-        tell::<D>(News::Plays { body: body.instance_id(), plays: true });
-        let hold = Overrides::take::<D>(&body);
-        if self.playback.held.get() {
-            self.playback.hold.replace(Some(hold));
+        self.playback.playing.set(true);
+        self.note_reference();
+        tell::<D>(News::Plays { body, plays: true });
+        let overrides = Overrides::apply::<D>(body);
+        if self.playback.playing.get() {
+            self.playback.overrides.replace(Some(overrides));
         } else {
-            hold.release::<D>(&body, None);
+            overrides.undo::<D>(None);
         }
     }
 
     fn release(&self) {
-        self.playback.held.set(false);
+        self.playback.playing.set(false);
+        let id = self.body.id();
         // Each tick the engine puts a frozen body back to where it was before the last frame.
-        if self.is_present()
-            && self.playback.has_written.take()
-            && body::is_at_server::<D>(&self.body)
+        if self.playback.has_written.take()
             && self.is_present()
+            && find(id).is_some_and(|body| body::is_at_server::<D>(&body))
         {
-            self.playback.handle.set_local(&self.playback.written.get());
+            self.body.set_local(&self.playback.written.get());
         }
-        let velocity = self.playback.parting_velocity.take();
-        let body = self.body_node();
-        D::registry().held.borrow_mut().remove(&body.instance_id());
-        tell::<D>(News::Plays { body: body.instance_id(), plays: false });
-        let parent = velocity.map(|_| self.parent_global()).filter(is_usable);
-        let velocity = velocity.zip(parent).map(|(velocity, parent)| velocity.carried(&parent));
-        if let Some(hold) = self.playback.hold.take() {
-            hold.release::<D>(&body, velocity);
+        D::registry().played.borrow_mut().remove(&id);
+        tell::<D>(News::Plays { body: id, plays: false });
+        let velocity = self.playback.parting_velocity.take().and_then(|(velocity, frame)| {
+            let global = lock(&self.stream).references.global(frame).filter(is_usable)?;
+            Some(velocity.carried(&global))
+        });
+        if let Some(overrides) = self.playback.overrides.take() {
+            overrides.undo::<D>(velocity);
         }
-    }
-
-    /// An origin shift. It changes the local transform unless the game makes it by moving a parent.
-    pub fn shift(&self, by: &D::Affine) {
-        self.confirm_shift();
-        let parent = self.parent_global();
-        let parent_moved = self.has_parent_moved(by);
-        self.playback.parent_was.set(parent);
-        let stream = &mut *lock(&self.stream);
-        stream.recorder.possible_teleport();
-        if let Some(local) = (*by * parent).relative_to(&parent)
-            && !(parent_moved && self.playback.held.get())
-        {
-            stream.track.shift(&lock(&stream.timeline).clock, &local);
-            self.playback.shift.set((*by, local));
-            self.playback.shifted.set(true);
-        }
-    }
-
-    /// Takes a shift back if the game went on to move the parent.
-    #[cold]
-    fn confirm_shift(&self) {
-        let (by, local) = self.playback.shift.get();
-        if self.playback.shifted.take()
-            && self.has_parent_moved(&by)
-            && let Some(back) = local.try_inverse()
-        {
-            self.note_parent();
-            let stream = &mut *lock(&self.stream);
-            stream.track.shift(&lock(&stream.timeline).clock, &back);
-        }
-    }
-
-    pub fn note_parent(&self) {
-        if self.playback.held.get() && !self.playback.shifted.get() {
-            self.playback.parent_was.set(self.parent_global());
-        }
-    }
-
-    fn has_parent_moved(&self, by: &D::Affine) -> bool {
-        let (was, now) = (self.playback.parent_was.get(), self.parent_global());
-        now.separation(&(*by * was)) < now.separation(&was)
-    }
-
-    /// The node that the body's transform is relative to.
-    pub fn parent(&self) -> Option<Gd<Node>> {
-        self.body_node().get_parent().filter(|_| !D::is_top_level(&self.body))
-    }
-
-    fn parent_global(&self) -> D::Affine {
-        let parent = self.parent().and_then(|parent| parent.try_cast::<D::Node>().ok());
-        parent.map_or(D::Affine::IDENTITY, |parent| D::global(&parent))
+        // The game goes on from the last values that it was sent.
+        self.playback.has_values.set(true);
+        self.apply_values();
     }
 }

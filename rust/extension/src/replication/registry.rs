@@ -1,4 +1,7 @@
-//! All SmoothSync nodes of one dimension that are inside the tree.
+//! All SmoothSync nodes of one dimension that are inside the tree, and the loops over them.
+//!
+//! A node that leaves is kept until the next tick or frame, so that reparenting, which is leaving
+//! and entering again, loses nothing. A visit to a node may add and remove any others.
 
 use std::cell::{Cell, RefCell};
 use std::collections::{HashMap, HashSet};
@@ -6,23 +9,22 @@ use std::rc::Rc;
 use std::sync::Arc;
 
 use godot::prelude::*;
-use smooth_core::net::packet::Address;
+use smooth_core::net::Snapshot;
 use smooth_core::{Dim2, Dim3};
 
 use super::news::News;
-use super::playback::ClockCache;
+use super::playback::Readings;
+use super::sending::Ticking;
 use super::stream::SharedStream;
 use super::sync_node::SyncNode;
 use super::time::Tick;
-use super::timeline::Sender;
-use super::{find, lock};
 use crate::engine::Dimension;
 use crate::engine::body::Physics;
 use crate::engine::raw::prefetch;
 
-/// How many members ahead the frame's loop prefetches, and how much of each it reads.
+/// How many nodes ahead a loop prefetches, and how much of each.
 const LOOK_AHEAD: usize = 4;
-const HOT_MEMBER_BYTES: usize = 192;
+const HOT_NODE_BYTES: usize = 192;
 const HOT_STREAM_BYTES: usize = 640;
 
 pub trait Replicated: Physics {
@@ -43,42 +45,73 @@ macro_rules! impl_replicated {
 impl_replicated!(Dim2);
 impl_replicated!(Dim3);
 
-type Index<Key, D> = RefCell<HashMap<Key, Rc<SyncNode<D>>>>;
+type Nodes<D> = Vec<Rc<SyncNode<D>>>;
+type Index<T> = RefCell<HashMap<InstanceId, T>>;
 
+#[derive(Default)]
 pub struct Registry<D: Dimension> {
-    /// In the order of joining. One that has left stays until the next sweep.
-    members: RefCell<Vec<Rc<SyncNode<D>>>>,
-    needs_sweep: Cell<bool>,
-    by_node: Index<InstanceId, D>,
-    /// The replicating node at each address of each multiplayer API.
-    pub by_address: Index<(InstanceId, Address), D>,
+    /// In the order of their ids on the wire, which makes those short.
+    nodes: RefCell<Nodes<D>>,
+    pub needs_tidying: Cell<bool>,
+    by_node: Index<Rc<SyncNode<D>>>,
+    by_body: Index<Nodes<D>>,
+    /// Those that have left the tree since the last sweep.
+    absent: Index<Rc<SyncNode<D>>>,
     /// The bodies that are being played back.
-    pub held: RefCell<HashSet<InstanceId>>,
+    pub played: RefCell<HashSet<InstanceId>>,
+    /// Snapshots of predicted bodies, whose signals wait until the whole packet has been read.
+    pub arrivals: RefCell<Vec<(InstanceId, Snapshot<D>)>>,
     /// What the runtime has yet to hear.
     pub news: RefCell<Vec<News<D>>>,
 }
 
-impl<D: Dimension> Default for Registry<D> {
-    fn default() -> Self {
-        let (members, needs_sweep, by_node, by_address, held, news) = Default::default();
-        Self { members, needs_sweep, by_node, by_address, held, news }
-    }
-}
-
 impl<D: Replicated> Registry<D> {
-    pub fn join(&self, node: Gd<Node>, body: Gd<D::Node>, stream: SharedStream<D>) {
+    pub fn enter(&self, node: &Gd<Node>, body: &Gd<D::Node>, stream: &SharedStream<D>) {
         let id = node.instance_id();
-        let Some(member) = SyncNode::new(node, body, stream).map(Rc::new) else { return };
-        self.members.borrow_mut().push(member.clone());
-        self.by_node.borrow_mut().insert(id, member.clone());
-        member.review();
+        if self.absent.borrow().get(&id).is_some_and(|old| old.body.id() != body.instance_id()) {
+            self.give_up_on(id);
+        }
+        let returned = self.absent.borrow_mut().remove(&id);
+        let sync = returned.or_else(|| {
+            let new = SyncNode::new(node, body, stream.clone())?;
+            self.nodes.borrow_mut().push(new.clone());
+            Some(new)
+        });
+        let Some(sync) = sync else { return };
+        self.by_node.borrow_mut().insert(id, sync.clone());
+        self.by_body.borrow_mut().entry(sync.body.id()).or_default().push(sync.clone());
+        sync.enter();
     }
 
     pub fn leave(&self, node: InstanceId) {
-        let member = self.by_node.borrow_mut().remove(&node);
-        if let Some(member) = member {
-            self.needs_sweep.set(true);
-            member.leave();
+        let Some(sync) = self.by_node.borrow_mut().remove(&node) else { return };
+        let mut others = self.on_body(sync.body.id());
+        others.retain(|other| !Rc::ptr_eq(other, &sync));
+        match others.is_empty() {
+            true => self.by_body.borrow_mut().remove(&sync.body.id()),
+            false => self.by_body.borrow_mut().insert(sync.body.id(), others),
+        };
+        self.absent.borrow_mut().insert(node, sync.clone());
+        sync.leave();
+    }
+
+    /// Stops waiting for a node that has left to come back.
+    pub fn give_up_on(&self, node: InstanceId) {
+        let absent = self.absent.borrow_mut().remove(&node);
+        if let Some(sync) = absent {
+            self.needs_tidying.set(true);
+            sync.finish();
+        }
+    }
+
+    pub fn sweep(&self) {
+        let absent: Vec<_> = self.absent.borrow().keys().copied().collect();
+        absent.into_iter().for_each(|node| self.give_up_on(node));
+        if self.needs_tidying.take() {
+            let (mut present, _gone): (Nodes<D>, _) =
+                self.nodes.take().into_iter().partition(|sync| !sync.is_finished());
+            present.sort_by_key(|sync| sync.sending.id());
+            self.nodes.replace(present);
         }
     }
 
@@ -86,108 +119,72 @@ impl<D: Replicated> Registry<D> {
         self.by_node.borrow().len()
     }
 
-    pub fn member(&self, node: InstanceId) -> Option<Rc<SyncNode<D>>> {
+    pub fn get(&self, node: InstanceId) -> Option<Rc<SyncNode<D>>> {
         self.by_node.borrow().get(&node).cloned()
     }
 
-    pub fn start_of_tick(&self) {
-        self.for_each(SyncNode::start_of_tick);
+    pub fn on_body(&self, body: InstanceId) -> Nodes<D> {
+        self.by_body.borrow().get(&body).cloned().unwrap_or_default()
     }
 
-    pub fn end_of_tick(&self, tick: &Tick) {
-        let mut bytes = Vec::new();
-        self.for_each(|member| member.end_of_tick(tick, &mut bytes));
+    pub fn start_of_tick(&self) {
+        if !self.played.borrow().is_empty() {
+            self.for_each(SyncNode::start_of_tick);
+        }
+    }
+
+    pub fn end_of_tick(&self, tick: Tick) {
+        let mut ticking = Ticking::new(tick);
+        self.for_each(|sync| sync.end_of_tick(&mut ticking));
     }
 
     pub fn frame(&self) {
-        if self.needs_sweep.take() {
-            self.members.borrow_mut().retain(|member| member.is_present());
-        }
-        let mut clocks = ClockCache::default();
-        let mut busy = false;
-        let members = self.members.borrow();
-        for (index, member) in members.iter().enumerate() {
+        let (mut readings, mut busy) = (Readings::default(), false);
+        let nodes = self.nodes.borrow();
+        for (index, sync) in nodes.iter().enumerate() {
             // Each lock waits for all earlier loads, so without this every cache miss is paid in full.
-            if let Some(later) = members.get(index + 2 * LOOK_AHEAD) {
-                prefetch(Rc::as_ptr(later), HOT_MEMBER_BYTES);
+            if let Some(later) = nodes.get(index + 2 * LOOK_AHEAD) {
+                prefetch(Rc::as_ptr(later), HOT_NODE_BYTES);
             }
-            if let Some(soon) = members.get(index + LOOK_AHEAD) {
+            if let Some(soon) = nodes.get(index + LOOK_AHEAD).filter(|soon| soon.may_play()) {
                 prefetch(Arc::as_ptr(&soon.stream), HOT_STREAM_BYTES);
             }
-            busy |= member.prepare(&mut clocks);
+            busy |= sync.may_play() && sync.prepare(&mut readings);
         }
-        drop(members);
+        drop(nodes);
         if busy {
-            self.for_each(|member| member.apply());
+            let mut unfinished = Vec::new();
+            self.for_each(|sync| {
+                if !sync.apply() {
+                    unfinished.push(sync.clone());
+                }
+            });
+            unfinished.iter().for_each(|sync| sync.apply_relative());
+            unfinished.iter().for_each(|sync| sync.apply_values());
         }
     }
 
-    /// Hands over one entry of a packet. Returns whether its node is of this dimension.
-    pub fn deliver(&self, (api, peer): Sender, address: Address, state: &[u8], now: f64) -> bool {
-        let member = self.by_address.borrow().get(&(api, address)).cloned();
-        member.map(|member| member.deliver(peer, state, now)).is_some()
-    }
-
-    /// A peer has connected. If it was known before, its clock has started again.
-    pub fn welcome(&self, sender: Sender) {
-        self.for_each(|member| member.welcome(sender));
+    pub fn emit_arrivals(&self) {
+        for (node, snapshot) in self.arrivals.take() {
+            self.get(node).inspect(|sync| sync.emit_arrival(&snapshot));
+        }
     }
 
     pub fn clear(&self) {
-        self.for_each(|member| member.abandon());
-        drop((self.members.take(), self.by_node.take(), self.by_address.take(), self.held.take()));
+        self.for_each(|sync| sync.abandon());
+        drop((self.nodes.take(), self.by_node.take(), self.by_body.take(), self.absent.take()));
+        drop((self.played.take(), self.arrivals.take()));
     }
 
-    /// Visits the present members. A visit may add and remove nodes.
+    /// Visits the nodes that are in the tree.
     #[inline]
-    fn for_each(&self, mut visit: impl FnMut(&Rc<SyncNode<D>>)) {
-        let count = self.members.borrow().len();
+    pub fn for_each(&self, mut visit: impl FnMut(&Rc<SyncNode<D>>)) {
+        let count = self.nodes.borrow().len();
         for index in 0..count {
-            let member = self.members.borrow().get(index).cloned();
-            if let Some(member) = member.filter(|member| member.is_present()) {
-                visit(&member);
+            let sync = self.nodes.borrow().get(index).cloned();
+            if let Some(sync) = sync.filter(|sync| sync.is_present()) {
+                visit(&sync);
             }
         }
     }
-
-    fn members_of(&self, body: &Gd<Node>) -> Vec<Rc<SyncNode<D>>> {
-        body.get_children()
-            .iter_shared()
-            .filter_map(|child| self.member(child.instance_id()))
-            .collect()
-    }
-}
-
-/// A body is about to make a cut, warp or portal jump, or just has. `warp` is a warp's move.
-pub fn announce_jump<D: Replicated>(body: InstanceId, warp: Option<&D::Affine>) {
-    let registry = D::registry();
-    if registry.by_node.borrow().is_empty() {
-        return;
-    }
-    for member in find(body).map(|body| registry.members_of(&body)).unwrap_or_default() {
-        member.follow_authority();
-        let plays = lock(&member.stream).plays();
-        match warp {
-            Some(by) if plays => member.shift(by),
-            _ => lock(&member.stream).recorder.teleport(),
-        }
-    }
-}
-
-/// Everything at or under `root` is about to be moved by `by`, or just has been.
-pub fn announce_shift<D: Replicated>(root: &Gd<Node>, by: &D::Affine) {
-    let registry = D::registry();
-    let under_root = |node: &Gd<Node>| node == root || root.is_ancestor_of(node);
-    registry.for_each(|member| {
-        let body = member.body_node();
-        if under_root(&body) {
-            // Crew are moved by their ship, and their local transforms stay as they are.
-            let mut above = std::iter::successors(member.parent(), |node| node.get_parent());
-            let is_held = |node: Gd<Node>| registry.held.borrow().contains(&node.instance_id());
-            let is_body = |node: &Gd<Node>| node.clone().try_cast::<D::Body>().is_ok();
-            if !above.any(|node| under_root(&node) && (is_body(&node) || is_held(node))) {
-                member.shift(by);
-            }
-        }
-    });
 }

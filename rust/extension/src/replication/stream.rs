@@ -1,12 +1,18 @@
-//! One node's snapshots, outgoing and incoming. Any thread may use them.
+//! One node's settings and snapshots, outgoing and incoming. Any thread may use them.
+//!
+//! Nothing here runs a script, so all of it may be called under the stream's lock.
 
 use std::sync::{Arc, Mutex};
 
-use smooth_core::net::{Dropped, Recorder, Snapshot, Track, Velocity};
+use godot::prelude::*;
+use smooth_core::net::{Dropped, Frame, Recorder, Snapshot, Track, Velocity};
 use smooth_core::{Pose, Space};
 
-use super::timeline::SharedTimeline;
-use super::{lock, time};
+use super::properties::Properties;
+use super::reference::References;
+use super::time;
+use super::timeline::{SharedTimeline, Stamp};
+use crate::engine::lock;
 use crate::engine::raw::prefetch;
 
 pub type SharedStream<S> = Arc<Mutex<Stream<S>>>;
@@ -17,25 +23,51 @@ pub enum Role {
     Free,
     Authority,
     Remote,
+    /// Gets the authority's snapshots, but the game moves the body.
+    Predicted,
 }
 
-#[repr(C)] // Keeps what every frame reads together.
+impl Role {
+    pub fn listens(self) -> bool {
+        matches!(self, Self::Remote | Self::Predicted)
+    }
+}
+
+#[repr(C)] // Keeps what every frame reads together, and what every tick does.
 pub struct Stream<S: Space> {
     pub timeline: SharedTimeline,
     pub role: Role,
     /// A free stream has been given a snapshot.
     fed: bool,
     pub replicate: bool,
+    /// The frame in which a pose is the body's local transform.
+    pub references: References<S>,
+    /// `None` until the list has been set or read.
+    pub properties: Option<Box<Properties>>,
     /// The timeline of the clock that the user has assigned.
     pub assigned: Option<SharedTimeline>,
     pub track: Track<S>,
     pub send_rate: f64,
-    pub max_extrapolation: f64,
+    pub relative_to: Option<InstanceId>,
+    pub precision: f64,
+    /// Where the last stamp came from.
+    stamped_by: Option<usize>,
     pub recorder: Recorder<S>,
-    /// The one warning about bad data has been given.
-    pub warned: bool,
-    /// The one error about pushing to the authority has been given.
-    pub refused: bool,
+    pub max_extrapolation: f64,
+    pub predicted_by: i32,
+    pub visibility_source: Option<InstanceId>,
+    /// The newest `state`, if it was of version 2.
+    pub assigned_state: Option<Vec<u8>>,
+    /// The members that have had their one message about bad data.
+    pub reported: Vec<&'static str>,
+}
+
+/// How a body moved when it was last drawn or sampled.
+pub struct LastMotion<S: Space> {
+    pub motion: (Pose<S>, Velocity<S>),
+    pub frame: Frame,
+    pub cuts: u8,
+    pub engine_time: f64,
 }
 
 impl<S: Space> Default for Stream<S> {
@@ -45,13 +77,20 @@ impl<S: Space> Default for Stream<S> {
             role: Role::Free,
             fed: false,
             replicate: true,
-            track: Track::default(),
+            references: References::default(),
+            properties: None,
             assigned: None,
+            track: Track::default(),
             send_rate: 20.0,
-            max_extrapolation: 0.25,
+            relative_to: None,
+            precision: 0.0,
+            stamped_by: None,
             recorder: Recorder::default(),
-            warned: false,
-            refused: false,
+            max_extrapolation: 0.25,
+            predicted_by: 0,
+            visibility_source: None,
+            assigned_state: None,
+            reported: Vec::new(),
         }
     }
 }
@@ -73,8 +112,20 @@ impl<S: Space> Stream<S> {
     }
 
     /// The whole ticks from one snapshot to the next.
+    #[inline]
     pub fn send_period(&self, tick_rate: f64) -> u64 {
-        (tick_rate / self.send_rate).round().max(1.0) as u64
+        ((tick_rate / self.send_rate + 0.5) as u64).max(1)
+    }
+
+    /// The time to record with. Stamps from another source than before begin a new story.
+    #[inline]
+    pub fn take_stamp(&mut self, stamp: Stamp) -> f64 {
+        if self.stamped_by.replace(stamp.source).is_some_and(|before| before != stamp.source) {
+            self.recorder.restart();
+            self.properties.iter_mut().for_each(|properties| properties.restart());
+            time::count_restart();
+        }
+        stamp.time
     }
 
     /// Starts loading what [`Self::receive`] reads, which in a crowd has long left the cache.
@@ -92,12 +143,26 @@ impl<S: Space> Stream<S> {
         let timeline = &mut *lock(&self.timeline);
         timeline.catch_up(now);
         let outcome = self.track.receive(&mut timeline.clock, snapshot);
-        self.fed |= self.track.held() > 0;
+        if self.role == Role::Free && !self.fed && self.track.held() > 0 {
+            self.fed = true;
+            super::playback::note_first_push();
+        }
         outcome
     }
 
-    pub fn motion(&mut self) -> Option<(Pose<S>, Velocity<S>)> {
-        self.track.motion(&lock(&self.timeline).clock)
+    /// Playback's pose, velocity and their frame at the clock's present time.
+    pub fn motion(&mut self) -> Option<(Pose<S>, Velocity<S>, Frame)> {
+        let (pose, velocity) = self.track.motion(&lock(&self.timeline).clock)?;
+        Some((pose, velocity, self.track.frame()))
+    }
+
+    /// The pose at a time of the sender's: from the snapshots that came or, on the sender, went.
+    pub fn sample(&mut self, time: f64) -> Option<(Pose<S>, Frame)> {
+        if self.plays() || self.role.listens() {
+            self.current_track().sample(time)
+        } else {
+            self.recorder.drawn(time, self.precision as f32, self.max_extrapolation as f32)
+        }
     }
 
     /// The track, without the snapshots that a reset of the clock has made void.
@@ -106,21 +171,22 @@ impl<S: Space> Stream<S> {
         &self.track
     }
 
-    /// Forgets everything sent and received.
+    pub fn last_motion(&self) -> Option<LastMotion<S>> {
+        let (motion, frame, cuts, engine_time) = if self.plays() {
+            (self.track.last_motion(), self.track.frame(), self.track.cuts(), time::last_drawn())
+        } else {
+            let recorder = &self.recorder;
+            (recorder.motion(), recorder.frame(), recorder.cuts(), time::last_sampled())
+        };
+        Some(LastMotion { motion: motion?, frame, cuts: cuts?, engine_time })
+    }
+
+    /// Forgets everything sent and received. Values that are waiting are shown at once.
     pub fn restart(&mut self) {
         self.track.restart(None);
         self.recorder.restart();
-        self.fed = false;
-    }
-
-    /// Restarts for another sender, from `pose`. Every peer keeps the count of cuts, so that all
-    /// can tell a teleport in the very first snapshot from a difference to ease over.
-    pub fn hand_over(&mut self, pose: Pose<S>) {
-        let last = self.track.newest().copied().or_else(|| self.recorder.snapshot(0.0));
-        let cuts = last.map_or(0, |last| last.cuts);
-        self.track.restart(Some((pose, cuts)));
-        self.recorder.take_over(cuts);
-        self.fed = false;
+        self.properties.iter_mut().for_each(|properties| properties.restart());
+        (self.fed, self.stamped_by, self.assigned_state) = (false, None, None);
     }
 
     /// Moves to another clock. Pushed snapshots are taken along; an authority is asked again, since
@@ -130,14 +196,20 @@ impl<S: Space> Stream<S> {
             return;
         }
         let snapshots: Vec<_> = self.current_track().snapshots().copied().collect();
-        let pushed = self.role == Role::Free;
         self.timeline = timeline.clone();
-        if !snapshots.is_empty() {
-            self.track.restart(None);
+        self.track.restart(None);
+        if self.role == Role::Free {
+            for snapshot in snapshots {
+                // They were checked once. Those that the new clock has no use for are not news.
+                let _ = self.receive(snapshot, time::now);
+            }
         }
-        for snapshot in snapshots.into_iter().filter(|_| pushed) {
-            // They were checked once. Those that the new clock has no use for are not news.
-            let _ = self.receive(snapshot, time::now);
-        }
+    }
+
+    /// Whether this is the first time that `member` has something to report.
+    pub fn first_report(&mut self, member: &'static str) -> bool {
+        let first = !self.reported.contains(&member);
+        self.reported.extend(first.then_some(member));
+        first
     }
 }

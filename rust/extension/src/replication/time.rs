@@ -7,11 +7,10 @@
 use std::sync::Mutex;
 use std::time::Instant;
 
-use godot::classes::Engine;
+use godot::classes::{Engine, Time};
 use godot::obj::Singleton;
 
-use super::lock;
-use crate::engine::on_main_thread;
+use crate::engine::{lock, on_main_thread};
 
 /// The latest physics tick.
 #[derive(Clone, Copy)]
@@ -32,10 +31,20 @@ struct Frame {
 struct Timekeeper {
     tick: Tick,
     frame: Option<Frame>,
+    /// The times at which bodies were last sampled, and last played back.
+    sampled: f64,
+    drawn: f64,
+    /// The count of restarts, and the tick of the last.
+    restarts: Option<(u16, u64)>,
 }
 
-static TIMEKEEPER: Mutex<Timekeeper> =
-    Mutex::new(Timekeeper { tick: Tick { number: 0, time: 0.0, rate: 60.0 }, frame: None });
+static TIMEKEEPER: Mutex<Timekeeper> = Mutex::new(Timekeeper {
+    tick: Tick { number: 0, time: 0.0, rate: 60.0 },
+    frame: None,
+    sampled: 0.0,
+    drawn: 0.0,
+    restarts: None,
+});
 
 impl Tick {
     pub fn current() -> Self {
@@ -65,7 +74,44 @@ pub fn now() -> f64 {
     time
 }
 
+pub fn note_sampled(tick: Tick) {
+    lock(&TIMEKEEPER).sampled = tick.time;
+}
+
+pub fn last_sampled() -> f64 {
+    lock(&TIMEKEEPER).sampled
+}
+
+pub fn note_drawn() {
+    let now = now();
+    lock(&TIMEKEEPER).drawn = now;
+}
+
+pub fn last_drawn() -> f64 {
+    lock(&TIMEKEEPER).drawn
+}
+
+/// A count that changes whenever our stamps begin anew. Each run of the game starts it elsewhere.
+pub fn restarts() -> u16 {
+    lock(&TIMEKEEPER).restarts().0
+}
+
+/// All the bodies that change their clocks in one tick make one restart.
+pub fn count_restart() {
+    let mut keeper = lock(&TIMEKEEPER);
+    let tick = keeper.tick.number;
+    let (count, last) = keeper.restarts();
+    if std::mem::replace(last, tick) != tick {
+        *count = count.wrapping_add(1);
+    }
+}
+
 impl Timekeeper {
+    fn restarts(&mut self) -> &mut (u16, u64) {
+        let milliseconds = || (Time::singleton().get_unix_time_from_system() * 1000.0) as u64;
+        self.restarts.get_or_insert_with(|| (milliseconds() as u16, u64::MAX))
+    }
+
     fn count_ticks(&mut self, engine: &Engine) -> Tick {
         let number = engine.get_physics_frames();
         if number > self.tick.number {

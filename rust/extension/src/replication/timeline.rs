@@ -1,11 +1,14 @@
 //! The part of a `SmoothClock` that streams share, on any thread.
+//!
+//! Unless it is manual, a timeline is advanced to the frame's time before anything is put in.
 
 use std::sync::{Arc, Mutex, Weak};
 
 use godot::prelude::*;
 use smooth_core::net::Clock;
 
-use super::{lock, time};
+use super::time;
+use crate::engine::lock;
 
 pub type SharedTimeline = Arc<Mutex<Timeline>>;
 
@@ -24,6 +27,22 @@ pub struct Timeline {
     caught_up: Option<f64>,
     /// Whom the clock serves, and the last tick on which a node said so.
     claim: Option<(Sender, u64)>,
+}
+
+/// The time to record a tick with.
+#[derive(Clone, Copy)]
+pub struct Stamp {
+    pub time: f64,
+    /// Tells the engine's time, which is 0, and each manual clock's from one another.
+    pub source: usize,
+}
+
+impl Stamp {
+    pub fn of(timeline: &SharedTimeline, tick_time: f64) -> Self {
+        let locked = lock(timeline);
+        let source = if locked.manual { Arc::as_ptr(timeline).addr() } else { 0 };
+        Self { time: locked.stamp(tick_time), source }
+    }
 }
 
 /// The timelines that are stepped every frame.
@@ -48,7 +67,7 @@ impl Timeline {
     }
 
     /// The stamp for a snapshot taken during or after the tick at `tick_time`.
-    pub fn stamp(&self, tick_time: f64) -> f64 {
+    fn stamp(&self, tick_time: f64) -> f64 {
         if self.manual { self.clock.now() } else { tick_time }
     }
 
@@ -89,7 +108,7 @@ pub fn put_to_use(timeline: &SharedTimeline, owner: InstanceId) {
 pub fn step_all() -> Vec<InstanceId> {
     collect(|timeline| {
         timeline.catch_up(time::now);
-        timeline.owner.filter(|_| !timeline.manual)
+        if timeline.manual { None } else { timeline.owner }
     })
 }
 

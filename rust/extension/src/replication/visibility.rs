@@ -1,149 +1,141 @@
-//! The peers that may see a body, by its `MultiplayerSynchronizer`s.
+//! The peers that may see a body.
+//!
+//! The nearest node, from the body upward, that has synchronizers of our own decides: a peer sees
+//! the body if any of them shows it. A `visibility_source` stands in for its body's synchronizers.
+//! Beyond that, nobody sees what is beneath a body that is hidden from it. A client also needs the
+//! server's leave, and sends only to the server until it has that.
 
-use std::sync::atomic::{AtomicBool, Ordering};
-use std::sync::{Arc, Mutex};
+use std::rc::Rc;
 
-use godot::classes::MultiplayerSynchronizer;
-use godot::classes::multiplayer_synchronizer::VisibilityUpdateMode;
 use godot::prelude::*;
+use smooth_core::{Dim2, Dim3};
 
-use super::network::{EVERYONE, Network};
-use super::{find, lock};
-use crate::engine;
+use super::network::SERVER;
+use super::registry::Replicated;
+use super::stream::Role;
+use super::sync_node::SyncNode;
+use super::synchronizers::{self, Synchronizer};
+use super::time::Tick;
+use crate::engine::lock;
 
-const CHANGED: &str = "visibility_changed";
+/// `None` is everyone.
+pub type Peers = Option<Vec<i32>>;
 
 #[derive(Default)]
 pub struct Visibility {
-    /// `None` is everyone.
-    pub peers: Option<Vec<i32>>,
-    synchronizers: Vec<InstanceId>,
-    /// The body's child count and the network's change count that `peers` was made for.
-    made_for: Option<(i32, u32)>,
-    stale: Arc<AtomicBool>,
-    on_change: Option<Callable>,
+    pub peers: Peers,
+    /// From the body upward, the nodes that have any synchronizer.
+    levels: Vec<Level>,
+    /// The counts of changes that `levels`, and that `peers`, were made for.
+    layout: Option<u32>,
+    made_for: Option<(u32, u32)>,
+}
+
+struct Level {
+    synchronizers: Vec<Rc<Synchronizer>>,
+    source: Option<Rc<Synchronizer>>,
+    /// It has a SmoothSync node.
+    is_body: bool,
 }
 
 impl Visibility {
-    /// Makes the next update look for changes that have no signal, such as a removed filter.
-    pub fn doubt(&mut self) {
-        let automatic = |synchronizer: Gd<MultiplayerSynchronizer>| {
-            synchronizer.get_visibility_update_mode() != VisibilityUpdateMode::NONE
+    pub fn has_synchronizers(&self) -> bool {
+        !self.levels.is_empty()
+    }
+
+    /// Brings `peers` up to date, and returns whether they may have changed. `from_server` gives
+    /// the server's word on this body. Runs the user's filters.
+    #[inline]
+    pub fn update<D: Replicated>(
+        &mut self,
+        node: &SyncNode<D>,
+        tick: Tick,
+        from_server: impl FnOnce() -> Option<Peers>,
+    ) -> bool {
+        let is_new_layout = self.layout != Some(synchronizers::layout());
+        if is_new_layout {
+            let lineage = std::iter::successors(node.body_node(), |node| node.get_parent());
+            self.levels = lineage.filter_map(|node| Level::of(node.instance_id())).collect();
+            self.layout = Some(synchronizers::layout());
+        }
+        let network = node.network();
+        let mut versions = 0u32;
+        for synchronizer in self.levels.iter().flat_map(Level::all) {
+            synchronizer.update(&network, tick);
+            versions = versions.wrapping_add(synchronizer.version.get());
+        }
+        let state = (network.changes.get(), versions);
+        let before = self.made_for.replace(state);
+        if before == Some(state) && !is_new_layout {
+            return false;
+        }
+        let (own_id, mut peers) =
+            (network.own_id.get().unwrap_or(SERVER), network.peers.borrow().clone());
+        let everyone = peers.len();
+        let is_sender = node.role() == Role::Authority;
+        self.restrict(&mut peers, own_id, is_sender);
+        if own_id != SERVER && network.peers.borrow().contains(&SERVER) {
+            let has_a_say =
+                self.levels.iter().flat_map(Level::all).any(|each| each.owner.get() == SERVER);
+            let allowed = from_server().unwrap_or_else(|| {
+                network.greet(SERVER);
+                has_a_say.then(Vec::new)
+            });
+            peers.retain(|peer| {
+                *peer == SERVER || allowed.as_ref().is_none_or(|list| list.contains(peer))
+            });
+        }
+        // A list that the server hands out has to keep out those who join later too.
+        let is_open = if is_sender { peers.len() == everyone } else { !self.has_synchronizers() };
+        let peers = (!is_open).then_some(peers);
+        let is_same = std::mem::replace(&mut self.peers, peers) == self.peers;
+        !is_same || before.is_none_or(|(changes, _)| changes != state.0)
+    }
+
+    fn restrict(&self, peers: &mut Vec<i32>, own_id: i32, is_sender: bool) {
+        let mut decided = false;
+        for level in &self.levels {
+            if decided && !level.is_body {
+                continue;
+            }
+            let deciders: Vec<_> = match &level.source {
+                // The server will say.
+                Some(source) if source.owner.get() == SERVER && own_id != SERVER => {
+                    decided = true;
+                    continue;
+                }
+                Some(source) if is_sender || source.owner.get() == own_id => vec![source],
+                _ => level.synchronizers.iter().filter(|each| each.owner.get() == own_id).collect(),
+            };
+            if !deciders.is_empty() {
+                decided = true;
+                peers.retain(|peer| {
+                    deciders.iter().any(|each| each.viewers.borrow().contains(peer))
+                });
+            }
+        }
+    }
+}
+
+impl Level {
+    fn of(node: InstanceId) -> Option<Self> {
+        let sources = [sources::<Dim2>(node), sources::<Dim3>(node)].concat();
+        let source = sources.iter().flatten().copied().find_map(synchronizers::with_id);
+        let level = Self {
+            synchronizers: synchronizers::with_root(node),
+            source,
+            is_body: !sources.is_empty(),
         };
-        if self.synchronizers.iter().all(|&id| find(id).is_none_or(automatic)) {
-            self.made_for = None;
-        }
+        let has_any = level.all().next().is_some();
+        has_any.then_some(level)
     }
 
-    /// Brings `peers` up to date, and returns those that are new to it. Runs the user's filters.
-    pub fn update(&mut self, body: &Gd<Node>, network: &Network) -> Vec<i32> {
-        let state = Some((body.get_child_count(), network.changes.get()));
-        if std::mem::replace(&mut self.made_for, state) != state {
-            self.watch(synchronizers_of(body).map(|found| found.instance_id()).collect());
-        } else if !self.stale.load(Ordering::Relaxed) {
-            return Vec::new();
-        }
-        let all = network.peers.borrow().clone();
-        let (mut seeing, mut foreign) = (Vec::new(), false);
-        for synchronizer in self.synchronizers.iter().copied().filter_map(find) {
-            foreign |= add_viewers(synchronizer, network.own_id.get(), &all, &mut seeing);
-        }
-        // Another peer's synchronizer signals nothing here.
-        self.stale.store(foreign, Ordering::Relaxed);
-        let restricted = !self.synchronizers.is_empty() && seeing.len() < all.len();
-        let before = std::mem::replace(&mut self.peers, restricted.then_some(seeing));
-        let Some(before) = before else { return Vec::new() };
-        self.peers
-            .as_ref()
-            .unwrap_or(&all)
-            .iter()
-            .copied()
-            .filter(|peer| !before.contains(peer))
-            .collect()
-    }
-
-    pub fn includes(&self, peer: i32) -> bool {
-        self.peers.as_ref().is_none_or(|peers| peers.contains(&peer))
-    }
-
-    pub fn targets(&self) -> &[i32] {
-        self.peers.as_deref().unwrap_or(&[EVERYONE])
-    }
-
-    fn watch(&mut self, synchronizers: Vec<InstanceId>) {
-        if synchronizers == self.synchronizers {
-            return;
-        }
-        let stale = self.stale.clone();
-        let on_change = self.on_change.get_or_insert_with(|| {
-            engine::callable("Smooth", move |_| stale.store(true, Ordering::Relaxed))
-        });
-        for mut old in self.synchronizers.iter().copied().filter_map(find::<Node>) {
-            if old.is_connected(CHANGED, &*on_change) {
-                old.disconnect(CHANGED, &*on_change);
-            }
-        }
-        for mut new in synchronizers.iter().copied().filter_map(find::<Node>) {
-            new.connect(CHANGED, &*on_change);
-        }
-        self.synchronizers = synchronizers;
+    fn all(&self) -> impl Iterator<Item = &Rc<Synchronizer>> {
+        self.synchronizers.iter().chain(&self.source)
     }
 }
 
-impl Drop for Visibility {
-    fn drop(&mut self) {
-        self.watch(Vec::new());
-    }
-}
-
-/// The body's children that synchronize it.
-pub fn synchronizers_of(body: &Gd<Node>) -> impl Iterator<Item = Gd<MultiplayerSynchronizer>> {
-    let children = (0..body.get_child_count()).filter_map(|index| body.get_child(index));
-    children
-        .filter_map(|child| child.try_cast::<MultiplayerSynchronizer>().ok())
-        .filter(move |found| found.get_node_or_null(&found.get_root_path()).as_ref() == Some(body))
-}
-
-/// Adds the peers that one synchronizer shows its body to. Returns whether another peer owns it.
-fn add_viewers(
-    mut synchronizer: Gd<MultiplayerSynchronizer>,
-    own_id: i32,
-    peers: &[i32],
-    viewers: &mut Vec<i32>,
-) -> bool {
-    let owner = synchronizer.get_multiplayer_authority();
-    let passed = if owner == own_id { pass_filters(&mut synchronizer) } else { vec![EVERYONE] };
-    if synchronizer.is_instance_valid() {
-        let shown_to = |peer| passed.contains(&peer) && synchronizer.get_visibility_for(peer);
-        let public = synchronizer.is_visibility_public();
-        for &peer in peers {
-            let listed = public || synchronizer.get_visibility_for(peer);
-            let sees = peer == owner
-                || shown_to(EVERYONE)
-                || (listed && (owner != own_id || passed.contains(&peer)));
-            if sees && !viewers.contains(&peer) {
-                viewers.push(peer);
-            }
-        }
-    }
-    owner != own_id
-}
-
-/// The peers that pass a synchronizer's filters; [`EVERYONE`] if all do at once.
-///
-/// The engine offers no way to ask. But it calls filters in order and stops at the first refusal,
-/// so one more filter at the end is called for exactly those peers.
-fn pass_filters(synchronizer: &mut Gd<MultiplayerSynchronizer>) -> Vec<i32> {
-    let passed = Arc::new(Mutex::new(Vec::new()));
-    let list = passed.clone();
-    let witness = engine::callable("Smooth", move |args| {
-        lock(&list).extend(args.first().and_then(|peer| peer.try_to::<i32>().ok()));
-        true
-    });
-    synchronizer.add_visibility_filter(&witness);
-    synchronizer.update_visibility();
-    if synchronizer.is_instance_valid() {
-        synchronizer.remove_visibility_filter(&witness);
-    }
-    std::mem::take(&mut lock(&passed))
+/// The `visibility_source` of each SmoothSync node on a body.
+fn sources<D: Replicated>(body: InstanceId) -> Vec<Option<InstanceId>> {
+    D::registry().on_body(body).iter().map(|sync| lock(&sync.stream).visibility_source).collect()
 }

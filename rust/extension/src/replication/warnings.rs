@@ -1,11 +1,17 @@
-//! The editor's configuration warnings.
+//! What users are told: each fault's cause and cure, in the editor and in a running game.
+//!
+//! A message runs every Logger. One that arises while a node is borrowed, or while the tree is
+//! busy, is given later.
 
 use godot::classes::MultiplayerSynchronizer;
 use godot::classes::scene_replication_config::ReplicationMode;
 use godot::prelude::*;
 
-use super::visibility::synchronizers_of;
-use crate::engine::Dimension;
+use smooth_core::Space;
+use smooth_core::net::Dropped;
+
+use super::stream::SharedStream;
+use crate::engine::{Dimension, defer, find, lock, report};
 
 /// The properties that move a node, also with `global_` in front.
 const MOVING: [&str; 9] = [
@@ -19,6 +25,74 @@ const MOVING: [&str; 9] = [
     "skew",
     "origin",
 ];
+
+pub fn error_later(node: InstanceId, member: &'static str, problem_and_cure: String) {
+    if let Some(subject) = describe(node) {
+        defer(move || report::error(&subject, member, &problem_and_cure));
+    }
+}
+
+pub fn warn_later(node: InstanceId, member: &'static str, problem_and_cure: String) {
+    if let Some(subject) = describe(node) {
+        defer(move || report::warning(&subject, member, &problem_and_cure));
+    }
+}
+
+/// Bad data tends to keep coming, so each node warns of it only once.
+pub fn warn_of_data<S: Space>(
+    stream: &SharedStream<S>,
+    node: InstanceId,
+    member: &str,
+    why: Dropped,
+) {
+    let first = lock(stream).first_report("data");
+    if first && let Some(subject) = describe(node) {
+        let problem = format!("a snapshot was dropped: {why}. This node will not warn again.");
+        report::warning(subject, member, problem);
+    }
+}
+
+fn describe(node: InstanceId) -> Option<String> {
+    find(node).map(|node| report::describe(&node))
+}
+
+pub fn other_path(peer: i32, path: &str) -> String {
+    format!(
+        "no snapshots come for this body, while peer {peer} sends \"{path}\", which is not here. Give \
+         each body the same path on every peer: name it yourself, or use add_child(node, true)."
+    )
+}
+
+pub fn missing_reference(peer: i32, path: &str) -> String {
+    format!(
+        "peer {peer} sends this body relative to \"{path}\", which is not here, so it stands still. \
+         Give that node the same path on every peer that sees the body."
+    )
+}
+
+pub fn other_properties() -> String {
+    "the sender has another list, so no values are played. Use the same list on every peer.".into()
+}
+
+pub fn slipping(peer: i32) -> String {
+    format!(
+        "the time of peer {peer} runs faster or slower than ours by more than playback can follow, so \
+         its bodies jump. Run no connected peer with --fixed-fps or in Movie Maker mode."
+    )
+}
+
+pub fn bad_packet(peer: i32, why: Dropped) -> String {
+    // The first packets had no version, so one of theirs may fail in any way.
+    let why = if why == Dropped::WrongLength { Dropped::UnknownFormat } else { why };
+    format!("a packet from peer {peer} was dropped: {why}. This peer will not be warned of again.")
+}
+
+pub fn full_queue(peer: i32) -> String {
+    format!(
+        "the WebSocket's queue to peer {peer} is full, so snapshots are left out. Lower send_rate, \
+         set a precision, or raise the multiplayer peer's outbound_buffer_size."
+    )
+}
 
 pub fn wrong_parent<D: Dimension>() -> String {
     format!(
@@ -53,6 +127,14 @@ pub fn configuration_warnings<D: Dimension>(node: &Gd<Node>) -> PackedStringArra
         warnings.push(&format!("\"{name}\" replicates the same body. Remove one of the two."));
     }
     warnings
+}
+
+/// The body's children that synchronize it.
+fn synchronizers_of(body: &Gd<Node>) -> impl Iterator<Item = Gd<MultiplayerSynchronizer>> {
+    let children = (0..body.get_child_count()).filter_map(|index| body.get_child(index));
+    children
+        .filter_map(|child| child.try_cast::<MultiplayerSynchronizer>().ok())
+        .filter(move |found| found.get_node_or_null(&found.get_root_path()).as_ref() == Some(body))
 }
 
 /// A part of the body's transform that the synchronizer keeps sending after the spawn.

@@ -17,6 +17,11 @@ pub fn write(property: &mut Property, value: &Blendable) {
     write_into(&mut property.holder, &property.name, &property.members, &value);
 }
 
+/// Like [`write`], for a value of any type.
+pub fn write_variant(property: &mut Property, value: &Variant) {
+    write_into(&mut property.holder, &property.name, &property.members, value);
+}
+
 fn write_into(holder: &mut Variant, name: &StringName, members: &[StringName], value: &Variant) {
     let Some((member, deeper)) = members.split_first() else {
         return set_named(holder, name, value);
