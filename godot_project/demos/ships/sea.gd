@@ -17,6 +17,16 @@ func _ready() -> void:
 	if multiplayer.is_server():
 		for index in COLOURS.size():
 			_ships.spawn(index)
+		multiplayer.peer_connected.connect(_hand_out_player, CONNECT_ONE_SHOT)
+
+
+func _hand_out_player(peer: int) -> void:
+	_set_player.rpc(peer)
+
+
+@rpc("call_local", "reliable")
+func _set_player(peer: int) -> void:
+	($Player/SmoothSync3D as SmoothSync3D).predicted_by = peer
 
 
 func _make_ship(index: int) -> Ship:

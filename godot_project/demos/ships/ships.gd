@@ -1,6 +1,7 @@
 extends Control
 ## A server and a client in one process. The client's world is shown twice: as a
-## MultiplayerSynchronizer leaves it, and as SmoothSync3D plays it back.
+## MultiplayerSynchronizer leaves it, and as SmoothSync3D plays it back. Only the second has the
+## sailors, who show prediction, properties and lag compensation.
 
 const Link := preload("link.gd")
 const LinkEnd := preload("link_end.gd")

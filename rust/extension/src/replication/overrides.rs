@@ -61,9 +61,7 @@ impl Overrides {
             // The modes have the same numbers in 2D.
             wanted.push(("freeze_mode", FreezeMode::KINEMATIC.to_variant()));
             wanted.push(("freeze", true.to_variant()));
-        } else if find::<Node>(body)
-            .is_some_and(|node| node.is_class(&format!("AnimatableBody{}", D::SUFFIX)))
-        {
+        } else if find::<D::AnimatableBody>(body).is_some() {
             // It would take back each write until the next tick.
             wanted.push(("sync_to_physics", false.to_variant()));
         }

@@ -145,6 +145,27 @@ impl<D: Replicated> SyncNode<D> {
         !self.playback.has_values.get()
     }
 
+    /// Puts a body that others may stand on where it is at the instant of a tick, `ahead` of the
+    /// last frame. Physics takes its velocity from its moves between ticks, and those are uneven
+    /// if they are made in frames. May run a script.
+    pub fn place_for_tick(&self, ahead: f64) {
+        let pose = {
+            let stream = lock(&self.stream);
+            let timeline = lock(&stream.timeline);
+            if timeline.manual
+                || self.playback.shifted.get()
+                || !stream.references.is_parent(stream.track.frame())
+            {
+                return;
+            }
+            stream.track.pose_ahead(ahead * timeline.clock.rate())
+        };
+        if let Some(pose) = pose {
+            self.playback.written.set(Twin::from_core(pose.affine()));
+            self.body.set_local(&self.playback.written.get());
+        }
+    }
+
     /// Writes a pose that is not in the parent's space. May run a script.
     pub fn apply_relative(&self) {
         if self.playback.task.replace(Task::None) != Task::Relative || !self.is_present() {

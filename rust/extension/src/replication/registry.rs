@@ -17,7 +17,7 @@ use super::playback::Readings;
 use super::sending::Ticking;
 use super::stream::SharedStream;
 use super::sync_node::SyncNode;
-use super::time::Tick;
+use super::time::{self, Tick};
 use crate::engine::Dimension;
 use crate::engine::body::Physics;
 use crate::engine::raw::prefetch;
@@ -129,7 +129,8 @@ impl<D: Replicated> Registry<D> {
 
     pub fn start_of_tick(&self) {
         if !self.played.borrow().is_empty() {
-            self.for_each(SyncNode::start_of_tick);
+            let since_frame = (Tick::current().time - time::last_drawn()).max(0.0);
+            self.for_each(|sync| sync.start_of_tick(since_frame));
         }
     }
 

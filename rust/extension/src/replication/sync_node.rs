@@ -39,6 +39,8 @@ pub struct SyncNode<D: Dimension> {
     pub body: Handle<D>,
     pub playback: Playback<D>,
     top_level: Cell<bool>,
+    /// The body is a physics body, and no character.
+    is_platform: bool,
     next_review: Cell<u64>,
     pub standing: Cell<Option<Standing>>,
     pub authority: AuthorityHandle,
@@ -59,8 +61,7 @@ pub struct SyncNode<D: Dimension> {
 impl<D: Replicated> SyncNode<D> {
     pub fn new(node: &Gd<Node>, body: &Gd<D::Node>, stream: SharedStream<D>) -> Option<Rc<Self>> {
         let network = RefCell::new(Network::of(&node.get_multiplayer()?));
-        let is_character =
-            body.upcast_ref::<Node>().is_class(&format!("CharacterBody{}", D::SUFFIX));
+        let is_character = find::<D::CharacterBody>(body.instance_id()).is_some();
         lock(&stream).track.set_character(is_character);
         Some(Rc::new_cyclic(|this| Self {
             stream,
@@ -68,6 +69,7 @@ impl<D: Replicated> SyncNode<D> {
             body: Handle::of_node(body),
             playback: Playback::default(),
             top_level: Cell::new(false),
+            is_platform: !is_character && find::<D::Body>(body.instance_id()).is_some(),
             next_review: Cell::new(0),
             standing: Cell::new(None),
             authority: AuthorityHandle::of_node(node),
@@ -170,9 +172,12 @@ impl<D: Replicated> SyncNode<D> {
 
     /// Gives the body back before the tick's scripts run, if authority has come since the last.
     #[inline]
-    pub fn start_of_tick(self: &Rc<Self>) {
+    pub fn start_of_tick(self: &Rc<Self>, since_frame: f64) {
         if self.playback.is_playing() && !self.keeps_authority() {
             self.follow_authority();
+        }
+        if self.is_platform && self.playback.is_playing() {
+            self.place_for_tick(since_frame);
         }
     }
 

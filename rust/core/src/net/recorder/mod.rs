@@ -1,6 +1,6 @@
 //! The sender's side: which snapshots a body's motion calls for.
 //!
-//! Snapshots go out on schedule while the body moves, and at once at a jump. Every corner of the
+//! Snapshots go out on schedule while the body moves, and at once at a jump and just after. Every corner of the
 //! path goes out with its own tick's stamp: a start, a stop, and both ends of a jump. A tick that
 //! sends nothing only stores its transform.
 
@@ -32,6 +32,8 @@ pub struct Recorder<S: Space> {
     pub with_velocity: bool,
     /// The last word of a rest has been sent.
     silent: bool,
+    /// The last snapshot was the first after a jump, and nobody knows the velocity yet.
+    just_jumped: bool,
     announced: Notices,
     frame: Frame,
     first_cuts: u8,
@@ -181,7 +183,7 @@ impl<S: Space> Recorder<S> {
             (Some(_), None) => true,
             (Some(sample), Some((sent, marks, _))) => {
                 let quiet = self.silent && sample.still && sample.moved_at <= sent;
-                sample.time > sent && ((due && !quiet) || sample.marks != marks)
+                sample.time > sent && ((due && !quiet) || self.just_jumped || sample.marks != marks)
             }
         }
     }
@@ -204,6 +206,7 @@ impl<S: Space> Recorder<S> {
         }
         // A peer cannot use a frame before it has been told of it, which is done reliably.
         let is_new = self.last_sent.is_none() || marks.frame != sample.marks.frame;
+        let follows_jump = std::mem::replace(&mut self.just_jumped, marks != sample.marks);
         // The first word of a rest takes the quick way, and the last the safe one.
         self.silent = rested && snapshot.resting && sample.moved_at <= sent;
         self.last_sent = Some((sample.time, sample.marks, snapshot.resting));
@@ -218,7 +221,7 @@ impl<S: Space> Recorder<S> {
             self.sent.pop_front();
         }
         self.sent.push_back(snapshot);
-        send(Outgoing { snapshot, reliable: is_new || self.silent });
+        send(Outgoing { snapshot, reliable: is_new || follows_jump || self.silent });
     }
 
     /// The pose that a peer draws for `time` when all that was sent has reached it, given the
@@ -278,13 +281,18 @@ impl<S: Space> Recorder<S> {
         let resting = previous.still && self.last_sent.is_some_and(|(.., resting)| resting);
         let before = Snapshot { resting, ..self.snapshot_of(previous) };
         // Between frames there is no jump, so the very same instant can be told in both.
+        // Its stamp has to differ a little, and its pose is taken back as far.
         let crossing = self.to_old_frame.take().map(|to_old| to_old * current.transform);
         let same_instant = crossing.filter(is_usable).map(|transform| {
-            self.snapshot_of(&Sample::first(
-                current.time - 2.0 * SAME_INSTANT,
-                &transform,
-                previous.marks,
-            ))
+            let (time, to) =
+                (current.time - 2.0 * SAME_INSTANT, Pose::near(&transform, &before.pose));
+            let share = ((time - previous.time) / (current.time - previous.time)).max(0.0);
+            Snapshot {
+                time,
+                pose: before.pose.leading_to(&to).blend(&to, share as f32),
+                resting: false,
+                ..before
+            }
         });
         match same_instant {
             Some(corner)

@@ -65,6 +65,17 @@ impl<S: Space> Track<S> {
         }
     }
 
+    /// The pose that will be shown in so many seconds, if the body is in unbroken motion till then.
+    pub fn pose_ahead(&self, seconds: f64) -> Option<Pose<S>> {
+        let showing = self.showing.as_ref()?;
+        let time = showing.time + seconds;
+        let curve = self.history.curve(time, self.settings.max_extrapolation)?;
+        let is_unbroken = curve.frame == showing.curve.frame
+            && self.leap.is_none()
+            && !self.history.has_cut(showing.time, time);
+        (is_unbroken && !self.settled).then(|| Showing { time, curve, ..*showing }.pose())
+    }
+
     pub(super) fn begin_crossing(&mut self, from: Frame, time: f64, pose: Pose<S>) {
         self.crossing = Some(Box::new(Crossing { from, time, pose }));
     }
