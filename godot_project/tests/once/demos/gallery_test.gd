@@ -73,6 +73,14 @@ func test_the_built_in_method_resets_once_for_a_jump() -> void:
 	check_eq(jumps.size(), 1, "jumps")
 
 
+## A release engine can log errors when a control leaves a Container.
+func test_controls_are_laid_out_without_containers() -> void:
+	for demo: String in ["bodies", "platformer"]:
+		_gallery.get_node("%Demos").current_tab = _gallery.DEMOS.find(demo)
+		for control in _gallery.find_children("*", "Control", true, false):
+			check(not control.get_parent() is Container, str(control.get_path()))
+
+
 func test_the_sliders_reach_the_engine() -> void:
 	_gallery.get_node("%TickRate").value = 30
 	_gallery.get_node("%FrameCap").value = 45
