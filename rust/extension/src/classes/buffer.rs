@@ -83,7 +83,8 @@ impl SmoothBuffer {
             let problem = format!("index is {index}. Pass a slot's index, or -1 for all slots.");
             return report::error("SmoothBuffer", "snap", problem);
         }
-        self.crowd.snap(usize::try_from(index).ok());
+        // An index that does not fit a 32-bit pointer is past the end, and must not mean all.
+        self.crowd.snap((index >= 0).then(|| usize::try_from(index).unwrap_or(usize::MAX)));
     }
 
     #[func]
