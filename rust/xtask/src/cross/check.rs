@@ -16,9 +16,9 @@ use crate::godot::{Godot, Template};
 use crate::test::{self, Export};
 use crate::{addon, debian, files, package, process};
 
-/// How Godot links the module that loads extensions, less the C++ library.
+/// How Godot links the module that loads extensions.
 const MAIN_MODULE: &str =
-    "-sMAIN_MODULE=1 -sSUPPORT_LONGJMP=wasm -sALLOW_MEMORY_GROWTH -sEXIT_RUNTIME -nostdlib++";
+    "-sMAIN_MODULE=1 -sSUPPORT_LONGJMP=wasm -sALLOW_MEMORY_GROWTH -sEXIT_RUNTIME";
 
 /// Prints the symbols that a side module takes from others.
 const IMPORTS: &str = "
