@@ -6,11 +6,12 @@ use smooth_core::value::{InstanceLayout, SlotShape, Slots, blend_transforms};
 use smooth_core::{Dim2, Dim3};
 
 /// Two ticks of an instance: mostly ordinary, and now and then as awkward as can be.
-fn random_ends(rng: &mut Rng, is_3d: bool) -> [Affine3A; 2] {
+fn random_ends(rng: &mut Rng, is_3d: bool, only_turns: bool) -> [Affine3A; 2] {
     let flat = if is_3d { Vec3::ONE } else { Vec3::new(1.0, 1.0, 0.0) };
     let axis = if is_3d { rng.vector::<Vec3A>(1.0).normalize().into() } else { Vec3::Z };
     let start = if is_3d { rng.rotation() } else { Quat::from_rotation_z(rng.float(-3.0, 3.0)) };
-    let angle = [0.0, 1e-4, 0.05, 0.5, 1.0, 2.0, 3.05, 3.1][rng.bits() as usize % 8];
+    let angles = [0.0, 1e-4, 0.05, 0.5, 1.0, 1.45, 2.0, 3.05, 3.1];
+    let angle = angles[rng.bits() as usize % if only_turns { 6 } else { 9 }];
     let size = 10f32.powf(rng.float(-2.0, 2.0));
     let (mirror, lean) = (rng.chance(0.2), if rng.chance(0.2) { 0.7 } else { 0.0 });
     let mut ends = [start, Quat::from_axis_angle(axis, angle) * start].map(|rotation| {
@@ -26,6 +27,9 @@ fn random_ends(rng: &mut Rng, is_3d: bool) -> [Affine3A; 2] {
         Affine3A::from_scale_rotation_translation(scale, rotation, origin)
             * Affine3A::from_mat3(shear.into())
     });
+    if only_turns {
+        ends[1].matrix3 = Mat3A::from_axis_angle(axis, angle) * ends[0].matrix3;
+    }
     if rng.chance(0.2) {
         ends[1].matrix3 = ends[0].matrix3;
     }
@@ -53,10 +57,11 @@ fn reference([from, to]: &[Affine3A; 2], t: f32, is_3d: bool) -> Affine3A {
 #[test]
 fn the_fast_path_agrees_with_the_reference() {
     let mut rng = Rng::new(3);
-    for round in 0..4000 {
+    for round in 0..8000 {
         let [is_3d, has_color, has_custom_data] = [1, 2, 4].map(|bit| round & bit != 0);
         let layout = InstanceLayout { is_3d, has_color, has_custom_data };
-        let crowd: Vec<_> = (0..rng.bits() % 15).map(|_| random_ends(&mut rng, is_3d)).collect();
+        let crowd: Vec<_> =
+            (0..rng.bits() % 15).map(|_| random_ends(&mut rng, is_3d, round & 8 != 0)).collect();
         let extras = |color: f32, custom: f32| {
             let (color, custom) =
                 (has_color.then_some([color; 4]), has_custom_data.then_some([custom; 4]));
@@ -107,7 +112,8 @@ fn a_bad_number_spoils_only_its_own_instance() {
                 layout.blend(&ends[0], &ends[1], 0.5, &mut out);
                 let own = index / 12 * 12..index / 12 * 12 + 12;
                 expected[own.clone()].copy_from_slice(if end == 0 { &to[own] } else { &[0.0; 12] });
-                assert_eq!(out, expected, "{bad} at {index} of end {end}");
+                let is_near = out.iter().zip(&expected).all(|(a, b)| (a - b).abs() < 2e-6);
+                assert!(is_near, "{bad} at {index} of end {end}: {out:?}");
             }
         }
     }

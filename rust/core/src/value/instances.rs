@@ -123,7 +123,10 @@ fn blend_four<const ROWS: usize, const WIDTH: usize>(
 
     let mut basis = to;
     if !keeps_basis.all() {
-        let (turned, is_ordinary) = blend_bases(&from, &to, t, arc);
+        let (turned, is_ordinary) = match blend_rigid(&from, &to, arc) {
+            Some(turned) => (turned, BVec4A::TRUE),
+            None => blend_bases(&from, &to, t, arc),
+        };
         is_right &= is_ordinary | keeps_basis;
         basis = turned;
         // What does not turn must not tremble with rounding errors.
@@ -155,6 +158,36 @@ fn load<const ROWS: usize, const WIDTH: usize>(four: &[[Row; WIDTH]; 4]) -> ([La
     };
     let column = |i| [x.col(i), y.col(i), z.col(i)];
     ([column(0), column(1), column(2)], column(3))
+}
+
+/// The common case, in which all four only turn, and by less than a quarter of a circle. What lies
+/// along the axis then stays, and the rest is blended along its arc, so nothing has to be split.
+#[inline(always)]
+fn blend_rigid(a: &[Lanes; 3], b: &[Lanes; 3], arc: &Arc) -> Option<[Lanes; 3]> {
+    let change = |i: usize, j: usize| (dot(a[i], a[j]) - dot(b[i], b[j])).abs();
+    let [x, y, z] = [dot(a[0], a[0]), dot(a[1], a[1]), dot(a[2], a[2])];
+    let changes =
+        change(0, 0) + change(1, 1) + change(2, 2) + change(0, 1) + change(0, 2) + change(1, 2);
+    if !changes.cmplt(x.min(y).min(z) * 1e-5).all() {
+        return None;
+    }
+    // The turn is `b` times the inverse of `a`. Only its trace and its axis are needed.
+    let dual = [cross(a[1], a[2]), cross(a[2], a[0]), cross(a[0], a[1])];
+    let volume = dot(a[0], dual[0]);
+    let per_volume = volume.recip();
+    let trace = (dot(dual[0], b[0]) + dot(dual[1], b[1]) + dot(dual[2], b[2])) * per_volume;
+    let cosine = (trace - 1.0) * 0.5;
+    let is_solid = (volume * volume).cmpgt((x * y * z * 0.1).max(Vec4::splat(1e-30)));
+    if !(is_solid & cosine.cmpgt(Vec4::splat(0.1))).all() {
+        return None;
+    }
+    let sweep = |i: usize| cross(dual[i], b[i]);
+    let axis = scale(add(add(sweep(0), sweep(1)), sweep(2)), per_volume);
+    let (start, end) = arc.weights(cosine);
+    let missing = scale(axis, (1.0 - start - end) / dot(axis, axis).max(Vec4::splat(1e-20)));
+    let column =
+        |i: usize| add(add(scale(a[i], start), scale(b[i], end)), scale(missing, dot(axis, a[i])));
+    Some([column(0), column(1), column(2)])
 }
 
 /// Returns the blend, and the lanes in which it holds.
@@ -228,7 +261,7 @@ struct Arc([[Vec4; 2]; Self::TERMS]);
 
 impl Arc {
     const TERMS: usize = 14;
-    /// Down to this cosine, a turn of 60 degrees a tick, four terms are as good as all are at worst.
+    /// Down to this cosine, four terms are as good as all are at worst.
     const SHORT: f32 = 0.866;
 
     fn new(t: f32) -> Self {
