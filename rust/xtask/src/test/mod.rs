@@ -93,7 +93,7 @@ pub fn run_exported(export: Export) -> Result<usize> {
         timeout: 1200,
         user_args: Vec::new(),
     };
-    let config = select(Some("timed/follow"))?[0];
+    let config = select(Some("release-45"))?[0];
     let report = launch::run_exported(&Godot::find()?, export, config, &options)?;
     let failures = report.failures.iter().map(|it| format!("\nFAILED {}\n{it}", it.title));
     let (passed, failures) = (report.passed, failures.collect::<String>());
