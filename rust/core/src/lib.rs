@@ -16,5 +16,7 @@ pub mod net;
 
 pub mod world;
 
+pub mod audit;
+
 pub use math::pose::{Pose, is_same, is_usable};
 pub use math::space::{Affine, Dim2, Dim3, Matrix, Rotation, Space, Vector};

@@ -13,7 +13,7 @@ use proc_macro2::{Delimiter, TokenStream, TokenTree};
 use crate::files;
 
 const CRATES: [(&str, &[&str]); 2] = [
-    ("rust/core/src", &["math", "value", "history", "stages", "net", "world"]),
+    ("rust/core/src", &["math", "value", "history", "stages", "net", "world", "audit"]),
     ("rust/extension/src", &["engine", "sources", "sinks", "replication", "runtime", "classes"]),
 ];
 const ROOT: &str = "lib.rs";

@@ -19,6 +19,7 @@
 mod drawing;
 mod entry;
 mod events;
+mod explaining;
 mod jumps;
 mod life;
 mod linking;
@@ -35,6 +36,7 @@ use std::collections::{BTreeSet, VecDeque};
 
 pub use entry::Link;
 pub use events::{Announcement, Events, Jumped, Problem};
+pub use explaining::{Cover, Stride};
 pub use life::Census;
 pub use placing::Write;
 pub use rendering::Drawn;

@@ -2,6 +2,7 @@
 //!
 //! Their members, constants and defaults are released, and cannot change.
 
+mod audit;
 mod buffer;
 pub mod clock;
 mod clock_settings;

@@ -14,7 +14,9 @@ use smooth_core::{Dim2, Dim3};
 
 use super::rendering::Rendered;
 use super::world::{World, emit_signals, lock, step};
-use super::{buffers, cameras, first_callback, hear_playback, monitors, properties, skeletons};
+use super::{
+    audit, buffers, cameras, first_callback, hear_playback, monitors, properties, skeletons,
+};
 use crate::engine::{defer, find, scene_tree, walk};
 use crate::replication;
 use crate::sources::scene::key_of;
@@ -85,6 +87,7 @@ fn node_added(node: &Gd<Node>) {
     let key = key_of(node.instance_id());
     lock::<Dim2>().note_change(key);
     lock::<Dim3>().note_change(key);
+    audit::watch(node);
     cameras::note(node);
 }
 
@@ -92,6 +95,7 @@ fn node_removed(node: &Gd<Node>) {
     let key = key_of(node.instance_id());
     lock::<Dim2>().exit(key);
     lock::<Dim3>().exit(key);
+    audit::forget(key);
 }
 
 /// Lets go of the engine before the library is unloaded.
@@ -114,6 +118,7 @@ pub fn precede_physics<D: first_callback::PhysicsSpace>() {
 fn before_bodies() {
     let number = Engine::singleton().get_physics_frames();
     if BEGUN_TICK.replace(Some(number)) != Some(number) {
+        audit::begin_tick();
         let _busy = monitors::Stopwatch::start();
         hear_playback();
         properties::restore();
@@ -164,6 +169,7 @@ fn end_of_tick() {
     buffers::end_of_tick();
     replication::end_of_tick();
     hear_playback();
+    audit::end_tick();
     if scene_tree().is_some_and(|tree| !tree.is_paused()) {
         first_callback::before_step::<Dim2>();
         first_callback::before_step::<Dim3>();
@@ -173,6 +179,7 @@ fn end_of_tick() {
 fn frame() {
     // Only if the first node arrived too late in a tick for its timer to fire.
     end_of_tick();
+    audit::begin_frame();
     monitors::next_frame();
     let _busy = monitors::Stopwatch::start();
     keep_late_hook();

@@ -1,5 +1,6 @@
 //! Owns the library's state, and calls the rest in order at each moment of an iteration.
 
+pub mod audit;
 pub mod buffers;
 mod cameras;
 mod first_callback;
