@@ -8,13 +8,17 @@ extends EditorPlugin
 const ContextMenu := preload("editor/context_menu.gd")
 const InPlace := preload("editor/in_place.gd")
 const Insertion := preload("editor/insertion.gd")
+const JudderFinder := preload("editor/judder_finder.gd")
 const Library := preload("editor/library.gd")
 const PathInspector := preload("editor/path_inspector.gd")
 
 const INSERT := "Insert Smooth Node"
 const IN_PLACE := "Smooth in Place"
+const FIND_JUDDER := "Find Judder"
 ## Each action's key in the command palette.
-const COMMANDS := {INSERT: "smooth/insert_node", IN_PLACE: "smooth/in_place"}
+const COMMANDS := {
+	INSERT: "smooth/insert_node", IN_PLACE: "smooth/in_place", FIND_JUDDER: "smooth/find_judder"
+}
 const JITTER_FIX := "physics/common/physics_jitter_fix"
 const MAX_NOTES_SHOWN := 6
 const NODE_CLASSES := [
@@ -23,6 +27,7 @@ const NODE_CLASSES := [
 
 var _context_menu: ContextMenu
 var _dialog: AcceptDialog
+var _judder_finder := JudderFinder.new()
 var _path_inspector := PathInspector.new()
 
 
@@ -30,6 +35,9 @@ func _enter_tree() -> void:
 	_context_menu = ContextMenu.new(self)
 	_add_action(INSERT, _insert, Insertion.applies_to)
 	_add_action(IN_PLACE, _smooth_in_place, InPlace.applies_to)
+	_add_action(FIND_JUDDER, _find_judder)
+	add_debugger_plugin(_judder_finder)
+	_judder_finder.finished.connect(_report_judder)
 	get_undo_redo().history_changed.connect(_refresh_warnings)
 	get_undo_redo().version_changed.connect(_refresh_warnings)
 	add_inspector_plugin(_path_inspector)
@@ -43,6 +51,8 @@ func _exit_tree() -> void:
 		EditorInterface.get_command_palette().remove_command(COMMANDS[title])
 	get_undo_redo().history_changed.disconnect(_refresh_warnings)
 	get_undo_redo().version_changed.disconnect(_refresh_warnings)
+	_judder_finder.finished.disconnect(_report_judder)
+	remove_debugger_plugin(_judder_finder)
 	remove_inspector_plugin(_path_inspector)
 	_context_menu.remove_from(self)
 	_context_menu = null
@@ -115,6 +125,19 @@ func _smooth_in_place(root: Node) -> void:
 	var action := InPlace.new(root, EditorInterface.get_selection().get_selected_nodes())
 	action.commit(get_undo_redo(), IN_PLACE)
 	_report(action.notes)
+
+
+func _find_judder(root: Node) -> void:
+	if root.scene_file_path:
+		_judder_finder.run(root.scene_file_path)
+	else:
+		_show(AcceptDialog.new(), "Save the scene first.")
+
+
+func _report_judder(findings: PackedStringArray) -> void:
+	_report(
+		findings if findings else PackedStringArray(["No judder was found in what you played."])
+	)
 
 
 ## The notes are printed too: they are a list of things to do, and the dialog must close first.
