@@ -5,7 +5,7 @@ extends Node
 const Crowd := preload("crowd.gd")
 const Values := preload("values.gd")
 const WAY := Crowd.Way
-const ALL: Array[Crowd.Way] = [WAY.NONE, WAY.BUILT_IN, WAY.SCRIPT, WAY.SMOOTH]
+const ALL: Array[Crowd.Way] = [WAY.BUILT_IN, WAY.NONE, WAY.SCRIPT, WAY.INSERTED, WAY.IN_PLACE]
 ## At 144 frames and 60 ticks a second, this many frames hold exactly five ticks.
 const CYCLE := 12
 const WARM_UP := 2 * CYCLE
@@ -15,6 +15,7 @@ var _only := ""
 
 
 func _ready() -> void:
+	process_mode = PROCESS_MODE_ALWAYS
 	for argument in OS.get_cmdline_user_args():
 		if argument.begins_with("--rounds="):
 			_rounds = argument.get_slice("=", 1).to_int()
@@ -27,76 +28,109 @@ func _ready() -> void:
 		if _only in ["", "properties"]:
 			await values.properties()
 	else:
-		await _work("2D, 1,000 moving, rendered", ALL, false, 1000, 1000)
+		await _ways("2D, 1,000 moving, rendered", ALL, Crowd.Setup.new(false, 1000))
 		if _only in ["", "instances"]:
 			await values.instances()
 	get_tree().quit()
+
+
+## A headless engine never draws, and would not charge Smooth for what it does just before.
+func _process(_delta: float) -> void:
+	if DisplayServer.get_name() == "headless":
+		get_tree().create_timer(0).timeout.connect(RenderingServer.frame_pre_draw.emit)
 
 
 func _headless() -> void:
 	if _only in ["", "memory"]:
 		await _memory("3D", true)
 		await _memory("2D", false)
-	await _work("3D, 1,000 moving", ALL, true, 1000, 1000)
-	await _work("3D, 10,000 moving", ALL, true, 10_000, 10_000)
-	await _work("3D, 10,000 of which 1,000 move", ALL, true, 10_000, 1000)
-	await _work("2D, 1,000 moving", [WAY.NONE, WAY.SCRIPT, WAY.SMOOTH], false, 1000, 1000)
-	await _work("3D, 1,000 playing back", [WAY.SYNC, WAY.SMOOTH], true, 1000, 1000)
+	var thousand := Crowd.Setup.new(true, 1000)
+	var flat := Crowd.Setup.new(false, 1000)
+	var sparse := Crowd.Setup.new(true, 10_000).with({moving = 1000})
+	await _ways("3D, 1,000 moving", ALL, thousand)
+	await _ways("3D, 10,000 moving", ALL, Crowd.Setup.new(true, 10_000))
+	await _ways("3D, 10,000 of which 1,000 move", ALL, sparse)
+	await _ways("2D, 1,000 moving", [WAY.SCRIPT, WAY.NONE, WAY.INSERTED, WAY.IN_PLACE], flat)
+	await _ways("3D, 1,000 playing back", [WAY.INSERTED, WAY.SYNC], thousand)
+	var settings := {
+		"default": thousand,
+		"teleport_distance": thousand.with({settings = {teleport_distance = 5.0}}),
+		"target": thousand.with({link = &"target"}),
+		"relative_to": thousand.with({link = &"relative_to"}),
+		"damping": thousand.with({settings = {damping_mode = Smooth3D.DAMPING_SPRING}}),
+	}
+	await _compare("3D, 1,000 with a setting", settings)
+	var snapped := {"default": flat, "pixel_snap": flat.with({settings = {pixel_snap = true}})}
+	await _compare("2D, 1,000 with a setting", snapped)
+	var level := Crowd.Setup.new(true, 10_100).with({moving = 100, way = WAY.IN_PLACE})
+	var levels := {
+		"a node each": level.with({smooths_still = false}),
+		"one node": level.with({way = WAY.WHOLE_SCENE}),
+	}
+	await _compare("3D, a level of 10,000 with 100 movers", levels)
+	var resting := Crowd.Setup.new(true, 10_000).with({moving = 0})
+	var idle := {"resting": resting}
+	for state: String in ["hidden", "disabled", "paused"]:
+		idle[state] = resting.with({state = state})
+	await _compare("3D, 10,000 that are idle", idle)
 	if _only in ["", "growth"]:
 		await _growth()
 
 
-func _work(title: String, ways: Array[Crowd.Way], is_3d: bool, count: int, moving: int) -> void:
+func _ways(title: String, ways: Array[Crowd.Way], setup: Crowd.Setup) -> void:
+	var setups := {}
+	for way in ways:
+		setups[WAY.keys()[way].to_lower()] = setup.with({way = way})
+	await _compare(title, setups)
+
+
+## Prints the time of each named set-up, and that as a multiple of the first one's.
+func _compare(title: String, setups: Dictionary) -> void:
 	if _only and _only not in title:
 		return
 	var times: Array[Array] = []
 	for _round in _rounds:
 		var row: Array[float] = []
-		for way in ways:
-			row.append(await _time(way, is_3d, count, moving))
+		for setup: Crowd.Setup in setups.values():
+			row.append(await _time(setup))
 		times.append(row)
 	print(title)
-	for index in ways.size():
+	for index in setups.size():
 		var time := _median(times.map(func(row: Array) -> float: return row[index]))
-		var ratio := _median(times.map(func(row: Array) -> float: return row[-1] / row[index]))
-		var way: String = WAY.keys()[ways[index]].to_lower()
-		print("  %-9s %9.1f us a frame   smooth / this = %.2f" % [way, time, ratio])
+		var ratio := _median(times.map(func(row: Array) -> float: return row[index] / row[0]))
+		print("  %-18s %9.1f us a frame %6.2f" % [setups.keys()[index], time, ratio])
 
 
 func _growth() -> void:
-	var growths := {WAY.BUILT_IN: [], WAY.SMOOTH: []}
-	var ratios := []
-	for _round in ceili(_rounds / 2.0):
-		var large := {}
-		for way: Crowd.Way in growths:
-			var small := await _time(way, true, 10_000, 10_000)
-			large[way] = await _time(way, true, 100_000, 100_000)
-			growths[way].append(large[way] / small / 10)
-		ratios.append(large[WAY.SMOOTH] / large[WAY.BUILT_IN])
-	print("3D, 100,000 moving: smooth / built_in = %.2f" % _median(ratios))
-	for way: Crowd.Way in growths:
-		var figures := [WAY.keys()[way].to_lower(), _median(growths[way])]
-		print("  %-9s %9.2f times its time per node at 10,000" % figures)
+	print("3D, time per node at 100,000 over that at 10,000")
+	for way: Crowd.Way in [WAY.BUILT_IN, WAY.INSERTED, WAY.IN_PLACE]:
+		var growths := []
+		for _round in ceili(_rounds / 3.0):
+			var small := await _time(Crowd.Setup.new(true, 10_000).with({way = way}))
+			var large := await _time(Crowd.Setup.new(true, 100_000).with({way = way}))
+			growths.append(large / small / 10)
+		print("  %-18s %6.2f" % [WAY.keys()[way].to_lower(), _median(growths)])
 
 
 ## The library counts its own heap.
 func _memory(title: String, is_3d: bool) -> void:
 	const COUNT := 10_000
-	var first := Crowd.new(WAY.SMOOTH, is_3d, 1, 1)
+	var first := Crowd.new(Crowd.Setup.new(is_3d, 1))
 	add_child(first)
 	await _frames(WARM_UP)
-	var bytes := _monitor("memory_bytes")
+	var before := _monitor("memory_bytes")
 	var idle := await _allocations_per_frame()
-	var crowd := Crowd.new(WAY.SMOOTH, is_3d, COUNT, COUNT)
+	var crowd := Crowd.new(Crowd.Setup.new(is_3d, COUNT))
 	add_child(crowd)
 	await _frames(WARM_UP)
-	bytes = (_monitor("memory_bytes") - bytes) / COUNT
+	var bytes := (_monitor("memory_bytes") - before) / COUNT
 	var busy := await _allocations_per_frame()
-	# The driver keeps its rows for the next nodes; what goes with a node is gdext's binding.
-	var binding := _monitor("memory_bytes")
 	crowd.free()
-	binding = (binding - _monitor("memory_bytes")) / COUNT
-	print("%s memory: %.0f bytes a node, and %.0f in gdext" % [title, bytes - binding, binding])
+	await _frames(WARM_UP)
+	var left := _monitor("memory_bytes") - before
+	print(
+		"%s memory: %.0f bytes for a node with one visual; %.0f in all stay" % [title, bytes, left]
+	)
 	print("  allocations a frame: %.1f with one node, %.1f with 10,000" % [idle, busy])
 	first.free()
 
@@ -111,12 +145,12 @@ func _monitor(figure: String) -> float:
 	return Performance.get_custom_monitor("smooth/" + figure)
 
 
-func _time(way: Crowd.Way, is_3d: bool, count: int, moving: int) -> float:
-	get_tree().physics_interpolation = way == WAY.BUILT_IN
+func _time(setup: Crowd.Setup) -> float:
+	get_tree().physics_interpolation = setup.way == WAY.BUILT_IN
 	# Every cycle has to hold the same work, so as many snapshots too.
-	var length := CYCLE * (Crowd.TICKS_PER_SNAPSHOT if way == WAY.SYNC else 1)
-	var cycle_count := clampi(roundi(50_000.0 / count), 3, 10)
-	return await _time_of(Crowd.new(way, is_3d, count, moving), length, cycle_count)
+	var length := CYCLE * (Crowd.TICKS_PER_SNAPSHOT if setup.way == WAY.SYNC else 1)
+	var cycle_count := clampi(roundi(50_000.0 / setup.count), 3, 10)
+	return await _time_of(Crowd.new(setup), length, cycle_count)
 
 
 ## Microseconds a frame: the median over cycles, which leaves out other programs' interruptions.

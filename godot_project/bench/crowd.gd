@@ -1,12 +1,14 @@
 extends Node
 ## Bodies with one visual each, smoothed in one of several ways. Some of them move and turn.
 
-enum Way { NONE, BUILT_IN, SCRIPT, SMOOTH, SYNC }
+enum Way { NONE, BUILT_IN, SCRIPT, INSERTED, IN_PLACE, WHOLE_SCENE, SYNC }
 
 const Follower2D := preload("follower_2d.gd")
 const Follower3D := preload("follower_3d.gd")
 const TICKS_PER_SNAPSHOT := 3
 
+var _setup: Setup
+var _deck := Node3D.new()
 var _movers_2d: Array[Node2D] = []
 var _movers_3d: Array[Node3D] = []
 var _receivers: Array[SmoothSync3D] = []
@@ -16,12 +18,51 @@ var _texture := ImageTexture.create_from_image(Image.create_empty(4, 4, false, I
 var _tick := 0
 
 
-func _init(way: Way, is_3d: bool, count: int, moving: int) -> void:
+class Setup:
+	var way := Way.INSERTED
+	var is_3d: bool
+	var count: int
+	var moving: int
+	## Whether the bodies that stand still get a Smooth node too.
+	var smooths_still := true
+	## Set on every Smooth node.
+	var settings := {}
+	## "target" moves each Smooth node off its body, and "relative_to" names a moving deck.
+	var link := &""
+	## "hidden", "disabled" or "paused".
+	var state := ""
+
+	func _init(three_dimensional: bool, bodies: int) -> void:
+		is_3d = three_dimensional
+		count = bodies
+		moving = bodies
+
+	## A copy with these changes.
+	func with(changes: Dictionary) -> Setup:
+		var copy := Setup.new(is_3d, count)
+		for property: String in ["way", "moving", "smooths_still", "settings", "link", "state"]:
+			copy.set(property, changes.get(property, get(property)))
+		return copy
+
+
+func _init(setup: Setup) -> void:
+	_setup = setup
 	_clock.manual = true
-	for index in count:
+	process_mode = PROCESS_MODE_DISABLED if setup.state == "disabled" else PROCESS_MODE_PAUSABLE
+	add_child(_deck)
+	for index in setup.count:
 		# The movers are spread among the rest, as they would be in a game.
-		var moves := index * moving % count < moving
-		add_child(_body_3d(way, moves) if is_3d else _body_2d(way, moves))
+		_add_body(index * setup.moving % setup.count < setup.moving)
+	if setup.way == Way.WHOLE_SCENE:
+		add_child(_smooth(true))
+
+
+func _enter_tree() -> void:
+	get_tree().paused = _setup.state == "paused"
+
+
+func _exit_tree() -> void:
+	get_tree().paused = false
 
 
 func _physics_process(delta: float) -> void:
@@ -31,6 +72,7 @@ func _physics_process(delta: float) -> void:
 	for index in _movers_2d.size():
 		_movers_2d[index].transform = turn_2d.translated(Vector2(index % 100, index * 0.1) * 2)
 	var turn := Basis(Vector3(0.6, 0.8, 0), time)
+	_deck.position.y = time
 	for index in _movers_3d.size():
 		_movers_3d[index].transform = Transform3D(turn, Vector3(index, time, 0))
 	if _tick % TICKS_PER_SNAPSHOT == 0:
@@ -42,41 +84,49 @@ func _process(delta: float) -> void:
 	_clock.advance(delta)
 
 
-func _body_2d(way: Way, moves: bool) -> Node:
-	var body := Node2D.new()
+func _add_body(moves: bool) -> void:
+	var body: Node = Node3D.new() if _setup.is_3d else Node2D.new()
+	body.set("visible", _setup.state != "hidden")
+	add_child(body)
+	var way := _setup.way if moves or _setup.smooths_still else Way.NONE
+	if way == Way.SYNC:
+		_receivers.append(SmoothSync3D.new())
+		_receivers[-1].replicate = false
+		_receivers[-1].clock = _clock
+		body.add_child(_receivers[-1])
+	elif moves and _setup.is_3d:
+		_movers_3d.append(body)
+	elif moves:
+		_movers_2d.append(body)
+
+	var holder := body
+	match way:
+		Way.SCRIPT:
+			holder = Follower3D.new() if _setup.is_3d else Follower2D.new()
+			body.add_child(holder)
+		Way.INSERTED:
+			holder = _smooth(false)
+			if _setup.link:
+				holder.set(_setup.link, body if _setup.link == &"target" else _deck)
+			(self if _setup.link == &"target" else body).add_child(holder)
+		Way.IN_PLACE:
+			body.add_child(_smooth(true))
+	holder.add_child(_visual())
+
+
+func _smooth(in_place: bool) -> Node:
+	var smooth: Node = Smooth3D.new() if _setup.is_3d else Smooth2D.new()
+	smooth.set("in_place", in_place)
+	for property: String in _setup.settings:
+		smooth.set(property, _setup.settings[property])
+	return smooth
+
+
+func _visual() -> Node:
+	if _setup.is_3d:
+		var instance := MeshInstance3D.new()
+		instance.mesh = _mesh
+		return instance
 	var sprite := Sprite2D.new()
 	sprite.texture = _texture
-	if moves:
-		_movers_2d.append(body)
-	match way:
-		Way.SCRIPT:
-			return _nest([body, Follower2D.new(), sprite])
-		Way.SMOOTH:
-			return _nest([body, Smooth2D.new(), sprite])
-	return _nest([body, sprite])
-
-
-func _body_3d(way: Way, moves: bool) -> Node:
-	var body := Node3D.new()
-	var visual := MeshInstance3D.new()
-	visual.mesh = _mesh
-	if way == Way.SYNC:
-		var receiver := SmoothSync3D.new()
-		receiver.replicate = false
-		receiver.clock = _clock
-		body.add_child(receiver)
-		_receivers.append(receiver)
-	elif moves:
-		_movers_3d.append(body)
-	match way:
-		Way.SCRIPT:
-			return _nest([body, Follower3D.new(), visual])
-		Way.SMOOTH:
-			return _nest([body, Smooth3D.new(), visual])
-	return _nest([body, visual])
-
-
-func _nest(nodes: Array[Node]) -> Node:
-	for index in range(1, nodes.size()):
-		nodes[index - 1].add_child(nodes[index])
-	return nodes[0]
+	return sprite
