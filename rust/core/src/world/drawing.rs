@@ -3,11 +3,10 @@
 //! An entry is drawn when it is needed, after those that it depends on, and once in each pass.
 //! Drawing it again in the same frame gives the same picture, but for what has moved since.
 
-use super::entry::Role;
+use super::entry::{Entry, Role};
 use super::table::Id;
 use super::time::Phase;
 use super::{Frame, Key, Scene, World};
-use crate::math::pose::orthonormalized;
 use crate::stages::{Channels, Input};
 use crate::{Affine, Pose, Rotation, Space, is_usable};
 
@@ -24,7 +23,46 @@ impl<S: Space, T: Scene<S>> World<S, T> {
             self.pause_parts();
         }
         self.time.was_paused = self.time.is_paused;
-        self.redraw();
+        self.relink();
+        self.make_starts();
+        self.unsteady.clear();
+        self.anchors.clear();
+        self.pass = self.next_stamp();
+        let mut index = 0;
+        while let Some(&id) = self.awake.get(index) {
+            index += 1;
+            if self.table.get(id).is_some_and(|entry| entry.role == Role::Follower) {
+                self.table[id].is_steady = false;
+                self.draw_and_enqueue(id);
+                self.table[id].is_steady = self.is_steady(id);
+                if !self.table[id].is_steady {
+                    self.unsteady.push(id);
+                }
+            }
+        }
+    }
+
+    /// Whether a Smooth node that has just been drawn depends on nothing that a frame can change.
+    #[inline]
+    fn is_steady(&self, id: Id) -> bool {
+        let (entry, follower) = (&self.table[id], self.table[id].follower());
+        entry.drawn_frame == Some(self.time.frame.number)
+            && !entry.reads_live()
+            && self.is_independent_write(id)
+            && follower.reference.is_none()
+            && !follower.placement.is_provisional
+            // It may be waiting for a singular parent to recover.
+            && !(follower.placement.is_lifted && follower.follows_parent)
+            // A damped picture keeps to a camera's limits.
+            && !(T::RENDERER_NESTS && follower.settings.is_damped())
+    }
+
+    #[inline]
+    fn draw_and_enqueue(&mut self, id: Id) {
+        if self.table.get(id).is_some_and(|entry| entry.node.is_some()) {
+            self.draw(id);
+            self.enqueue(id);
+        }
     }
 
     /// Draws the Smooth nodes again, from what the frame's scripts have moved. Then make the writes.
@@ -36,17 +74,11 @@ impl<S: Space, T: Scene<S>> World<S, T> {
         self.make_starts();
         self.pass = self.next_stamp();
         let mut index = 0;
-        while let Some(&id) = self.awake.get(index) {
+        while let Some(&id) = self.unsteady.get(index) {
             index += 1;
-            if self
-                .table
-                .get(id)
-                .is_some_and(|entry| entry.role == Role::Follower && entry.node.is_some())
-            {
-                self.draw(id);
-                self.enqueue(id);
-            }
+            self.draw_and_enqueue(id);
         }
+        self.enqueue_displaced_anchors();
     }
 
     /// The renderer draws differently from now on, so nothing that it was told still holds.
@@ -147,7 +179,10 @@ impl<S: Space, T: Scene<S>> World<S, T> {
     /// Brings an entry's picture up to this pass.
     #[inline]
     pub(super) fn draw(&mut self, id: Id) {
-        if std::mem::replace(&mut self.table[id].drawn_in, self.pass) == self.pass {
+        let entry = &mut self.table[id];
+        if std::mem::replace(&mut entry.drawn_in, self.pass) == self.pass
+            || (entry.is_steady && entry.drawn_frame == Some(self.time.frame.number))
+        {
             return;
         }
         if self.undrawn_dependency(id).is_none() {
@@ -177,8 +212,31 @@ impl<S: Space, T: Scene<S>> World<S, T> {
         self.table.outer(id).filter(is_undrawn).or_else(|| reference.filter(is_undrawn))
     }
 
+    /// The blend of an in-place target or of a sleeping part, if that is all there is to draw.
+    #[inline]
+    fn resting_blend(&self, entry: &Entry<S, T::Node>) -> Option<S::Affine> {
+        match entry.role {
+            _ if entry.is_awake || entry.stages.is_some() => None,
+            Role::Target => Some(S::Affine::IDENTITY),
+            Role::Part { .. } if entry.history.is_idle() && !entry.history.is_held() => {
+                self.read(&entry.source).filter(|live| live == entry.history.seen())
+            }
+            _ => None,
+        }
+    }
+
     #[inline]
     fn draw_one(&mut self, id: Id) {
+        match self.resting_blend(&self.table[id]).zip(self.table.outer(id)) {
+            Some((blend, outer)) => {
+                let picture = self.table[outer].picture * blend;
+                self.table[id].set_picture(picture, blend, self.time.frame.number);
+            }
+            None => self.draw_awake(id),
+        }
+    }
+
+    fn draw_awake(&mut self, id: Id) {
         let (entry, outer) = (&self.table[id], self.table.outer(id));
         let (reads_live, number) = (entry.reads_live(), Some(self.time.frame.number));
         if entry.drawn_frame == number && !reads_live && outer.is_none() && entry.stages.is_none() {
@@ -219,12 +277,7 @@ impl<S: Space, T: Scene<S>> World<S, T> {
             };
 
         let entry = &mut self.table[id];
-        if is_usable(&picture) {
-            let picture =
-                if entry.ignores_scale { orthonormalized::<S>(&picture) } else { picture };
-            (entry.picture, entry.blend, entry.has_picture) = (picture, blend, true);
-        }
-        entry.drawn_frame = number;
+        entry.set_picture(picture, blend, self.time.frame.number);
         entry.is_settled = (is_manual || !(entry.is_blended && entry.history.moves()))
             && (is_manual || !entry.history.is_waiting())
             && entry.stages.as_ref().is_none_or(|stages| stages.is_settled());

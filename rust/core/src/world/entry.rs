@@ -4,8 +4,9 @@ use super::Key;
 use super::placing::Placement;
 use super::table::Id;
 use crate::history::History;
+use crate::math::pose::orthonormalized;
 use crate::stages::{Channels, Settings, Stages};
-use crate::{Affine, Space};
+use crate::{Affine, Space, is_usable};
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Role {
@@ -42,9 +43,15 @@ pub enum Link {
     Reference,
 }
 
-#[repr(C)] // Keeps what a resting node needs in a tick together.
+#[repr(C)] // Keeps what every pass reads together, at the start.
 pub struct Entry<S: Space, N> {
-    pub source: Source<N>,
+    /// The stamps of the last pass that drew it and of the last that rendered it.
+    pub drawn_in: u64,
+    pub rendered_in: u64,
+    /// The frame that it was last drawn for, unless something has changed since.
+    pub drawn_frame: Option<u64>,
+    pub stages: Option<Box<Stages<S>>>,
+    pub follower: Option<Box<Follower<S, N>>>,
     pub role: Role,
     /// Whether the world's ticks sample it.
     pub is_sampled: bool,
@@ -61,6 +68,8 @@ pub struct Entry<S: Space, N> {
     pub is_awake: bool,
     /// Whether the last picture will do until something changes.
     pub is_settled: bool,
+    /// Whether nothing but a wake can change a Smooth node's picture in the rest of this frame.
+    pub is_steady: bool,
     pub has_picture: bool,
     /// Whether the renderer was last told something that the node does not show.
     pub is_overridden: bool,
@@ -68,23 +77,17 @@ pub struct Entry<S: Space, N> {
     pub is_behind: bool,
     /// Whether the node has left the tree since it was linked, if only for a moment.
     pub has_left: bool,
-    pub history: History<S>,
-    /// The history's blend, and the global transform that came of it, as last drawn.
-    pub blend: S::Affine,
-    pub picture: S::Affine,
-    /// The stamps of the last pass that drew it and of the last that rendered it.
-    pub drawn_in: u64,
-    pub rendered_in: u64,
-    /// The frame that it was last drawn for, unless something has changed since.
-    pub drawn_frame: Option<u64>,
-    /// The stamp of the last jump that reached it, and the body that made that, if it has one.
-    pub jump: (u64, Option<Key>),
     /// `None` outside the tree.
     pub node: Option<N>,
     /// What the node's transform builds on, unless that is its outer entry.
     pub parent: Option<Box<(Key, N)>>,
-    pub stages: Option<Box<Stages<S>>>,
-    pub follower: Option<Box<Follower<S, N>>>,
+    /// The global transform as last drawn, and the history's blend that it came of.
+    pub picture: S::Affine,
+    pub blend: S::Affine,
+    pub source: Source<N>,
+    pub history: History<S>,
+    /// The stamp of the last jump that reached it, and the body that made that, if it has one.
+    pub jump: (u64, Option<Key>),
 }
 
 /// What only a Smooth node has.
@@ -145,6 +148,13 @@ impl<S: Space, N> Default for Follower<S, N> {
     }
 }
 
+/// What a vacant slot holds.
+impl<S: Space, N> Default for Entry<S, N> {
+    fn default() -> Self {
+        Self::new(Role::PlayedBack)
+    }
+}
+
 impl<S: Space, N> Entry<S, N> {
     pub fn new(role: Role) -> Self {
         Self {
@@ -159,6 +169,7 @@ impl<S: Space, N> Entry<S, N> {
             ignores_scale: false,
             is_awake: false,
             is_settled: false,
+            is_steady: false,
             has_picture: false,
             is_overridden: false,
             is_behind: false,
@@ -210,6 +221,16 @@ impl<S: Space, N> Entry<S, N> {
     /// Whether it is drawn anywhere but at its outer entry's picture times its source.
     pub fn is_displaced(&self) -> bool {
         self.stages.is_some() || (self.is_blended && !self.history.is_on_target())
+    }
+
+    /// An unusable picture leaves the last one.
+    #[inline]
+    pub fn set_picture(&mut self, picture: S::Affine, blend: S::Affine, frame: u64) {
+        if is_usable(&picture) {
+            let picture = if self.ignores_scale { orthonormalized::<S>(&picture) } else { picture };
+            (self.picture, self.blend, self.has_picture) = (picture, blend, true);
+        }
+        self.drawn_frame = Some(frame);
     }
 
     pub fn stages(&mut self) -> &mut Stages<S> {

@@ -389,6 +389,7 @@ impl<S: Space, T: Scene<S>> World<S, T> {
         for id in reach.members() {
             if self.table[id].follower.is_some() {
                 self.table[id].follower_mut().placement.is_provisional = true;
+                self.wake(id);
                 self.enqueue(id);
             }
         }

@@ -43,8 +43,9 @@ pub use rendering::Drawn;
 pub use scene::{Key, Kind, Scene};
 pub use time::{Frame, Tick};
 
-use self::entry::Entry;
+use self::entry::{Entry, Role};
 use self::table::{Id, KeyMap, Table};
+use self::time::Phase;
 use crate::Space;
 use crate::stages::Settings;
 
@@ -64,6 +65,10 @@ pub struct World<S: Space, T: Scene<S>> {
     absent: Vec<Id>,
     ancestors: Vec<Id>,
     awake: Vec<Id>,
+    /// The awake Smooth nodes that are not steady, which each pass of this frame has to draw.
+    unsteady: Vec<Id>,
+    /// The steady ones that were placed within a parent, which a script may yet move.
+    anchors: Vec<placing::Anchor<S, T::Node>>,
     /// Bodies that start from a node in this tick or frame.
     starts: Vec<(Id, Key)>,
     /// Smooth nodes that are yet to be placed, each after those that it depends on.
@@ -78,6 +83,8 @@ pub struct World<S: Space, T: Scene<S>> {
     stamp: u64,
     /// The stamp of the pass that is under way.
     pass: u64,
+    /// The last stamp before the engine last told nodes of their parents' moves.
+    flushed: u64,
     /// Scratch space, so that no frame has to allocate.
     stack: Vec<Id>,
     batch: Vec<Write<S, T::Node>>,
@@ -96,6 +103,8 @@ impl<S: Space, T: Scene<S>> World<S, T> {
             absent: Vec::new(),
             ancestors: Vec::new(),
             awake: Vec::new(),
+            unsteady: Vec::new(),
+            anchors: Vec::new(),
             starts: Vec::new(),
             unplaced: VecDeque::new(),
             released: Vec::new(),
@@ -104,6 +113,7 @@ impl<S: Space, T: Scene<S>> World<S, T> {
             defaults: Settings::default(),
             stamp: 0,
             pass: 0,
+            flushed: 0,
             stack: Vec::new(),
             batch: Vec::new(),
         }
@@ -119,11 +129,20 @@ impl<S: Space, T: Scene<S>> World<S, T> {
     }
 
     /// Has the entry drawn until it has come to rest again.
+    #[inline]
     fn wake(&mut self, id: Id) {
         let entry = &mut self.table[id];
         (entry.is_settled, entry.drawn_frame) = (false, None);
-        if !std::mem::replace(&mut entry.is_awake, true) {
+        let was_steady = std::mem::take(&mut entry.is_steady);
+        let was_awake = std::mem::replace(&mut entry.is_awake, true);
+        if !was_awake {
             self.awake.push(id);
+        }
+        if (was_steady || !was_awake)
+            && entry.role == Role::Follower
+            && self.time.phase == Phase::Frame
+        {
+            self.unsteady.push(id);
         }
     }
 

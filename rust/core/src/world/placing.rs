@@ -34,13 +34,20 @@ enum Written<S: Space> {
     At(S::Affine, Option<S::Affine>),
 }
 
+/// The parent that a steady node was placed within, and where that was.
+pub struct Anchor<S: Space, N> {
+    global: S::Affine,
+    parent: N,
+    id: Id,
+}
+
 #[derive(Default)]
 pub struct Placement<S: Space> {
     written: Written<S>,
     /// Whether it was we who made the node `top_level`.
     pub is_lifted: bool,
-    /// Whether it has been written since the engine last told its children.
-    pub is_unflushed: bool,
+    /// The stamp at its last write.
+    pub written_in: u64,
     /// Whether the next write is to be repeated, as a script may be about to undo it.
     pub is_provisional: bool,
     queued_in: u64,
@@ -65,7 +72,8 @@ impl<S: Space, T: Scene<S>> World<S, T> {
             let id = self.awake[index];
             let follower = self.table.get(id).and_then(|entry| entry.follower.as_ref());
             if follower.is_some_and(|it| {
-                it.settings.sits_in_ticks() && (all || it.placement.written != Written::OnParent)
+                it.settings.sits_in_ticks()
+                    && (all || !matches!(it.placement.written, Written::OnParent))
             }) {
                 self.enqueue(id);
             }
@@ -96,7 +104,11 @@ impl<S: Space, T: Scene<S>> World<S, T> {
     #[inline]
     pub(super) fn enqueue(&mut self, id: Id) {
         let pass = self.pass;
-        if std::mem::replace(&mut self.table[id].follower_mut().placement.queued_in, pass) == pass {
+        let follower = self.table[id].follower_mut();
+        let has_no_place = follower.settings.in_place
+            && matches!(follower.placement.written, Written::Never)
+            && !follower.is_watched;
+        if has_no_place || std::mem::replace(&mut follower.placement.queued_in, pass) == pass {
             return;
         }
         if self.is_independent_write(id) {
@@ -124,8 +136,23 @@ impl<S: Space, T: Scene<S>> World<S, T> {
         }
     }
 
+    /// Has the steady nodes placed again whose parents have moved.
+    pub(super) fn enqueue_displaced_anchors(&mut self) {
+        let mut anchors = std::mem::take(&mut self.anchors);
+        let has_moved = |anchor: &mut Anchor<S, T::Node>| {
+            self.scene.global(&anchor.parent) != Some(anchor.global)
+        };
+        let moved: Vec<_> = anchors.extract_if(.., has_moved).map(|anchor| anchor.id).collect();
+        self.anchors = anchors;
+        for id in moved {
+            if self.table.get(id).is_some() {
+                self.enqueue(id);
+            }
+        }
+    }
+
     #[inline]
-    fn is_independent_write(&self, id: Id) -> bool {
+    pub(super) fn is_independent_write(&self, id: Id) -> bool {
         self.table.outer(id).is_none() && self.table[id].follower().above.is_none()
     }
 
@@ -180,10 +207,21 @@ impl<S: Space, T: Scene<S>> World<S, T> {
             let place = place.or(entry.has_picture.then_some(entry.picture))?;
             match entry.parent.as_ref().filter(|_| (rides || T::RENDERER_NESTS) && !stays_lifted) {
                 None => (Written::At(place, None), was_lifted || entry.parent.is_some()),
-                Some(parent) => match self.scene.global(&parent.1)? {
-                    anchor if anchor == place => (Written::OnParent, false),
-                    anchor => (Written::At(place, Some(anchor)), false),
-                },
+                Some(parent) => {
+                    let global = self.scene.global(&parent.1)?;
+                    if entry.is_steady && self.time.phase == Phase::Frame {
+                        self.anchors.push(Anchor { global, parent: parent.1.clone(), id });
+                    }
+                    let is_on_parent = global == place;
+                    (
+                        if is_on_parent {
+                            Written::OnParent
+                        } else {
+                            Written::At(place, Some(global))
+                        },
+                        false,
+                    )
+                }
             }
         };
         let is_unchanged = follower.placement.written == written;
@@ -211,7 +249,7 @@ impl<S: Space, T: Scene<S>> World<S, T> {
         }
         if let Some(write) = &write {
             let placement = &mut follower.placement;
-            (placement.written, placement.is_unflushed) = (written, true);
+            (placement.written, placement.written_in) = (written, self.stamp);
             placement.is_lifted = write.top_level.unwrap_or(was_lifted);
         }
         if std::mem::take(&mut follower.placement.is_provisional) {

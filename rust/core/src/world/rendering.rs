@@ -31,11 +31,7 @@ impl<S: Space, T: Scene<S>> World<S, T> {
             // The engine would blend a move that was made in this frame.
             self.look_at_all();
         }
-        for id in &self.awake {
-            if self.table.get(*id).is_some_and(|entry| entry.role == Role::Follower) {
-                self.table[*id].follower_mut().placement.is_unflushed = false;
-            }
-        }
+        self.flushed = self.stamp;
         self.redraw();
     }
 
@@ -52,25 +48,32 @@ impl<S: Space, T: Scene<S>> World<S, T> {
         if self.time.phase != Phase::Frame {
             return;
         }
-        let (stamp, mut stack, mut index) = (self.next_stamp(), Vec::new(), 0);
+        let (stamp, mut index) = (self.next_stamp(), 0);
         while let Some(&root) = self.awake.get(index) {
             index += 1;
             if self.table.get(root).is_some_and(|entry| entry.node.is_some())
                 && self.needs_rendering(root)
             {
-                stack.push(root);
+                self.render_branch(root, stamp, &mut show);
             }
-            while let Some(id) = stack.pop() {
-                let entry = &mut self.table[id];
-                if entry.node.is_some() && std::mem::replace(&mut entry.rendered_in, stamp) != stamp
-                {
-                    self.render_one(id, &mut show);
-                    // Smooth nodes that lie in another are awake, and have their own turn.
-                    stack.extend(
-                        self.table.inner(id).filter(|id| self.table[*id].role != Role::Follower),
-                    );
-                }
+        }
+    }
+
+    /// Renders an entry and all that lie in it, outer ones first.
+    #[inline]
+    fn render_branch(&mut self, root: Id, stamp: u64, show: &mut impl FnMut(Drawn<S, T::Node>)) {
+        let mut next = Some(root);
+        while let Some(id) = next {
+            let entry = &mut self.table[id];
+            // Smooth nodes that lie in another are awake, and have their own turn.
+            let is_due = (id == root || entry.role != Role::Follower)
+                && entry.node.is_some()
+                && std::mem::replace(&mut entry.rendered_in, stamp) != stamp;
+            if is_due {
+                self.render_one(id, show);
             }
+            let inner = if is_due { self.table.first_inner(id) } else { None };
+            next = inner.or_else(|| self.table.next_beside(id, root));
         }
     }
 
@@ -85,12 +88,12 @@ impl<S: Space, T: Scene<S>> World<S, T> {
             None => entry.is_displaced(),
             Some(follower) if follower.settings.in_place => true,
             Some(follower) if T::RENDERER_NESTS => {
-                follower.placement.is_unflushed
+                follower.placement.written_in > self.flushed
                     || follower.settings.pixel_snap
                     || self.has_ancestor(id)
                     || entry.node.as_ref().is_some_and(|node| self.scene.is_rounded(node))
             }
-            Some(follower) => follower.placement.is_unflushed,
+            Some(follower) => follower.placement.written_in > self.flushed,
         }
     }
 

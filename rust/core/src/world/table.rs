@@ -41,9 +41,11 @@ impl Hasher for KeyHasher {
 
 pub type KeyMap<V> = HashMap<Key, V, BuildHasherDefault<KeyHasher>>;
 
-#[repr(C)] // Keeps the links next to the start of the row.
+#[derive(Default)]
+#[repr(C, align(64))] // Keeps the links in one cache line with the start of the row.
 struct Slot<R> {
-    id: Id,
+    /// `None` while the slot is vacant.
+    id: Option<Id>,
     outer: Option<Id>,
     first_inner: Option<Id>,
     /// Among the rows that lie in the same outer one.
@@ -54,7 +56,7 @@ struct Slot<R> {
 }
 
 pub struct Table<R> {
-    slots: Vec<Option<Slot<R>>>,
+    slots: Vec<Slot<R>>,
     vacant: BTreeSet<u32>,
     ids: KeyMap<Id>,
     generation: NonZeroU32,
@@ -67,7 +69,7 @@ impl<R> Default for Table<R> {
     }
 }
 
-impl<R> Table<R> {
+impl<R: Default> Table<R> {
     /// `key` has no row yet.
     pub fn insert(&mut self, key: Key, row: R) -> Id {
         let index = self.vacant.pop_first().unwrap_or_else(|| {
@@ -75,30 +77,28 @@ impl<R> Table<R> {
             if self.slots.len() == self.slots.capacity() {
                 self.slots.reserve_exact(self.slots.len() / 4 + 16);
             }
-            self.slots.push(None);
+            self.slots.push(Slot::default());
             self.slots.len() as u32 - 1
         });
         self.generation = self.generation.checked_add(1).unwrap_or(NonZeroU32::MIN);
         let id = Id { index, generation: self.generation };
-        self.slots[index as usize] =
-            Some(Slot { id, outer: None, first_inner: None, next: None, previous: None, key, row });
+        self.slots[index as usize] = Slot { id: Some(id), key, row, ..Slot::default() };
         self.ids.insert(key, id);
         id
     }
 
     /// No row may lie in this one.
-    pub fn remove(&mut self, id: Id) -> Option<R> {
+    pub fn remove(&mut self, id: Id) {
         debug_assert!(self.first_inner(id).is_none());
         self.set_outer(id, None);
-        let slot = self.slots[id.index as usize].take()?;
+        let slot = std::mem::take(self.slot_mut(id));
         self.ids.remove(&slot.key);
         self.vacant.insert(id.index);
-        Some(slot.row)
     }
 
     /// Gives back the memory of rows that have gone.
     pub fn trim(&mut self) {
-        while self.slots.pop_if(|slot| slot.is_none()).is_some() {
+        while self.slots.pop_if(|slot| slot.id.is_none()).is_some() {
             self.vacant.pop_last();
         }
         if self.slots.len() < self.slots.capacity() / 4 {
@@ -120,8 +120,8 @@ impl<R> Table<R> {
 
     #[inline]
     pub fn get(&self, id: Id) -> Option<&R> {
-        let slot = self.slots.get(id.index as usize)?.as_ref()?;
-        (slot.id == id).then_some(&slot.row)
+        let slot = self.slots.get(id.index as usize)?;
+        (slot.id == Some(id)).then_some(&slot.row)
     }
 
     /// For going through all rows while changing them: the bound on [`Self::id_at`]'s index.
@@ -131,11 +131,11 @@ impl<R> Table<R> {
 
     #[inline]
     pub fn id_at(&self, index: usize) -> Option<Id> {
-        Some(self.slots.get(index)?.as_ref()?.id)
+        self.slots.get(index)?.id
     }
 
     pub fn rows(&self) -> impl Iterator<Item = (Id, &R)> {
-        self.slots.iter().flatten().map(|slot| (slot.id, &slot.row))
+        self.slots.iter().filter_map(|slot| Some((slot.id?, &slot.row)))
     }
 
     #[inline]
@@ -156,6 +156,12 @@ impl<R> Table<R> {
     #[inline]
     pub fn inner(&self, id: Id) -> impl Iterator<Item = Id> {
         std::iter::successors(self.first_inner(id), |id| self.slot(*id).next)
+    }
+
+    /// Where a walk through all that lie in `root` goes on, once it is done with all in `id`.
+    #[inline]
+    pub fn next_beside(&self, id: Id, root: Id) -> Option<Id> {
+        self.outward(id).take_while(|id| *id != root).find_map(|id| self.slot(id).next)
     }
 
     /// The row, its outer row, and so on.
@@ -184,20 +190,20 @@ impl<R> Table<R> {
 
     #[inline]
     fn slot(&self, id: Id) -> &Slot<R> {
-        let slot = self.slots[id.index as usize].as_ref().expect("the row exists");
-        debug_assert_eq!(slot.id, id);
+        let slot = &self.slots[id.index as usize];
+        debug_assert_eq!(slot.id, Some(id));
         slot
     }
 
     #[inline]
     fn slot_mut(&mut self, id: Id) -> &mut Slot<R> {
-        let slot = self.slots[id.index as usize].as_mut().expect("the row exists");
-        debug_assert_eq!(slot.id, id);
+        let slot = &mut self.slots[id.index as usize];
+        debug_assert_eq!(slot.id, Some(id));
         slot
     }
 }
 
-impl<R> Index<Id> for Table<R> {
+impl<R: Default> Index<Id> for Table<R> {
     type Output = R;
 
     #[inline]
@@ -206,7 +212,7 @@ impl<R> Index<Id> for Table<R> {
     }
 }
 
-impl<R> IndexMut<Id> for Table<R> {
+impl<R: Default> IndexMut<Id> for Table<R> {
     #[inline]
     fn index_mut(&mut self, id: Id) -> &mut R {
         &mut self.slot_mut(id).row

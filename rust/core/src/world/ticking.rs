@@ -382,9 +382,10 @@ impl<S: Space, T: Scene<S>> World<S, T> {
             }
             None => false,
         });
-        if awake.len() < awake.capacity() / 8 {
+        if awake.len() + 16 < awake.capacity() / 8 {
             awake.shrink_to(2 * awake.len() + 16);
             self.unplaced.shrink_to(awake.capacity());
+            (self.unsteady, self.anchors) = Default::default();
         }
         self.awake = awake;
         self.table.trim();

@@ -22,6 +22,7 @@ use std::sync::atomic::AtomicUsize;
 use std::sync::atomic::Ordering::{Acquire, Relaxed, Release};
 use std::sync::{OnceLock, PoisonError, RwLock};
 
+use godot::classes::RenderingServer;
 use godot::classes::node::PhysicsInterpolationMode;
 use godot::init::InitStage;
 use godot::prelude::*;
@@ -307,6 +308,36 @@ impl AuthorityHandle {
         // SAFETY: the object is alive by the invariant, and is a node. The method takes nothing, and
         // the engine returns every integer as 64 bits.
         Some(unsafe { method.call::<i64>(self.0.object()?, &[]) } as i32)
+    }
+}
+
+/// The rendering server, for the two calls that are made for every visual in every frame.
+pub struct Renderer(Gd<RenderingServer>);
+
+impl Renderer {
+    pub fn get() -> Self {
+        Self(RenderingServer::singleton())
+    }
+
+    #[inline]
+    pub fn set_instance(&self, instance: Rid, transform: &Transform3D) {
+        static METHOD: OnceLock<Method> = OnceLock::new();
+        let find = || Method::find("RenderingServer", "instance_set_transform", 3_935_195_649);
+        let instance = instance.to_u64();
+        let arguments = [ptr::from_ref(&instance).cast(), ptr::from_ref(transform).cast()];
+        // SAFETY: the server outlives every scene. The method takes a RID, which is 64 bits and
+        // which it checks, and a transform.
+        unsafe { METHOD.get_or_init(find).call(self.0.obj_sys(), &arguments) }
+    }
+
+    #[inline]
+    pub fn set_item(&self, item: Rid, transform: &Transform2D) {
+        static METHOD: OnceLock<Method> = OnceLock::new();
+        let find = || Method::find("RenderingServer", "canvas_item_set_transform", 1_246_044_741);
+        let item = item.to_u64();
+        let arguments = [ptr::from_ref(&item).cast(), ptr::from_ref(transform).cast()];
+        // SAFETY: as in `set_instance`.
+        unsafe { METHOD.get_or_init(find).call(self.0.obj_sys(), &arguments) }
     }
 }
 

@@ -3,7 +3,7 @@
 use std::cell::RefCell;
 use std::collections::HashSet;
 
-use godot::classes::{CanvasItem, RenderingServer};
+use godot::classes::CanvasItem;
 use godot::prelude::*;
 use smooth_core::world::{Jumped, Scene};
 use smooth_core::{Dim2, Dim3};
@@ -11,6 +11,7 @@ use smooth_core::{Dim2, Dim3};
 use super::world::lock;
 use super::{cameras, nodes};
 use crate::engine::body::Physics;
+use crate::engine::raw::Renderer;
 use crate::engine::{Twin, find, find_in_tree, report};
 use crate::sinks::{canvas, renderer};
 use crate::sources::scene::{SceneNode, Tree, key_of};
@@ -23,8 +24,8 @@ pub trait Rendered: Physics {
 
 impl Rendered for Dim3 {
     fn render(_engine_interpolates: bool) {
-        let mut server = RenderingServer::singleton();
-        lock::<Self>().render(|drawn| renderer::show(&mut server, &drawn));
+        let server = Renderer::get();
+        lock::<Self>().render(|drawn| renderer::show(&server, &drawn));
     }
 
     fn after_jumps(jumped: &[Jumped<Self, SceneNode<Self>>]) {
@@ -34,10 +35,10 @@ impl Rendered for Dim3 {
 
 impl Rendered for Dim2 {
     fn render(engine_interpolates: bool) {
-        let mut server = RenderingServer::singleton();
+        let server = Renderer::get();
         let (mut remainders, mut rounded) = (Vec::new(), canvas::Rounded::default());
         lock::<Self>().render(|drawn| {
-            remainders.extend(canvas::show(&mut server, &drawn, engine_interpolates));
+            remainders.extend(canvas::show(&server, &drawn, engine_interpolates));
             if Tree::default().is_rounded(drawn.node) {
                 rounded.add(&drawn);
             }

@@ -13,6 +13,7 @@ use godot::prelude::*;
 use smooth_core::world::Drawn;
 use smooth_core::{Affine, Dim2, is_same};
 
+use crate::engine::raw::Renderer;
 use crate::engine::{Twin, find, find_in_tree};
 use crate::sources::camera_2d;
 use crate::sources::scene::SceneNode;
@@ -29,7 +30,7 @@ pub struct Remainder {
 /// Runs no script.
 #[inline]
 pub fn show(
-    server: &mut Gd<RenderingServer>,
+    renderer: &Renderer,
     drawn: &Drawn<Dim2, SceneNode<Dim2>>,
     engine_interpolates: bool,
 ) -> Option<Remainder> {
@@ -41,9 +42,9 @@ pub fn show(
         return None;
     }
     if let Some(local) = drawn.local {
-        server.canvas_item_set_transform(item, Twin::from_core(local));
+        renderer.set_item(item, &Twin::from_core(local));
         if engine_interpolates {
-            server.canvas_item_reset_physics_interpolation(item);
+            RenderingServer::singleton().canvas_item_reset_physics_interpolation(item);
         }
     }
     let is_done = matches!(kind, ItemKind::Plain | ItemKind::CpuParticles);

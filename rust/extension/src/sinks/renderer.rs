@@ -11,16 +11,17 @@ use smooth_core::Dim3;
 use smooth_core::math::pose::orthonormalized;
 use smooth_core::world::Drawn;
 
+use crate::engine::raw::Renderer;
 use crate::engine::{Twin, find, find_in_tree};
 use crate::sources::scene::SceneNode;
 use crate::sources::visual::Visual;
 
 #[inline]
-pub fn show(server: &mut Gd<RenderingServer>, drawn: &Drawn<Dim3, SceneNode<Dim3>>) {
+pub fn show(renderer: &Renderer, drawn: &Drawn<Dim3, SceneNode<Dim3>>) {
     let id = drawn.node.handle.id();
     match drawn.node.visual() {
         Visual::Instance(instance) => {
-            server.instance_set_transform(instance, Twin::from_core(*drawn.picture))
+            renderer.set_instance(instance, &Twin::from_core(*drawn.picture))
         }
         Visual::CpuParticles3D(instance) => {
             let Some(emitter) = find_in_tree::<CpuParticles3D>(id) else { return };
@@ -31,14 +32,15 @@ pub fn show(server: &mut Gd<RenderingServer>, drawn: &Drawn<Dim3, SceneNode<Dim3
             } else {
                 emitter.get_global_transform()
             };
-            server.instance_set_transform(instance, place);
+            renderer.set_instance(instance, &place);
         }
         Visual::Camera3D => {
             let Some(camera) = find::<Camera3D>(id) else { return };
             let offset = Vector3::new(camera.get_h_offset(), camera.get_v_offset(), 0.0);
             let view = orthonormalized::<Dim3>(drawn.picture)
                 * Affine3A::from_translation(offset.to_core().into());
-            server.camera_set_transform(camera.get_camera_rid(), Twin::from_core(view));
+            RenderingServer::singleton()
+                .camera_set_transform(camera.get_camera_rid(), Twin::from_core(view));
         }
         Visual::None | Visual::Item(..) => {}
     }
