@@ -82,6 +82,13 @@ func test_a_bad_argument_gets_one_error_and_changes_nothing(dim: Dim) -> void:
 		["teleport_through", flat, dim.shift(1)],
 		["teleport_through", dim.shift(1), dim.shift(NAN)],
 		["push_state", dim.shift(1)],
+		["correct", flat, 0.1],
+		["correct", dim.shift(1), -1.0],
+		["start_from", null],
+		["start_from", self],
+		["snap_node", null],
+		["get_drawn_transform", null],
+		["get_drawn_transform", self],
 	]:
 		expect_error(call[0] + ": ")
 		smooth.callv(call[0], call.slice(1))
@@ -144,6 +151,8 @@ func _bad_values(dim: Dim, property: String, good: Variant) -> Array:
 func _properties(dim: Dim) -> Dictionary:
 	var properties := {
 		enabled = [true, false],
+		in_place = [false, true],
+		live_moves = [false, true],
 		interpolated_channels = [7, 5],
 		followed_channels = [7, 1],
 		offset = [dim.vec(0, 0), dim.vec(1, -2, 3)],

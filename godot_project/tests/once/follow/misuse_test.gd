@@ -1,5 +1,7 @@
 extends FollowCase
-## Unusable targets, calls at the wrong time, and scripts that strike while the driver runs.
+## Unusable targets, calls at the wrong time, and scripts that strike while Smooth works.
+
+const LoggerTest := preload("../network/logger_test.gd")
 
 
 func test_a_target_that_is_freed_or_leaves_the_tree(dim: Dim) -> void:
@@ -115,6 +117,32 @@ func test_a_signal_handler_may_do_anything(dim: Dim) -> void:
 	check_eq(jumps_of(nodes[5]).size(), 1)
 
 
+func test_a_logger_may_free_the_body(dim: Dim) -> void:
+	var mistakes := {
+		"max_speed: -1": func(smooth): smooth.max_speed = -1,
+		"is itself moved by this node": func(smooth): smooth.target.reparent(smooth),
+	}
+	for text: String in mistakes:
+		var body = add(dim)
+		var smooth = smooth_under(dim, body, {target = add(dim)})
+		var other = add(dim)
+		var bystander = smooth_under(dim, other)
+		await ticks(2)
+		var logger := LoggerTest.OnError.new()
+		logger.deed = func(): body.free()
+		expect_error(text)
+		OS.add_logger(logger)
+		mistakes[text].call(smooth)
+		await ticks(2)
+		OS.remove_logger(logger)
+		check(not is_instance_valid(body), text)
+		# These are likely to get the memory of the freed ones.
+		var fresh := range(10).map(func(_index): return add(dim))
+		var look := func(): check_near(bystander.global_position.x, maxf(shown_tick(), 0))
+		await play(4, func(): other.position.x = tick, look)
+		check(fresh.all(func(node): return node.transform == dim.identity))
+
+
 ## The attack on the invariant of the unchecked engine calls.
 func test_a_script_frees_the_next_nodes_during_a_write(dim: Dim) -> void:
 	var bodies := range(200).map(func(_i): return add(dim))
@@ -169,7 +197,7 @@ func test_a_script_frees_the_next_visuals_during_a_notification(dim: Dim) -> voi
 	check_eq(visuals.filter(is_instance_valid).size(), 50)
 
 
-func test_the_driver_is_out_of_a_users_reach(dim: Dim) -> void:
+func test_the_late_hook_is_out_of_a_users_reach(dim: Dim) -> void:
 	var visible_before := get_tree().root.get_child_count()
 	var body = add(dim)
 	var smooth = smooth_under(dim, body, {interpolated_channels = 0})

@@ -152,6 +152,10 @@ func _call(smooth: Variant) -> void:
 			["warp", _transform()],
 			["warp_all", _pick(_nodes + [self, null]), _transform()],
 			["teleport_through", _transform(), _transform()],
+			["correct", _transform(), _pick([0.0, 0.01, NAN])],
+			["start_from", _pick(_nodes + [self, null])],
+			["snap_node", _pick(_nodes + [self, null])],
+			["get_drawn_transform", _pick(_nodes + [self, null])],
 		]
 	)
 	smooth.callv(call[0], call.slice(1))

@@ -45,6 +45,25 @@ func test_a_scene_is_loaded_and_instantiated_on_worker_threads(dim: Dim) -> void
 	DirAccess.remove_absolute(path)
 
 
+func test_many_thread_groups_may_use_one_node(dim: Dim) -> void:
+	var body = add(dim)
+	var smooth = smooth_under(dim, body)
+	var use := func() -> void:
+		for _call in 200:
+			smooth.snap_to_target()
+			smooth.get_velocity()
+			smooth.max_speed = 3
+	await ticks(2)
+	body.position.x = 5
+	for _index in 16:
+		var user: Node = preload("../network/meddler.gd").new()
+		user.process_thread_group = PROCESS_THREAD_GROUP_SUB_THREAD
+		user.chore = use
+		add_child(user)
+	await ticks(3)
+	check_eq([smooth.max_speed, smooth.global_position.x], [3.0, 5.0])
+
+
 func test_nodes_in_sub_thread_groups(dim: Dim) -> void:
 	var script := GDScript.new()
 	script.source_code = MOVER % dim.suffix

@@ -1,7 +1,11 @@
 extends FollowCase
 ## Ticks see the simulation: a marker beneath a Smooth node is where it would be without one.
 
-const STEPPED := "extends RigidBody%s\nsignal stepped\nfunc _integrate_forces(_s):\n\tstepped.emit()\n"
+const STEPPED := """extends RigidBody%s
+signal stepped
+func _integrate_forces(_state):
+	stepped.emit()
+"""
 const TICKED := "extends Node%s\nsignal ticked\nfunc _physics_process(_d):\n\tticked.emit()\n"
 
 

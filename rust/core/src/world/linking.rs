@@ -6,7 +6,7 @@
 
 use super::entry::{Entry, Role, Source};
 use super::table::Id;
-use super::{Key, Kind, Link, Problem, Scene, World};
+use super::{Key, Kind, Scene, World};
 use crate::history::Cut;
 use crate::{Affine, Space};
 
@@ -94,7 +94,7 @@ impl<S: Space, T: Scene<S>> World<S, T> {
     }
 
     /// The Smooth node that draws what is beneath a node's parent.
-    fn owner_above(&self, key: Key) -> Option<Id> {
+    pub(super) fn owner_above(&self, key: Key) -> Option<Id> {
         let mut ancestors =
             std::iter::successors(self.scene.parent(key), |it| self.scene.parent(*it));
         ancestors.find_map(|ancestor| {
@@ -113,7 +113,7 @@ impl<S: Space, T: Scene<S>> World<S, T> {
         Some((parent, self.scene.node(parent)?))
     }
 
-    fn link_as(&mut self, key: Key, role: Role, node: T::Node) {
+    pub(super) fn link_as(&mut self, key: Key, role: Role, node: T::Node) {
         let id = self.table.find(key).unwrap_or_else(|| self.table.insert(key, Entry::new(role)));
         let parent = self.transform_parent(key, &node);
         let parent_entry = parent.as_ref().and_then(|(parent, _)| self.table.find(*parent));
@@ -161,184 +161,14 @@ impl<S: Space, T: Scene<S>> World<S, T> {
         self.table[id].is_blended = is_blended && !self.played_back.contains_key(&key);
     }
 
-    fn after_link(&mut self, id: Id) {
+    pub(super) fn after_link(&mut self, id: Id) {
         if std::mem::take(&mut self.table[id].has_left) && !self.table[id].is_manual() {
             self.suspect(id, Cut::Possible);
         }
         self.wake(id);
     }
 
-    fn link_follower(&mut self, id: Id) {
-        let key = self.table.key(id);
-        let node = self.scene.node(key).filter(|_| self.table[id].follower().is_in_tree);
-        let Some(node) = node else {
-            self.unlink_follower(id);
-            return self.set_absent(id);
-        };
-        let (parent, entry) = (self.scene.parent(key), &mut self.table[id]);
-        let (settings, [named, named_reference]) =
-            (entry.follower().settings, entry.follower().named);
-        let is_new = entry.node.is_none() || entry.has_left;
-
-        let target = self.usable_target(id, named.or(parent));
-        let reference = named_reference
-            .filter(|reference| self.scene.node(*reference).is_some())
-            .filter(|reference| self.is_independent(id, Link::Reference, *reference))
-            .map(|reference| self.followed_through(reference));
-        self.draw_in_place(id, target.filter(|_| settings.in_place));
-        let (outer, source) = match target {
-            Some(target) => self.space_of(target, settings.manual || reference.is_some()),
-            // The picture stays, in whatever it lay in.
-            None => (self.table.outer(id), Source::Missing),
-        };
-        self.watch(id, [named.or(parent), reference.or(named_reference)]);
-        self.move_into(id, outer);
-
-        let (above, body) = (self.owner_above(key), target.map(|target| self.body_of(target)));
-        let kind = |key: Option<Key>| key.map(|key| self.scene.kind(key));
-        let shares_spin = body != target && outer.is_none() && kind(target) != Some(Kind::Wheel);
-        let spinning_body = body
-            .filter(|_| shares_spin && kind(body) == Some(Kind::RigidBody))
-            .and_then(|body| self.scene.node(body));
-        let (target_kind, body_kind) = (kind(target), kind(body));
-        let is_played_back = target.is_some_and(|target| self.played_back.contains_key(&target));
-        let is_top_level = self.scene.is_top_level(&node);
-
-        let entry = &mut self.table[id];
-        entry.spins =
-            spinning_body.is_some() || matches!(target_kind, Some(Kind::RigidBody | Kind::Wheel));
-        entry.is_blended = settings.enabled && (settings.manual || !is_played_back);
-        // With the engine's interpolation on, a vehicle moves its wheels in frames.
-        entry.shows_moves = !settings.manual
-            && (settings.live_moves || !entry.is_blended || target_kind == Some(Kind::Wheel));
-        entry.is_sampled = !settings.manual;
-        entry.is_top_level = matches!(&source, Source::Local(it) if self.scene.is_top_level(it));
-        let is_lifted = entry.follower().placement.is_lifted;
-        entry.parent = parent
-            .filter(|_| is_lifted || !is_top_level)
-            .and_then(|parent| Some(Box::new((parent, self.scene.node(parent)?))));
-        (entry.source, entry.node) = (source, Some(node));
-
-        let follower = entry.follower_mut();
-        let is_other = target.is_some() && follower.target.is_some_and(|old| Some(old) != target);
-        follower.follows_parent = target.is_some() && target == parent;
-        follower.target = target;
-        follower.is_stepped = body_kind == Some(Kind::RigidBody);
-        (follower.reference, follower.spinning_body) = (reference, spinning_body);
-        follower.above = above.filter(|above| *above != id);
-        follower.placement.forget();
-        if is_other && !settings.manual {
-            self.table[id].stages.iter_mut().for_each(|stages| stages.glides = true);
-            self.suspect(id, Cut::Likely(1));
-        }
-        if is_new && self.table[id].follower().is_paused == self.scene.can_process(key) {
-            // A node that is added during a pause is not told of it.
-            self.pause(id, !self.table[id].follower().is_paused);
-        }
-        self.find_reference_entry(id);
-        if T::RENDERER_NESTS {
-            self.use_ancestors(id);
-        }
-        self.after_link(id);
-    }
-
-    fn usable_target(&mut self, id: Id, wanted: Option<Key>) -> Option<Key> {
-        let follower = self.table[id].follower();
-        let (settings, is_named) =
-            (follower.settings, follower.named[Link::Target as usize].is_some());
-        // In place, a scene's root need have no transform.
-        let fits = |key: &Key| {
-            let kind = self.scene.kind(*key);
-            self.scene.is_in_tree(*key)
-                && (settings.in_place || (kind.is_spatial() && kind != Kind::Control))
-        };
-        let target = wanted.filter(fits);
-        if target.is_none() && !is_named && !settings.manual {
-            self.complain(id, Problem::NothingToFollow);
-        }
-        target.filter(|target| self.is_independent(id, Link::Target, *target))
-    }
-
-    /// Whether `other` can be depended on: drawing this node must not move it.
-    fn is_independent(&mut self, id: Id, link: Link, other: Key) -> bool {
-        let own_target = link == Link::Target && self.drawn_in_place.get(&other) == Some(&id);
-        let start = if own_target { self.space_of(other, false).0 } else { self.table.find(other) };
-        // Nothing can lie in an entry that nothing lies in, which spares most nodes the climb.
-        let is_circle = start.is_some_and(|start| {
-            start == id
-                || (self.table.first_inner(id).is_some()
-                    && self.table.outward(start).any(|it| it == id))
-        });
-        if is_circle {
-            self.complain(id, Problem::Circle(link, other));
-        }
-        !is_circle
-    }
-
-    fn complain(&mut self, id: Id, problem: Problem) {
-        if !std::mem::replace(&mut self.table[id].follower_mut().has_complained, true) {
-            self.events.problems.push((self.table.key(id), problem));
-        }
-    }
-
-    /// The entry that a target's history lies in, and how it is read there.
-    fn space_of(&self, target: Key, is_global: bool) -> (Option<Id>, Source<T::Node>) {
-        let Some(node) = self.scene.node(target) else { return (None, Source::Fixed) };
-        if is_global {
-            return (None, Source::Global(node));
-        }
-        if let Some(follower) = self.follower_id(target) {
-            return (Some(follower), Source::Fixed);
-        }
-        let (mut key, mut chain) = (target, vec![node.clone()]);
-        while let Some((parent, parent_node)) = self.transform_parent(key, &chain[chain.len() - 1])
-        {
-            match self.table.find(parent).filter(|id| !self.table[*id].is_ancestor()) {
-                Some(outer) if chain.len() == 1 => return (Some(outer), Source::Local(node)),
-                Some(outer) => return (Some(outer), Source::Chain(chain.into())),
-                // All beneath any other entry are entries themselves.
-                None if self.played_back.is_empty() => break,
-                None => chain.push(parent_node),
-            }
-            key = parent;
-        }
-        let is_part = self.table.find(target).is_some() && self.scene.is_top_level(&node);
-        (None, if is_part { Source::Local(node) } else { Source::Global(node) })
-    }
-
-    /// Makes a Smooth node the one that draws `target` in place, unless another does.
-    fn draw_in_place(&mut self, id: Id, target: Option<Key>) {
-        let is_free = |target: &Key| {
-            self.follower_id(*target).is_none()
-                && self.drawn_in_place.get(target).is_none_or(|it| *it == id)
-        };
-        let target = target.filter(is_free);
-        let old = std::mem::replace(&mut self.table[id].follower_mut().drawn_target, target);
-        if old != target {
-            old.inspect(|old| _ = self.drawn_in_place.remove(old));
-            self.drawn_in_place.extend(target.map(|target| (target, id)));
-            old.into_iter().chain(target).for_each(|root| self.stale_branches.push(root));
-        }
-    }
-
-    fn watch(&mut self, id: Id, nodes: [Option<Key>; 2]) {
-        let old = std::mem::replace(&mut self.table[id].follower_mut().watched, nodes);
-        for link in [Link::Target, Link::Reference] {
-            let (old, new) = (old[link as usize], nodes[link as usize]);
-            if old != new {
-                old.inspect(|old| _ = self.watchers.remove(&(*old, link, id)));
-                self.watchers.extend(new.map(|new| (new, link, id)));
-            }
-        }
-    }
-
-    /// Does not read the scene.
-    pub(super) fn unlink_follower(&mut self, id: Id) {
-        self.watch(id, [None; 2]);
-        self.draw_in_place(id, None);
-    }
-
-    fn set_absent(&mut self, id: Id) {
+    pub(super) fn set_absent(&mut self, id: Id) {
         self.release(id);
         let entry = &mut self.table[id];
         (entry.node, entry.source, entry.is_sampled) = (None, Source::Missing, false);
@@ -364,7 +194,7 @@ impl<S: Space, T: Scene<S>> World<S, T> {
     }
 
     /// Has an entry lie in `outer`, with its history in that space.
-    fn move_into(&mut self, id: Id, outer: Option<Id>) {
+    pub(super) fn move_into(&mut self, id: Id, outer: Option<Id>) {
         let old = self.table.outer(id);
         if old == outer {
             return;
@@ -401,44 +231,6 @@ impl<S: Space, T: Scene<S>> World<S, T> {
             drop(way);
             self.move_into(follower, None);
             self.stale.push_back(self.table.key(follower));
-        }
-    }
-
-    /// Keeps the ancestors that a Smooth node's rendered transform builds on in the table.
-    pub(super) fn use_ancestors(&mut self, id: Id) {
-        let (follower, engine_interpolates) =
-            (self.table[id].follower(), self.time.frame.engine_interpolates);
-        let drawn = follower.drawn_target.and_then(|target| self.table.find(target)).unwrap_or(id);
-        let Some(mut next) = self.table[drawn].parent.as_deref().cloned() else { return };
-        // A body is sorted by its own place, which has to be the picture's.
-        let sorts = follower.follows_parent
-            && follower.settings.enabled
-            && follower.settings.sits_in_ticks();
-        if !(engine_interpolates || (sorts && self.scene.is_y_sorted(next.0))) {
-            return;
-        }
-        let mut unknown = Vec::new();
-        let known = loop {
-            if let Some(known) = self.table.find(next.0) {
-                break Some(known);
-            }
-            let parent = self.transform_parent(next.0, &next.1).filter(|_| engine_interpolates);
-            unknown.push(next);
-            match parent {
-                Some(parent) => next = parent,
-                None => break None,
-            }
-        };
-        let mut next = known;
-        while let Some(id) =
-            next.filter(|id| self.table[*id].role == Role::Ancestor { is_used: false })
-        {
-            self.table[id].role = Role::Ancestor { is_used: true };
-            next = self.table.outer(id);
-        }
-        for (key, node) in unknown.into_iter().rev() {
-            self.link_as(key, Role::Ancestor { is_used: true }, node);
-            self.ancestors.extend(self.table.find(key));
         }
     }
 }

@@ -16,10 +16,12 @@
 //! An entry's picture is its outer entry's picture times its own blend. Outer links never form a
 //! circle. An entry at rest sleeps, and then costs only its readings.
 
+mod ancestors;
 mod drawing;
 mod entry;
 mod events;
 mod explaining;
+mod following;
 mod jumps;
 mod life;
 mod linking;
@@ -27,6 +29,7 @@ mod placing;
 mod reach;
 mod rendering;
 mod scene;
+mod sleeping;
 mod spaces;
 mod table;
 mod ticking;
@@ -43,9 +46,8 @@ pub use rendering::Drawn;
 pub use scene::{Key, Kind, Scene};
 pub use time::{Frame, Tick};
 
-use self::entry::{Entry, Role};
+use self::entry::Entry;
 use self::table::{Id, KeyMap, Table};
-use self::time::Phase;
 use crate::Space;
 use crate::stages::Settings;
 
@@ -126,24 +128,6 @@ impl<S: Space, T: Scene<S>> World<S, T> {
     fn next_stamp(&mut self) -> u64 {
         self.stamp += 1;
         self.stamp
-    }
-
-    /// Has the entry drawn until it has come to rest again.
-    #[inline]
-    fn wake(&mut self, id: Id) {
-        let entry = &mut self.table[id];
-        (entry.is_settled, entry.drawn_frame) = (false, None);
-        let was_steady = std::mem::take(&mut entry.is_steady);
-        let was_awake = std::mem::replace(&mut entry.is_awake, true);
-        if !was_awake {
-            self.awake.push(id);
-        }
-        if (was_steady || !was_awake)
-            && entry.role == Role::Follower
-            && self.time.phase == Phase::Frame
-        {
-            self.unsteady.push(id);
-        }
     }
 
     /// The Smooth nodes that want `node` as their target or frame of reference, usable or not.

@@ -6,7 +6,7 @@
 use super::entry::Role;
 use super::table::Id;
 use super::time::Phase;
-use super::{Key, Scene, World};
+use super::{Scene, World};
 use crate::{Affine, Space};
 
 /// Where the renderer is to draw one node.
@@ -150,16 +150,5 @@ impl<S: Space, T: Scene<S>> World<S, T> {
             },
         };
         self.table[id].picture.relative_to(&parent)
-    }
-
-    /// Whether the renderer builds a Smooth node's picture on a node that we draw.
-    pub(super) fn has_ancestor(&self, id: Id) -> bool {
-        if !T::RENDERER_NESTS {
-            return false;
-        }
-        let target = self.table[id].follower().drawn_target;
-        let drawn = target.and_then(|target| self.table.find(target)).unwrap_or(id);
-        let parent: Option<Key> = self.table[drawn].parent.as_ref().map(|parent| parent.0);
-        parent.is_some_and(|parent| self.table.find(parent).is_some())
     }
 }

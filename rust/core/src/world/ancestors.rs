@@ -1,0 +1,93 @@
+//! The nodes above a Smooth node, in a renderer that nests transforms.
+//!
+//! There a picture is given within its parent's, so the parent's has to be known wherever it is not
+//! the node's own transform: under the engine's interpolation, and for a body that is sorted by y.
+
+use super::entry::Role;
+use super::table::Id;
+use super::{Key, Scene, World};
+use crate::Space;
+
+impl<S: Space, T: Scene<S>> World<S, T> {
+    /// Keeps the ancestors that a Smooth node's rendered transform builds on in the table.
+    pub(super) fn use_ancestors(&mut self, id: Id) {
+        let (follower, engine_interpolates) =
+            (self.table[id].follower(), self.time.frame.engine_interpolates);
+        let drawn = follower.drawn_target.and_then(|target| self.table.find(target)).unwrap_or(id);
+        let Some(mut next) = self.table[drawn].parent.as_deref().cloned() else { return };
+        // A body is sorted by its own place, which has to be the picture's.
+        let sorts = follower.follows_parent
+            && follower.settings.enabled
+            && follower.settings.sits_in_ticks();
+        if !(engine_interpolates || (sorts && self.scene.is_y_sorted(next.0))) {
+            return;
+        }
+        let mut unknown = Vec::new();
+        let known = loop {
+            if let Some(known) = self.table.find(next.0) {
+                break Some(known);
+            }
+            let parent = self.transform_parent(next.0, &next.1).filter(|_| engine_interpolates);
+            unknown.push(next);
+            match parent {
+                Some(parent) => next = parent,
+                None => break None,
+            }
+        };
+        let mut next = known;
+        while let Some(id) =
+            next.filter(|id| self.table[*id].role == Role::Ancestor { is_used: false })
+        {
+            self.table[id].role = Role::Ancestor { is_used: true };
+            next = self.table.outer(id);
+        }
+        for (key, node) in unknown.into_iter().rev() {
+            self.link_as(key, Role::Ancestor { is_used: true }, node);
+            self.ancestors.extend(self.table.find(key));
+        }
+    }
+
+    /// Keeps the ancestors that Smooth nodes build on, and drops the others.
+    pub(super) fn keep_ancestors(&mut self) {
+        if !T::RENDERER_NESTS {
+            return;
+        }
+        let mut ancestors = std::mem::take(&mut self.ancestors);
+        ancestors.retain(|id| self.table.get(*id).is_some_and(|entry| entry.is_ancestor()));
+        ancestors.iter().for_each(|id| self.table[*id].role = Role::Ancestor { is_used: false });
+        self.ancestors = ancestors;
+        // A node with such an ancestor never sleeps.
+        for index in 0..self.awake.len() {
+            let id = self.awake[index];
+            if self
+                .table
+                .get(id)
+                .is_some_and(|entry| entry.follower.is_some() && entry.node.is_some())
+            {
+                self.use_ancestors(id);
+            }
+        }
+        for index in 0..self.ancestors.len() {
+            let id = self.ancestors[index];
+            if self
+                .table
+                .get(id)
+                .is_some_and(|entry| entry.role == Role::Ancestor { is_used: false })
+            {
+                self.remove(id);
+            }
+        }
+        self.relink();
+    }
+
+    /// Whether the renderer builds a Smooth node's picture on a node that we draw.
+    pub(super) fn has_ancestor(&self, id: Id) -> bool {
+        if !T::RENDERER_NESTS {
+            return false;
+        }
+        let target = self.table[id].follower().drawn_target;
+        let drawn = target.and_then(|target| self.table.find(target)).unwrap_or(id);
+        let parent: Option<Key> = self.table[drawn].parent.as_ref().map(|parent| parent.0);
+        parent.is_some_and(|parent| self.table.find(parent).is_some())
+    }
+}
