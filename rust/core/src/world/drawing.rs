@@ -30,6 +30,7 @@ impl<S: Space, T: Scene<S>> World<S, T> {
         self.pass = self.next_stamp();
         let mut index = 0;
         while let Some(&id) = self.awake.get(index) {
+            self.prefetch_awake(index);
             index += 1;
             if self.table.get(id).is_some_and(|entry| entry.role == Role::Follower) {
                 self.table[id].is_steady = false;

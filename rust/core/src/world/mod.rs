@@ -26,6 +26,7 @@ mod jumps;
 mod life;
 mod linking;
 mod placing;
+mod prefetching;
 mod reach;
 mod rendering;
 mod scene;

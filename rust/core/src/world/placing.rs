@@ -37,7 +37,7 @@ enum Written<S: Space> {
 /// The parent that a steady node was placed within, and where that was.
 pub struct Anchor<S: Space, N> {
     global: S::Affine,
-    parent: N,
+    pub parent: N,
     id: Id,
 }
 
@@ -69,6 +69,7 @@ impl<S: Space, T: Scene<S>> World<S, T> {
         self.relink();
         self.pass = self.next_stamp();
         for index in 0..self.awake.len() {
+            self.prefetch_awake(index);
             let id = self.awake[index];
             let follower = self.table.get(id).and_then(|entry| entry.follower.as_ref());
             if follower.is_some_and(|it| {
@@ -138,14 +139,12 @@ impl<S: Space, T: Scene<S>> World<S, T> {
 
     /// Has the steady nodes placed again whose parents have moved.
     pub(super) fn enqueue_displaced_anchors(&mut self) {
-        let mut anchors = std::mem::take(&mut self.anchors);
-        let has_moved = |anchor: &mut Anchor<S, T::Node>| {
-            self.scene.global(&anchor.parent) != Some(anchor.global)
-        };
-        let moved: Vec<_> = anchors.extract_if(.., has_moved).map(|anchor| anchor.id).collect();
-        self.anchors = anchors;
-        for id in moved {
-            if self.table.get(id).is_some() {
+        for index in 0..self.anchors.len() {
+            self.prefetch_anchors(index);
+            let Anchor { global, parent, id } = &self.anchors[index];
+            if self.scene.global(parent) != Some(*global) && self.table.get(*id).is_some() {
+                let id = *id;
+                self.wake(id);
                 self.enqueue(id);
             }
         }
@@ -175,6 +174,7 @@ impl<S: Space, T: Scene<S>> World<S, T> {
                 if batch.len() == BATCH || (!batch.is_empty() && !self.is_independent_write(id)) {
                     break;
                 }
+                self.prefetch_unplaced();
                 batch.extend(self.plan_write(id));
             }
             self.unplaced.pop_front();

@@ -50,6 +50,7 @@ impl<S: Space, T: Scene<S>> World<S, T> {
         }
         let (stamp, mut index) = (self.next_stamp(), 0);
         while let Some(&root) = self.awake.get(index) {
+            self.prefetch_branches(index);
             index += 1;
             if self.table.get(root).is_some_and(|entry| entry.node.is_some())
                 && self.needs_rendering(root)

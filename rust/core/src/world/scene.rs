@@ -54,6 +54,10 @@ pub trait Scene<S: Space> {
     /// While this is on, a Smooth node that is moved is passed to `World::disturb`.
     fn watch(&self, node: &Self::Node, on: bool);
 
+    /// A hint that the value, or the node's transforms, will soon be read.
+    fn prefetch<V>(_value: &V) {}
+    fn prefetch_node(_node: &Self::Node) {}
+
     fn is_in_tree(&self, key: Key) -> bool;
     fn parent(&self, key: Key) -> Option<Key>;
     fn children(&self, key: Key) -> Vec<Key>;

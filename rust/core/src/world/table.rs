@@ -19,6 +19,10 @@ pub struct Id {
 impl Id {
     pub const FIRST: Self = Self { index: 0, generation: NonZeroU32::MIN };
     pub const LAST: Self = Self { index: u32::MAX, generation: NonZeroU32::MAX };
+
+    pub fn index(self) -> usize {
+        self.index as usize
+    }
 }
 
 /// Keys are the engine's counters and no attacker's choice, so one multiplication mixes enough.
@@ -132,6 +136,12 @@ impl<R: Default> Table<R> {
     #[inline]
     pub fn id_at(&self, index: usize) -> Option<Id> {
         self.slots.get(index)?.id
+    }
+
+    /// What a slot holds, vacant or not. Does not touch it.
+    #[inline]
+    pub fn row_at(&self, index: usize) -> Option<&R> {
+        Some(&self.slots.get(index)?.row)
     }
 
     pub fn rows(&self) -> impl Iterator<Item = (Id, &R)> {

@@ -26,6 +26,7 @@ impl<S: Space, T: Scene<S>> World<S, T> {
     /// Takes in the moves that were made between ticks.
     pub(super) fn look_at_all(&mut self) {
         for index in 0..self.table.extent() {
+            self.prefetch_sources(index);
             let Some(id) = self.table.id_at(index) else { continue };
             let entry = &self.table[id];
             if !entry.is_sampled || !(entry.shows_moves || entry.history.is_waiting()) {
@@ -77,6 +78,7 @@ impl<S: Space, T: Scene<S>> World<S, T> {
         self.time.end_tick(tick);
         let (mut behind, mut limited) = (Vec::new(), Vec::new());
         for index in 0..self.table.extent() {
+            self.prefetch_sources(index);
             let Some(id) = self.table.id_at(index) else { continue };
             let entry = &self.table[id];
             if !entry.is_sampled {

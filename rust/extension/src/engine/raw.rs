@@ -275,6 +275,16 @@ impl<D: Dimension> Handle<D> {
         mode == Some(PhysicsInterpolationMode::OFF.ord().into())
     }
 
+    /// The offsets are those of a Node3D's transforms and flags in Godot 4.6's release builds. With
+    /// another layout the hints miss, which costs speed and nothing else.
+    #[inline]
+    pub fn prefetch(&self) {
+        if D::IS_3D {
+            prefetch(self.object.wrapping_byte_add(0x1b8), 1);
+            prefetch(self.object.wrapping_byte_add(0x348), 0x100);
+        }
+    }
+
     /// May notify, and so run a user's script: hold no borrow or lock.
     #[inline]
     pub fn set_local(&self, transform: &D::EngineTransform) {

@@ -16,7 +16,7 @@ use smooth_core::world::{Key, Kind, Scene};
 use super::visual::Visual;
 use super::{bodies, camera_2d};
 use crate::engine::body::Physics;
-use crate::engine::raw::Handle;
+use crate::engine::raw::{self, Handle};
 use crate::engine::{EngineNode, Twin, find, find_in_tree, scene_tree};
 
 pub fn key_of(id: InstanceId) -> Key {
@@ -109,6 +109,16 @@ impl<D: Physics> Scene<D> for Tree<D> {
             D::set_notify_transform(&mut object, on);
             node.is_watched.set(on);
         }
+    }
+
+    #[inline]
+    fn prefetch<V>(value: &V) {
+        raw::prefetch(value, size_of::<V>());
+    }
+
+    #[inline]
+    fn prefetch_node(node: &SceneNode<D>) {
+        node.handle.prefetch();
     }
 
     fn is_in_tree(&self, key: Key) -> bool {
