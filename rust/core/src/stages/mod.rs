@@ -166,9 +166,10 @@ impl<S: Space> Stages<S> {
         settings: &Settings<S>,
         input: &Input<S>,
     ) -> Pose<S> {
-        let Some(live) = input.live.filter(|_| settings.smoothed() != Channels::ALL) else {
+        if settings.smoothed() == Channels::ALL {
             return pose;
-        };
+        }
+        let Some(live) = input.live else { return pose };
         let global = input.outer.map_or(live, |outer| outer * live);
         if !is_usable(&global) {
             return pose;

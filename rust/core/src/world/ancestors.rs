@@ -27,7 +27,8 @@ impl<S: Space, T: Scene<S>> World<S, T> {
             if let Some(known) = self.table.find(next.0) {
                 break Some(known);
             }
-            let parent = self.transform_parent(next.0, &next.1).filter(|_| engine_interpolates);
+            let parent =
+                if engine_interpolates { self.transform_parent(next.0, &next.1) } else { None };
             unknown.push(next);
             match parent {
                 Some(parent) => next = parent,

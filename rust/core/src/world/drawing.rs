@@ -296,6 +296,7 @@ impl<S: Space, T: Scene<S>> World<S, T> {
         let entry = &self.table[id];
         let settings = entry.follower.as_ref().map_or(self.defaults, |follower| follower.settings);
         let is_held = entry.history.is_held() && entry.is_blended;
+        let live = if is_held && !entry.shows_moves { None } else { live };
         let mut input = Input {
             frame: self.time.frame.number,
             mode: self.owner_settings(entry).mode,
@@ -304,9 +305,7 @@ impl<S: Space, T: Scene<S>> World<S, T> {
             blend,
             outer,
             axes: S::Rotation::IDENTITY,
-            live: live
-                .filter(|_| !is_held || entry.shows_moves)
-                .map(|live| entry.history.resolve(&live)),
+            live: live.map(|live| entry.history.resolve(&live)),
             reference: None,
             limits: None,
         };

@@ -148,7 +148,9 @@ impl<S: Space, T: Scene<S>> World<S, T> {
     fn tell(&mut self, id: Id, root: Id, jump: &Jump<S>, mut report: Report) {
         let (key, stamp) = (self.table.key(id), self.table[root].jump.0);
         let (entry, by, is_cut) = (&mut self.table[id], jump.by(), matches!(jump, Jump::Cut(_)));
-        if let Some(node) = entry.node.clone().filter(|_| !entry.history.is_fresh()) {
+        if !entry.history.is_fresh()
+            && let Some(node) = entry.node.clone()
+        {
             self.events.jumped.push(Jumped { node, warp: (!is_cut).then_some(by) });
         }
         let Some(follower) = &mut entry.follower else { return };

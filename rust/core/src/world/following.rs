@@ -12,7 +12,7 @@ use crate::history::Cut;
 impl<S: Space, T: Scene<S>> World<S, T> {
     pub(super) fn link_follower(&mut self, id: Id) {
         let key = self.table.key(id);
-        let node = self.scene.node(key).filter(|_| self.table[id].follower().is_in_tree);
+        let node = if self.table[id].follower().is_in_tree { self.scene.node(key) } else { None };
         let Some(node) = node else {
             self.unlink_follower(id);
             return self.set_absent(id);
@@ -27,7 +27,7 @@ impl<S: Space, T: Scene<S>> World<S, T> {
             .filter(|reference| self.scene.node(*reference).is_some())
             .filter(|reference| self.is_independent(id, Link::Reference, *reference))
             .map(|reference| self.followed_through(reference));
-        self.draw_in_place(id, target.filter(|_| settings.in_place));
+        self.draw_in_place(id, if settings.in_place { target } else { None });
         let (outer, source) = match target {
             Some(target) => self.space_of(target, settings.manual || reference.is_some()),
             // The picture stays, in whatever it lay in.
@@ -39,9 +39,10 @@ impl<S: Space, T: Scene<S>> World<S, T> {
         let (above, body) = (self.owner_above(key), target.map(|target| self.body_of(target)));
         let kind = |key: Option<Key>| key.map(|key| self.scene.kind(key));
         let shares_spin = body != target && outer.is_none() && kind(target) != Some(Kind::Wheel);
-        let spinning_body = body
-            .filter(|_| shares_spin && kind(body) == Some(Kind::RigidBody))
-            .and_then(|body| self.scene.node(body));
+        let spinning_body = match body {
+            Some(key) if shares_spin && kind(body) == Some(Kind::RigidBody) => self.scene.node(key),
+            _ => None,
+        };
         let (target_kind, body_kind) = (kind(target), kind(body));
         let is_played_back = target.is_some_and(|target| self.played_back.contains_key(&target));
         let is_top_level = self.scene.is_top_level(&node);
@@ -56,9 +57,12 @@ impl<S: Space, T: Scene<S>> World<S, T> {
         entry.is_sampled = !settings.manual;
         entry.is_top_level = matches!(&source, Source::Local(it) if self.scene.is_top_level(it));
         let is_lifted = entry.follower().placement.is_lifted;
-        entry.parent = parent
-            .filter(|_| is_lifted || !is_top_level)
-            .and_then(|parent| Some(Box::new((parent, self.scene.node(parent)?))));
+        entry.parent = match parent {
+            Some(key) if is_lifted || !is_top_level => {
+                self.scene.node(key).map(|node| Box::new((key, node)))
+            }
+            _ => None,
+        };
         (entry.source, entry.node) = (source, Some(node));
 
         let follower = entry.follower_mut();

@@ -355,8 +355,10 @@ impl<S: Space, T: Scene<S>> World<S, T> {
     pub(super) fn make_starts(&mut self) {
         for index in 0..self.starts.len() {
             let (caller, node) = self.starts[index];
-            let is_present = self.table.get(caller).is_some_and(|entry| entry.node.is_some());
-            let Some(carrier) = self.carrier_of(node).filter(|_| is_present) else { continue };
+            if self.table.get(caller).is_none_or(|entry| entry.node.is_none()) {
+                continue;
+            }
+            let Some(carrier) = self.carrier_of(node) else { continue };
             let [from, to] = self.past(carrier);
             let Some(back) = to.try_inverse().map(|inverse| from * inverse) else { continue };
             let body = self.body_of_follower(caller);

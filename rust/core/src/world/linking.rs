@@ -109,7 +109,10 @@ impl<S: Space, T: Scene<S>> World<S, T> {
 
     /// The node that this one's transform builds on.
     pub(super) fn transform_parent(&self, key: Key, node: &T::Node) -> Option<(Key, T::Node)> {
-        let parent = self.scene.parent(key).filter(|_| !self.scene.is_top_level(node))?;
+        if self.scene.is_top_level(node) {
+            return None;
+        }
+        let parent = self.scene.parent(key)?;
         Some((parent, self.scene.node(parent)?))
     }
 
@@ -133,7 +136,7 @@ impl<S: Space, T: Scene<S>> World<S, T> {
         self.table[id].role = role;
         let is_enabled = self.owner_settings(&self.table[id]).enabled;
         let (kind, entry) = (self.scene.kind(key), &mut self.table[id]);
-        entry.parent = parent.filter(|_| !matches!(source, Source::Local(_))).map(Box::new);
+        entry.parent = if matches!(source, Source::Local(_)) { None } else { parent.map(Box::new) };
         entry.is_sampled = is_enabled && !matches!(role, Role::Target | Role::PlayedBack);
         if !entry.is_sampled {
             entry.history.restart();
@@ -199,7 +202,9 @@ impl<S: Space, T: Scene<S>> World<S, T> {
         if old == outer {
             return;
         }
-        if let Some(outer) = outer.filter(|_| self.table.first_inner(id).is_some()) {
+        if let Some(outer) = outer
+            && self.table.first_inner(id).is_some()
+        {
             self.break_circle(id, outer);
         }
         if !self.table[id].history.is_fresh() {

@@ -205,9 +205,8 @@ impl<S: Space, T: Scene<S>> World<S, T> {
         } else {
             let place = if is_seated { self.seat_of(id) } else { None };
             let place = place.or(entry.has_picture.then_some(entry.picture))?;
-            match entry.parent.as_ref().filter(|_| (rides || T::RENDERER_NESTS) && !stays_lifted) {
-                None => (Written::At(place, None), was_lifted || entry.parent.is_some()),
-                Some(parent) => {
+            match &entry.parent {
+                Some(parent) if (rides || T::RENDERER_NESTS) && !stays_lifted => {
                     let global = self.scene.global(&parent.1)?;
                     if entry.is_steady && self.time.phase == Phase::Frame {
                         self.anchors.push(Anchor { global, parent: parent.1.clone(), id });
@@ -222,6 +221,7 @@ impl<S: Space, T: Scene<S>> World<S, T> {
                         false,
                     )
                 }
+                _ => (Written::At(place, None), was_lifted || entry.parent.is_some()),
             }
         };
         let is_unchanged = follower.placement.written == written;

@@ -63,7 +63,7 @@ impl<S: Space, T: Scene<S>> World<S, T> {
     /// The body that a jump called on this Smooth node belongs to.
     pub(super) fn body_of_follower(&self, id: Id) -> Option<Key> {
         let follower = self.table[id].follower();
-        let target = follower.target.filter(|_| !follower.is_adrift)?;
+        let target = if follower.is_adrift { None } else { follower.target }?;
         self.scene.kind(target).is_spatial().then(|| self.body_of(target))
     }
 
@@ -104,7 +104,7 @@ impl<S: Space, T: Scene<S>> World<S, T> {
             }
         }
 
-        let body = root.filter(|_| extent == Extent::Carried);
+        let body = if extent == Extent::Carried { root } else { None };
         members.iter().for_each(|(id, _)| self.table[*id].jump = (stamp, None));
         for (id, is_driven) in members {
             if self.table.outer(id).is_some_and(|outer| self.table[outer].jump.0 == stamp) {

@@ -117,7 +117,9 @@ impl<S: Space, T: Scene<S>> World<S, T> {
 
         let entry = &mut self.table[id];
         entry.is_overridden = is_displaced;
-        if let Some(node) = entry.node.as_ref().filter(|_| entry.has_picture) {
+        if entry.has_picture
+            && let Some(node) = &entry.node
+        {
             show(Drawn { node, picture: &entry.picture, local, is_absolute });
         }
     }
@@ -143,11 +145,10 @@ impl<S: Space, T: Scene<S>> World<S, T> {
             (None, _) if matches!(entry.role, Role::Follower | Role::Target) => {
                 return Some(entry.picture);
             }
-            (None, _) => match self.table.outer(id).filter(|_| entry.stages.is_some()) {
+            (None, _) if entry.stages.is_none() => return Some(entry.blend),
+            (None, _) => match self.table.outer(id) {
                 Some(outer) => self.table[outer].picture,
-                None => {
-                    return Some(if entry.stages.is_some() { entry.picture } else { entry.blend });
-                }
+                None => return Some(entry.picture),
             },
         };
         self.table[id].picture.relative_to(&parent)

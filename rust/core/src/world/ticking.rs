@@ -187,11 +187,10 @@ impl<S: Space, T: Scene<S>> World<S, T> {
     /// A part is told nothing by the engine, so what can change is asked of one that moves.
     fn poll_part(&mut self, id: Id, has_moved: bool) {
         let entry = &self.table[id];
-        let Some(node) =
-            entry.node.as_ref().filter(|_| has_moved || entry.is_hidden || entry.is_awake)
-        else {
+        if !(has_moved || entry.is_hidden || entry.is_awake) {
             return;
-        };
+        }
+        let Some(node) = &entry.node else { return };
         let is_hidden = !self.scene.is_visible(node);
         if std::mem::replace(&mut self.table[id].is_hidden, is_hidden) && !is_hidden && has_moved {
             let history = &mut self.table[id].history;

@@ -22,8 +22,8 @@ use std::sync::atomic::AtomicUsize;
 use std::sync::atomic::Ordering::{Acquire, Relaxed, Release};
 use std::sync::{OnceLock, PoisonError, RwLock};
 
-use godot::classes::RenderingServer;
 use godot::classes::node::PhysicsInterpolationMode;
+use godot::classes::{Os, RenderingServer};
 use godot::init::InitStage;
 use godot::prelude::*;
 use godot::sys;
@@ -138,6 +138,8 @@ struct Methods {
     is_visible: Method,
     interpolation_mode: Method,
     set_local: Method,
+    /// Whether a node's fields are where [`Handle::prefetch`] expects them.
+    has_known_layout: bool,
 }
 
 /// Godot keeps these signature hashes valid through all of 4.x.
@@ -163,6 +165,10 @@ fn methods<D: Dimension>() -> &'static Methods {
                 2_920_385_216,
             ),
             set_local: Method::find(writer, "set_transform", write),
+            has_known_layout: D::IS_3D
+                && cfg!(target_os = "linux")
+                && sys::GdextBuild::godot_runtime_version_triple() == (4, 6, 3)
+                && !Os::singleton().is_debug_build(),
         }
     })
 }
@@ -275,11 +281,10 @@ impl<D: Dimension> Handle<D> {
         mode == Some(PhysicsInterpolationMode::OFF.ord().into())
     }
 
-    /// The offsets are those of a Node3D's transforms and flags in Godot 4.6's release builds. With
-    /// another layout the hints miss, which costs speed and nothing else.
+    /// Asks for a Node3D's flags and transforms, in the one build where their offsets are known.
     #[inline]
     pub fn prefetch(&self) {
-        if D::IS_3D {
+        if methods::<D>().has_known_layout {
             prefetch(self.object.wrapping_byte_add(0x1b8), 1);
             prefetch(self.object.wrapping_byte_add(0x348), 0x100);
         }

@@ -62,7 +62,10 @@ fn warn_of_rounding(id: InstanceId) {
         warned.insert(id)
     };
     let snaps = lock::<Dim2>().settings(key_of(id)).pixel_snap;
-    if let Some(node) = find(id).filter(|_| snaps && WARNED.with_borrow_mut(is_new)) {
+    if snaps
+        && WARNED.with_borrow_mut(is_new)
+        && let Some(node) = find(id)
+    {
         report::warning(
             report::describe(&node),
             "pixel_snap",

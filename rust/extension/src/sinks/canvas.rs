@@ -176,7 +176,7 @@ pub fn let_through(id: InstanceId) {
 }
 
 fn parent_item(item: &Gd<CanvasItem>) -> Option<Gd<CanvasItem>> {
-    item.get_parent().filter(|_| !item.is_set_as_top_level())?.try_cast().ok()
+    if item.is_set_as_top_level() { None } else { item.get_parent()?.try_cast().ok() }
 }
 
 /// One frame's items in viewports that snap transforms to pixels.

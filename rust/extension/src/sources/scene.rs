@@ -58,7 +58,10 @@ impl<D: Physics> Scene<D> for Tree<D> {
     const RENDERER_NESTS: bool = !D::IS_3D;
 
     fn node(&self, key: Key) -> Option<SceneNode<D>> {
-        let handle = Handle::new(id_of(key)).filter(|_| self.is_in_tree(key))?;
+        if !self.is_in_tree(key) {
+            return None;
+        }
+        let handle = Handle::new(id_of(key))?;
         let (visual, is_rounded, is_watched) = Default::default();
         Some(SceneNode { handle, visual, is_rounded, is_watched })
     }
