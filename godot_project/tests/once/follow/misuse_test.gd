@@ -138,8 +138,9 @@ func test_a_logger_may_free_the_body(dim: Dim) -> void:
 		check(not is_instance_valid(body), text)
 		# These are likely to get the memory of the freed ones.
 		var fresh := range(10).map(func(_index): return add(dim))
-		var look := func(): check_near(bystander.global_position.x, maxf(shown_tick(), 0))
-		await play(4, func(): other.position.x = tick, look)
+		var start := tick
+		var look := func(): check_near(bystander.global_position.x, shown_tick() - start)
+		await play(4, func(): other.position.x += 1, look)
 		check(fresh.all(func(node): return node.transform == dim.identity))
 
 

@@ -175,6 +175,7 @@ impl<S: Space, T: Scene<S>> World<S, T> {
         self.release(id);
         let entry = &mut self.table[id];
         (entry.node, entry.source, entry.is_sampled) = (None, Source::Missing, false);
+        entry.is_steady = false;
         self.absent.push(id);
     }
 

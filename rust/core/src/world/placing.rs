@@ -38,7 +38,7 @@ enum Written<S: Space> {
 pub struct Anchor<S: Space, N> {
     global: S::Affine,
     pub parent: N,
-    id: Id,
+    pub id: Id,
 }
 
 #[derive(Default)]
@@ -142,7 +142,9 @@ impl<S: Space, T: Scene<S>> World<S, T> {
         for index in 0..self.anchors.len() {
             self.prefetch_anchors(index);
             let Anchor { global, parent, id } = &self.anchors[index];
-            if self.scene.global(parent) != Some(*global) && self.table.get(*id).is_some() {
+            // Any other has been linked anew, and that parent may have left the tree.
+            let is_steady = self.table.get(*id).is_some_and(|entry| entry.is_steady);
+            if is_steady && self.scene.global(parent) != Some(*global) {
                 let id = *id;
                 self.wake(id);
                 self.enqueue(id);

@@ -66,7 +66,13 @@ impl<S: Space, T: Scene<S>> World<S, T> {
 
     #[inline]
     pub(super) fn prefetch_anchors(&self, index: usize) {
-        self.anchors.get(index + 3 * STAGE).inspect(|anchor| T::prefetch_node(&anchor.parent));
+        if let Some(anchor) = self.anchors.get(index + 3 * STAGE) {
+            T::prefetch_node(&anchor.parent);
+            if let Some(entry) = self.table.row_at(anchor.id.index()) {
+                T::prefetch(&entry.drawn_in);
+                T::prefetch(&entry.is_steady);
+            }
+        }
     }
 
     /// For a loop that renders the awake entries, and is at `index`. In place, a visual is most

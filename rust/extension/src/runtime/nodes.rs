@@ -18,46 +18,33 @@ fn on_main(work: impl Fn() + Send + Sync + 'static) {
 
 pub fn configure<D: Driven>(id: InstanceId, change: impl FnOnce(&mut Settings<D>)) {
     let key = key_of(id);
-    let (was_in_place, is_in_place, was_seated, is_seated) = {
+    let has_changed_seating = {
         let mut world = lock::<D>();
         let (mut settings, was_seated) = (world.settings(key), world.needs_seating(key));
-        let was_in_place = settings.in_place;
         change(&mut settings);
         world.configure(key, settings);
-        (was_in_place, settings.in_place, was_seated, world.needs_seating(key))
+        was_seated != world.needs_seating(key)
     };
-    if (was_in_place, was_seated) != (is_in_place, is_seated) {
-        set_up_if_inside::<D>(id, was_in_place != is_in_place);
+    if has_changed_seating {
+        set_up_if_inside::<D>(id);
     }
 }
 
 pub fn name<D: Driven>(id: InstanceId, link: Link, other: Option<InstanceId>) {
     lock::<D>().name(key_of(id), link, other.map(key_of));
     if link == Link::Target {
-        set_up_if_inside::<D>(id, false);
+        set_up_if_inside::<D>(id);
     }
 }
 
-fn set_up_if_inside<D: Driven>(id: InstanceId, has_changed_place: bool) {
+fn set_up_if_inside<D: Driven>(id: InstanceId) {
     if godot::init::is_editor_hint() || find_in_tree::<Node>(id).is_none() {
         return;
     }
     on_main(move || {
         let Some(mut node) = find_in_tree::<Node>(id) else { return };
         node.set_physics_process_internal(lock::<D>().needs_seating(key_of(id)));
-        if has_changed_place {
-            let is_in_place = lock::<D>().settings(key_of(id)).in_place;
-            nodes::set_interpolated(node, is_in_place);
-        }
     });
-}
-
-/// Call it before the engine sees the node enter, and schedules a reset for it.
-pub fn prepare<D: Driven>(node: Gd<Node>) {
-    let is_in_place = lock::<D>().settings(key_of(node.instance_id())).in_place;
-    if !is_in_place {
-        nodes::set_interpolated(node, false);
-    }
 }
 
 /// For the main thread only.
@@ -65,8 +52,8 @@ pub fn enter<D: Driven>(id: InstanceId) {
     heartbeat::start();
     heartbeat::precede_physics::<D>();
     let sits_on_parent = lock::<D>().enter(key_of(id));
-    find(id).into_iter().for_each(prepare::<D>);
-    set_up_if_inside::<D>(id, false);
+    find(id).into_iter().for_each(nodes::turn_interpolation_off);
+    set_up_if_inside::<D>(id);
     if !D::IS_3D {
         // Its children have yet to enter.
         defer(move || canvas::let_through(id));

@@ -84,6 +84,7 @@ pub fn finish(remainder: &Remainder, picture_of: impl Fn(InstanceId) -> Option<A
 /// Puts the node at its picture for as long as it takes to tell the renderer. That it is back is
 /// news only with the next transform notifications, after this frame has been drawn.
 fn show_by_moving(id: InstanceId, picture: &Affine2) {
+    type Step<'a> = &'a dyn Fn(&mut Gd<Node2D>);
     let Some(mut node) = find_in_tree::<Node2D>(id) else { return };
     let (own, is_interpolated) = (node.get_transform(), node.is_physics_interpolated_and_enabled());
     if !is_interpolated && is_same(&node.get_global_transform().to_core(), picture) {
@@ -92,7 +93,7 @@ fn show_by_moving(id: InstanceId, picture: &Affine2) {
     let parent = parent_item(&node.clone().upcast()).map(|parent| parent.get_global_transform());
     let Some(local) = picture.relative_to(&parent.unwrap_or_default().to_core()) else { return };
     let (rotation, scale, skew) = (node.get_rotation(), node.get_scale(), node.get_skew());
-    let steps: [&dyn Fn(&mut Gd<Node2D>); 8] = [
+    let steps: [Step; 8] = [
         &|node| node.set_transform(Twin::from_core(local)),
         &|node| node.force_update_transform(),
         &|node| {

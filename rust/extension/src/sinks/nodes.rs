@@ -36,12 +36,8 @@ pub fn write<D: Physics>(write: &Write<D, SceneNode<D>>) {
     handle.set_local(&Twin::from_core(write.local));
 }
 
-/// Keeps the engine from blending an inserted node and its children a second time.
-pub fn set_interpolated(mut node: Gd<Node>, is_interpolated: bool) {
-    let mode = if is_interpolated {
-        PhysicsInterpolationMode::INHERIT
-    } else {
-        PhysicsInterpolationMode::OFF
-    };
-    quietly(|| node.set_physics_interpolation_mode(mode));
+/// Keeps the engine from blending a Smooth node's children a second time, and from sending it the
+/// reset that follows entering the tree, which would pass for a script's. Call it before it enters.
+pub fn turn_interpolation_off(mut node: Gd<Node>) {
+    quietly(|| node.set_physics_interpolation_mode(PhysicsInterpolationMode::OFF));
 }

@@ -9,7 +9,7 @@ use super::This;
 use crate::engine::on_main_thread;
 use crate::runtime::world::{Driven, lock};
 use crate::runtime::{jumps, nodes};
-use crate::sinks::nodes::own_reset_is_under_way;
+use crate::sinks::nodes::{own_reset_is_under_way, turn_interpolation_off};
 
 /// The notifications that concern a Smooth node.
 #[derive(Clone, Copy)]
@@ -73,7 +73,7 @@ impl<D: Driven> This<D> {
             return self.notice_in_editor(node, notice);
         }
         match notice {
-            Notice::Parented => nodes::prepare::<D>(node),
+            Notice::Parented => turn_interpolation_off(node),
             _ if !node.is_inside_tree() => {}
             Notice::Entered if on_main_thread() => {
                 lock::<D>().set_hidden(self.key(), !is_visible(node));
