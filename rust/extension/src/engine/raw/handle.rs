@@ -1,5 +1,4 @@
-//! All of the library's `unsafe`: its entry point, a counter on its heap, a prefetch, and a short
-//! path for the hottest calls.
+//! Nodes that are read and written in every tick and frame.
 //!
 //! gdext looks an object up in the engine's table before every call, which costs more than a
 //! transform's read or write itself. A [`Handle`] looks its node up only when that may have gone.
@@ -11,125 +10,23 @@
 //! which no script can prevent or get ahead of. So a handle may be kept for any time, across any
 //! script, and its users need promise nothing: once the node is gone it reads nothing and writes
 //! nothing. As for any call on a node, no other thread may be freeing it at that very moment.
-#![allow(unsafe_code)]
 
-use std::alloc::{GlobalAlloc, Layout, System};
 use std::cell::Cell;
 use std::ffi::c_void;
 use std::marker::PhantomData;
 use std::ptr;
+use std::sync::OnceLock;
 use std::sync::atomic::AtomicUsize;
-use std::sync::atomic::Ordering::{Acquire, Relaxed, Release};
-use std::sync::{OnceLock, PoisonError, RwLock};
+use std::sync::atomic::Ordering::{Acquire, Release};
 
+use godot::classes::Os;
 use godot::classes::node::PhysicsInterpolationMode;
-use godot::classes::{Os, RenderingServer};
-use godot::init::InitStage;
 use godot::prelude::*;
 use godot::sys;
 
-use super::{Dimension, find};
-
-struct SmoothExtension;
-
-// SAFETY: the library only touches the engine from calls that the engine makes into it.
-#[gdextension(entry_symbol = smooth_library_init)]
-unsafe impl ExtensionLibrary for SmoothExtension {
-    fn on_stage_init(stage: InitStage) {
-        if stage == InitStage::Scene {
-            crate::start_up();
-        }
-    }
-
-    fn on_stage_deinit(stage: InitStage) {
-        if stage == InitStage::Scene {
-            crate::shut_down();
-        }
-    }
-}
-
-/// The system's allocator with two counters, as the engine's memory monitors do not see our heap.
-pub struct CountedHeap {
-    bytes: AtomicUsize,
-    allocations: AtomicUsize,
-}
-
-#[global_allocator]
-pub static HEAP: CountedHeap =
-    CountedHeap { bytes: AtomicUsize::new(0), allocations: AtomicUsize::new(0) };
-
-impl CountedHeap {
-    pub fn bytes(&self) -> usize {
-        self.bytes.load(Relaxed)
-    }
-
-    pub fn allocations(&self) -> usize {
-        self.allocations.load(Relaxed)
-    }
-}
-
-// SAFETY: every call goes to `System` unchanged.
-unsafe impl GlobalAlloc for CountedHeap {
-    unsafe fn alloc(&self, layout: Layout) -> *mut u8 {
-        self.bytes.fetch_add(layout.size(), Relaxed);
-        self.allocations.fetch_add(1, Relaxed);
-        // SAFETY: the caller's promises are the ones that `System` asks for.
-        unsafe { System.alloc(layout) }
-    }
-
-    unsafe fn dealloc(&self, block: *mut u8, layout: Layout) {
-        self.bytes.fetch_sub(layout.size(), Relaxed);
-        // SAFETY: as above.
-        unsafe { System.dealloc(block, layout) }
-    }
-}
-
-type ObjectPtr = sys::GDExtensionObjectPtr;
-
-/// An engine method, found by its class, name and signature hash.
-#[derive(Clone, Copy)]
-struct Method {
-    bind: sys::GDExtensionMethodBindPtr,
-    call: unsafe extern "C" fn(
-        sys::GDExtensionMethodBindPtr,
-        sys::GDExtensionObjectPtr,
-        *const sys::GDExtensionConstTypePtr,
-        sys::GDExtensionTypePtr,
-    ),
-}
-
-// SAFETY: a method bind is immutable, and lives as long as the engine.
-unsafe impl Send for Method {}
-// SAFETY: as above.
-unsafe impl Sync for Method {}
-
-impl Method {
-    fn find(class: &str, name: &str, hash: i64) -> Self {
-        let (class, name) = (StringName::from(class), StringName::from(name));
-        // SAFETY: the binding is initialised, and both names outlive the call.
-        let (bind, call) = unsafe {
-            let find = sys::interface_fn!(classdb_get_method_bind);
-            let bind = find(class.string_sys(), name.string_sys(), hash);
-            (bind, sys::interface_fn!(object_method_bind_ptrcall))
-        };
-        assert!(!bind.is_null(), "Godot has no {class}.{name}");
-        Self { bind, call }
-    }
-
-    /// # Safety
-    ///
-    /// `object` is alive and of the method's class, `arguments` point to what the method takes,
-    /// and it returns an `R`, which gdext lays out as the engine does.
-    #[inline]
-    unsafe fn call<R: Default>(self, object: ObjectPtr, arguments: &[*const c_void]) -> R {
-        let mut result = R::default();
-        // SAFETY: the caller's promises are those of the engine's call.
-        unsafe {
-            (self.call)(self.bind, object, arguments.as_ptr().cast(), (&raw mut result).cast())
-        };
-        result
-    }
-}
+use super::calls::{Method, ObjectPtr};
+use super::prefetch;
+use crate::engine::{Dimension, find};
 
 struct Methods {
     local: Method,
@@ -323,113 +220,5 @@ impl AuthorityHandle {
         // SAFETY: the object is alive by the invariant, and is a node. The method takes nothing, and
         // the engine returns every integer as 64 bits.
         Some(unsafe { method.call::<i64>(self.0.object()?, &[]) } as i32)
-    }
-}
-
-/// The rendering server, for the two calls that are made for every visual in every frame.
-pub struct Renderer(Gd<RenderingServer>);
-
-impl Renderer {
-    pub fn get() -> Self {
-        Self(RenderingServer::singleton())
-    }
-
-    #[inline]
-    pub fn set_instance(&self, instance: Rid, transform: &Transform3D) {
-        static METHOD: OnceLock<Method> = OnceLock::new();
-        let find = || Method::find("RenderingServer", "instance_set_transform", 3_935_195_649);
-        let instance = instance.to_u64();
-        let arguments = [ptr::from_ref(&instance).cast(), ptr::from_ref(transform).cast()];
-        // SAFETY: the server outlives every scene. The method takes a RID, which is 64 bits and
-        // which it checks, and a transform.
-        unsafe { METHOD.get_or_init(find).call(self.0.obj_sys(), &arguments) }
-    }
-
-    #[inline]
-    pub fn set_item(&self, item: Rid, transform: &Transform2D) {
-        static METHOD: OnceLock<Method> = OnceLock::new();
-        let find = || Method::find("RenderingServer", "canvas_item_set_transform", 1_246_044_741);
-        let item = item.to_u64();
-        let arguments = [ptr::from_ref(&item).cast(), ptr::from_ref(transform).cast()];
-        // SAFETY: as in `set_instance`.
-        unsafe { METHOD.get_or_init(find).call(self.0.obj_sys(), &arguments) }
-    }
-}
-
-/// Asks the processor to start loading `bytes` from `start`. Only a hint: any address will do.
-#[inline]
-pub fn prefetch<T>(start: *const T, bytes: usize) {
-    #[cfg(target_arch = "x86_64")]
-    for offset in (0..bytes).step_by(64) {
-        use std::arch::x86_64::{_MM_HINT_T0, _mm_prefetch};
-        // SAFETY: every x86-64 has the instruction, and it never faults.
-        unsafe { _mm_prefetch::<_MM_HINT_T0>(start.cast::<i8>().wrapping_add(offset)) };
-    }
-    #[cfg(not(target_arch = "x86_64"))]
-    let _ = (start, bytes);
-}
-
-/// What a script's `holder.name` reads, or `None` if there is no such thing. The engine checks
-/// that an object in a `Variant` is still alive. May run a user's script: hold no borrow or lock.
-#[inline]
-pub fn get_named(holder: &Variant, name: &StringName) -> Option<Variant> {
-    let mut exists = 0;
-    // SAFETY: all pointers outlive the call, which initialises the result whether or not it fails.
-    let value = unsafe {
-        Variant::new_with_var_uninit(|result| {
-            let get = sys::interface_fn!(variant_get_named);
-            get(holder.var_sys(), name.string_sys(), result, &raw mut exists);
-        })
-    };
-    (exists != 0).then_some(value)
-}
-
-/// Does what a script's `holder.name = value` does, and nothing if that is not possible. May run a
-/// user's script: hold no borrow or lock.
-#[inline]
-pub fn set_named(holder: &mut Variant, name: &StringName, value: &Variant) {
-    let mut exists = 0;
-    // SAFETY: all pointers outlive the call.
-    unsafe {
-        let set = sys::interface_fn!(variant_set_named);
-        set(holder.var_sys_mut(), name.string_sys(), value.var_sys(), &raw mut exists);
-    }
-}
-
-type Work = &'static (dyn Fn() + Sync);
-
-/// A place where threads that outlive a piece of work can find it.
-pub struct Loan(RwLock<Option<Work>>);
-
-impl Loan {
-    pub const fn new() -> Self {
-        Self(RwLock::new(None))
-    }
-
-    /// Offers `work` to [`Self::run`] for as long as `meanwhile` takes, and then waits for those who
-    /// are running it.
-    pub fn lend(&self, work: &(dyn Fn() + Sync), meanwhile: impl FnOnce()) {
-        struct Recall<'a>(&'a Loan);
-        impl Drop for Recall<'_> {
-            fn drop(&mut self) {
-                self.0.set(None);
-            }
-        }
-        let _recall = Recall(self);
-        // SAFETY: the reference is only followed under the read lock. Before this function ends,
-        // also by a panic, `Recall` takes the write lock and removes it.
-        self.set(Some(unsafe { std::mem::transmute::<&(dyn Fn() + Sync), Work>(work) }));
-        meanwhile();
-    }
-
-    /// Runs the work that is on offer, if any.
-    pub fn run(&self) {
-        if let Some(work) = *self.0.read().unwrap_or_else(PoisonError::into_inner) {
-            work();
-        }
-    }
-
-    fn set(&self, work: Option<Work>) {
-        *self.0.write().unwrap_or_else(PoisonError::into_inner) = work;
     }
 }

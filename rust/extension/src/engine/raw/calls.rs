@@ -1,0 +1,113 @@
+//! Calls that go straight to the engine, where gdext's checks would cost more than the work.
+
+use std::ffi::c_void;
+use std::ptr;
+use std::sync::OnceLock;
+
+use godot::classes::RenderingServer;
+use godot::prelude::*;
+use godot::sys;
+
+pub type ObjectPtr = sys::GDExtensionObjectPtr;
+
+/// An engine method, found by its class, name and signature hash.
+#[derive(Clone, Copy)]
+pub struct Method {
+    bind: sys::GDExtensionMethodBindPtr,
+    call: unsafe extern "C" fn(
+        sys::GDExtensionMethodBindPtr,
+        sys::GDExtensionObjectPtr,
+        *const sys::GDExtensionConstTypePtr,
+        sys::GDExtensionTypePtr,
+    ),
+}
+
+// SAFETY: a method bind is immutable, and lives as long as the engine.
+unsafe impl Send for Method {}
+// SAFETY: as above.
+unsafe impl Sync for Method {}
+
+impl Method {
+    pub fn find(class: &str, name: &str, hash: i64) -> Self {
+        let (class, name) = (StringName::from(class), StringName::from(name));
+        // SAFETY: the binding is initialised, and both names outlive the call.
+        let (bind, call) = unsafe {
+            let find = sys::interface_fn!(classdb_get_method_bind);
+            let bind = find(class.string_sys(), name.string_sys(), hash);
+            (bind, sys::interface_fn!(object_method_bind_ptrcall))
+        };
+        assert!(!bind.is_null(), "Godot has no {class}.{name}");
+        Self { bind, call }
+    }
+
+    /// # Safety
+    ///
+    /// `object` is alive and of the method's class, `arguments` point to what the method takes,
+    /// and it returns an `R`, which gdext lays out as the engine does.
+    #[inline]
+    pub unsafe fn call<R: Default>(self, object: ObjectPtr, arguments: &[*const c_void]) -> R {
+        let mut result = R::default();
+        // SAFETY: the caller's promises are those of the engine's call.
+        unsafe {
+            (self.call)(self.bind, object, arguments.as_ptr().cast(), (&raw mut result).cast())
+        };
+        result
+    }
+}
+
+/// The rendering server, for the two calls that are made for every visual in every frame.
+pub struct Renderer(Gd<RenderingServer>);
+
+impl Renderer {
+    pub fn get() -> Self {
+        Self(RenderingServer::singleton())
+    }
+
+    #[inline]
+    pub fn set_instance(&self, instance: Rid, transform: &Transform3D) {
+        static METHOD: OnceLock<Method> = OnceLock::new();
+        let find = || Method::find("RenderingServer", "instance_set_transform", 3_935_195_649);
+        let instance = instance.to_u64();
+        let arguments = [ptr::from_ref(&instance).cast(), ptr::from_ref(transform).cast()];
+        // SAFETY: the server outlives every scene. The method takes a RID, which is 64 bits and
+        // which it checks, and a transform.
+        unsafe { METHOD.get_or_init(find).call(self.0.obj_sys(), &arguments) }
+    }
+
+    #[inline]
+    pub fn set_item(&self, item: Rid, transform: &Transform2D) {
+        static METHOD: OnceLock<Method> = OnceLock::new();
+        let find = || Method::find("RenderingServer", "canvas_item_set_transform", 1_246_044_741);
+        let item = item.to_u64();
+        let arguments = [ptr::from_ref(&item).cast(), ptr::from_ref(transform).cast()];
+        // SAFETY: as in `set_instance`.
+        unsafe { METHOD.get_or_init(find).call(self.0.obj_sys(), &arguments) }
+    }
+}
+
+/// What a script's `holder.name` reads, or `None` if there is no such thing. The engine checks
+/// that an object in a `Variant` is still alive. May run a user's script: hold no borrow or lock.
+#[inline]
+pub fn get_named(holder: &Variant, name: &StringName) -> Option<Variant> {
+    let mut exists = 0;
+    // SAFETY: all pointers outlive the call, which initialises the result whether or not it fails.
+    let value = unsafe {
+        Variant::new_with_var_uninit(|result| {
+            let get = sys::interface_fn!(variant_get_named);
+            get(holder.var_sys(), name.string_sys(), result, &raw mut exists);
+        })
+    };
+    (exists != 0).then_some(value)
+}
+
+/// Does what a script's `holder.name = value` does, and nothing if that is not possible. May run a
+/// user's script: hold no borrow or lock.
+#[inline]
+pub fn set_named(holder: &mut Variant, name: &StringName, value: &Variant) {
+    let mut exists = 0;
+    // SAFETY: all pointers outlive the call.
+    unsafe {
+        let set = sys::interface_fn!(variant_set_named);
+        set(holder.var_sys_mut(), name.string_sys(), value.var_sys(), &raw mut exists);
+    }
+}
