@@ -14,11 +14,8 @@ impl<S: Space, T: Scene<S>> World<S, T> {
     /// Call it before the frame's scripts run, and then make the writes.
     pub fn begin_frame(&mut self, frame: Frame) {
         self.forget_absent();
-        let is_switched = frame.engine_interpolates != self.time.frame.engine_interpolates;
+        self.set_engine_interpolates(frame.engine_interpolates);
         self.time.begin_frame(frame);
-        if is_switched {
-            self.start_over();
-        }
         if self.time.is_paused && !self.time.was_paused {
             self.pause_parts();
         }
@@ -82,8 +79,11 @@ impl<S: Space, T: Scene<S>> World<S, T> {
         self.enqueue_displaced_anchors();
     }
 
-    /// The renderer draws differently from now on, so nothing that it was told still holds.
-    fn start_over(&mut self) {
+    /// After a switch the renderer draws differently, so nothing that it was told still holds.
+    pub(super) fn set_engine_interpolates(&mut self, is_on: bool) {
+        if std::mem::replace(&mut self.time.frame.engine_interpolates, is_on) == is_on {
+            return;
+        }
         let all: Vec<_> = self.table.rows().map(|(id, _)| id).collect();
         for id in all {
             if self.table[id].is_ancestor() {

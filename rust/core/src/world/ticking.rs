@@ -74,6 +74,7 @@ impl<S: Space, T: Scene<S>> World<S, T> {
     /// Call it after the tick's last move.
     pub fn end_tick(&mut self, tick: Tick) {
         self.forget_absent();
+        self.set_engine_interpolates(tick.engine_interpolates);
         self.keep_ancestors();
         self.time.end_tick(tick);
         let (mut behind, mut limited) = (Vec::new(), Vec::new());

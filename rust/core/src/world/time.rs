@@ -7,6 +7,8 @@ pub struct Tick {
     /// In the game's seconds, which follow the time scale.
     pub length: f64,
     pub is_paused: bool,
+    /// Whether the project's own interpolation is on.
+    pub engine_interpolates: bool,
 }
 
 #[derive(Clone, Copy, Debug, Default)]

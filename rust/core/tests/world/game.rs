@@ -220,7 +220,7 @@ impl<S: Space> Game<S> {
         self.write();
         play(self);
         self.write();
-        self.world.end_tick(Tick { length: TICK, is_paused: false });
+        self.world.end_tick(Tick { length: TICK, ..Tick::default() });
         self.ticks += 1;
     }
 

@@ -161,9 +161,13 @@ fn end_of_tick() {
     let _busy = monitors::Stopwatch::start();
     hear_playback();
     let Some((tree, root)) = tree_and_root() else { return };
-    let tick = Tick { length: root.get_physics_process_delta_time(), is_paused: tree.is_paused() };
+    let tick = Tick {
+        length: root.get_physics_process_delta_time(),
+        is_paused: tree.is_paused(),
+        engine_interpolates: tree.is_physics_interpolation_enabled(),
+    };
     step_both!(|world| world.end_tick(tick));
-    cameras::end_tick(tree.is_physics_interpolation_enabled());
+    cameras::end_tick(tick.engine_interpolates);
     properties::sample();
     skeletons::sample();
     buffers::end_of_tick();
