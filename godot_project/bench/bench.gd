@@ -3,6 +3,7 @@ extends Node
 ## machine's speed hits them alike; every figure is a median over the rounds.
 
 const Crowd := preload("crowd.gd")
+const Network := preload("network.gd")
 const Values := preload("values.gd")
 const WAY := Crowd.Way
 const ALL: Array[Crowd.Way] = [WAY.BUILT_IN, WAY.NONE, WAY.SCRIPT, WAY.INSERTED, WAY.IN_PLACE]
@@ -27,6 +28,10 @@ func _ready() -> void:
 		await _headless()
 		if _only in ["", "properties"]:
 			await values.properties()
+		if _only in ["", "sending"]:
+			var network := Network.new(_median, _rounds)
+			add_child(network)
+			await network.sending()
 	else:
 		await _ways("2D, 1,000 moving, rendered", ALL, Crowd.Setup.new(false, 1000))
 		if _only in ["", "instances"]:

@@ -132,7 +132,7 @@ func test_a_local_character_stands_still_on_a_remote_deck(dim: Dim) -> void:
 		ships[0].position.x += speed[0] * delta
 		player.velocity.y += 10 * down * delta
 		player.move_and_slide()
-	await worlds.watch(4.0)
+	await worlds.watch(6.0)
 	var seen := await worlds.watch(2.0, func(): return look.global_position.x - ships[1].position.x)
 	var places := seen.map(func(frame): return frame[1] / scale)
 	check(player.is_on_floor() and speed[0] == 10 * scale)
