@@ -41,21 +41,6 @@ impl<S: Space> Curve<S> {
         Self { start, end, origin, travel, turn, growth: S::Matrix::ZERO, pace: Pace::Still, frame }
     }
 
-    /// The straight line from `pose` at `start` to where this curve ends, which it must do later.
-    pub fn cut_short(&self, start: f64, pose: &Pose<S>) -> Self {
-        let (to, rate) = (self.pose(self.end), ((self.end - start) as f32).recip());
-        let origin = pose.leading_to(&to);
-        Self {
-            start,
-            origin,
-            travel: Cubic::line((to.position - origin.position) * rate),
-            turn: Cubic::line(turn_between::<S>(origin.rotation, to.rotation) * rate),
-            growth: (to.stretch - origin.stretch) * rate,
-            pace: Pace::Steady,
-            ..*self
-        }
-    }
-
     #[inline]
     pub fn covers(&self, time: f64) -> bool {
         self.start <= time && time < self.end

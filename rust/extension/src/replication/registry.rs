@@ -5,6 +5,7 @@
 
 use std::cell::{Cell, RefCell};
 use std::collections::{HashMap, HashSet};
+use std::mem::offset_of;
 use std::rc::Rc;
 use std::sync::Arc;
 
@@ -15,7 +16,7 @@ use smooth_core::{Dim2, Dim3};
 use super::news::News;
 use super::playback::Readings;
 use super::sending::Ticking;
-use super::stream::SharedStream;
+use super::stream::{SharedStream, Stream};
 use super::sync_node::SyncNode;
 use super::time::{self, Tick};
 use crate::engine::Dimension;
@@ -136,7 +137,30 @@ impl<D: Replicated> Registry<D> {
 
     pub fn end_of_tick(&self, tick: Tick) {
         let mut ticking = Ticking::new(tick);
-        self.for_each(|sync| sync.end_of_tick(&mut ticking));
+        let mut index = 0;
+        self.for_each(|sync| {
+            self.prefetch_for_tick(index);
+            index += 1;
+            sync.end_of_tick(&mut ticking);
+        });
+    }
+
+    /// A crowd's state does not stay in the cache from one tick to the next.
+    #[inline]
+    fn prefetch_for_tick(&self, index: usize) {
+        let nodes = self.nodes.borrow();
+        if let Some(later) = nodes.get(index + 2 * LOOK_AHEAD) {
+            prefetch(Rc::as_ptr(later), offset_of!(SyncNode<D>, receiving));
+        }
+        if let Some(soon) = nodes.get(index + LOOK_AHEAD).filter(|soon| !soon.playback.is_playing())
+        {
+            let (stream, sending) = (Arc::as_ptr(&soon.stream), offset_of!(Stream<D>, send_rate));
+            prefetch(stream, offset_of!(Stream<D>, track));
+            prefetch(
+                stream.wrapping_byte_add(sending),
+                offset_of!(Stream<D>, max_extrapolation) - sending,
+            );
+        }
     }
 
     pub fn frame(&self) {

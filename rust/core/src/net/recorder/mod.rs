@@ -43,7 +43,7 @@ pub struct Recorder<S: Space> {
     corners: Vec<Snapshot<S>>,
     current: Option<Sample<S>>,
     previous: Option<Sample<S>>,
-    /// What was sent in the last second.
+    /// What was sent in the last second, at least.
     sent: VecDeque<Snapshot<S>>,
     /// With velocities: the chords into `previous` and `current`.
     chords: [Option<Velocity<S>>; 2],
@@ -217,8 +217,10 @@ impl<S: Space> Recorder<S> {
                 send(Outgoing { snapshot, reliable: is_new });
             }
         }
-        while self.sent.get(CONTEXT).is_some_and(|old| old.time < sample.time - PAST) {
-            self.sent.pop_front();
+        // The oldest have long left the cache, so they are looked at only when room is short.
+        if self.sent.capacity() - self.sent.len() <= MOST_CORNERS {
+            let spent = self.sent.partition_point(|old| old.time < sample.time - PAST);
+            self.sent.drain(..spent.saturating_sub(CONTEXT));
         }
         self.sent.push_back(snapshot);
         send(Outgoing { snapshot, reliable: is_new || follows_jump || self.silent });

@@ -169,19 +169,16 @@ impl<S: Space> Track<S> {
         }
         let (before, after) = (old.curve.motion(time), curve.motion(time));
         self.settled &= before == after && curve.is_still(time);
-        if limit > 0.0 {
+        if limit > 0.0 || matches!(old.curve.pace, Pace::Extrapolated(_)) {
             old.correction = Correction::after_step(old.correction.as_ref(), time, &before, &after);
             old.curve = curve;
+        } else if old.curve.pace == Pace::Steady {
+            // A fading offset could reach through a wall. The old curve cannot, and it still ends
+            // on a true pose, so it is played out.
         } else if before.0 == after.0 {
             old.curve = curve;
-        } else if old.curve.pace == Pace::Still && old.curve.end == f64::INFINITY {
-            self.resume_after_wait();
-        } else if (SAME_INSTANT..f64::INFINITY).contains(&(curve.end - time)) {
-            // A fading offset could reach through a wall, and a line between true poses cannot.
-            old.curve = curve.cut_short(time, &before.0);
         } else {
-            old.correction = Correction::after_step(old.correction.as_ref(), time, &before, &after);
-            old.curve = curve;
+            self.resume_after_wait();
         }
     }
 
@@ -195,6 +192,9 @@ impl<S: Space> Track<S> {
                 break;
             }
             departure = curve.end;
+        }
+        if showing.curve.pace == Pace::Still {
+            return;
         }
         self.timing.fall_behind(showing.time - departure);
         showing.time = departure;
