@@ -38,6 +38,9 @@ func _land(time: float) -> void:
 
 
 func _splash(look: Node3D) -> void:
+	# After a long stall, the despawn may come in the same frame.
+	if not is_inside_tree():
+		return
 	var ring: MeshInstance3D = look.get_node("Splash")
 	(look.get_node("Ball") as Node3D).hide()
 	ring.show()

@@ -20,10 +20,11 @@ var _age := 0.0
 var _steered := false
 ## On the server: the orders that have come, and are still to be carried out.
 var _orders: Array[Array] = []
-## On the client: where each order led, by its number, and the order behind each server tick.
+## On the client: where each order led, by its number, and for each server tick its
+## order's number and whether the sailor was aboard.
 var _number := 0
 var _predicted: Dictionary[int, Vector3] = {}
-var _carried_out: Dictionary[float, int] = {}
+var _carried_out: Dictionary[float, Array] = {}
 
 
 func _ready() -> void:
@@ -82,12 +83,17 @@ func _carry_out_orders(delta: float) -> void:
 
 
 func _reconcile(time: float, at: Transform3D) -> void:
-	var number: int = _carried_out.get(time, 0)
+	var outcome: Array = _carried_out.get(time, [0, false])
 	_carried_out.clear()
-	if not _predicted.has(number):
+	if not _predicted.has(outcome[0]):
 		return
-	var true_spot := ferry.sync.sample(time).affine_inverse() * at.origin if aboard else at.origin
-	var error := true_spot - _predicted[number]
+	var true_spot := at.origin
+	if outcome[1]:
+		true_spot = ferry.sync.sample(time).affine_inverse() * at.origin
+	if outcome[1] != aboard:
+		_start_over(outcome[1], true_spot)
+		return
+	var error := true_spot - _predicted[outcome[0]]
 	if error.length() < 0.001:
 		return
 	for other in _predicted:
@@ -98,6 +104,15 @@ func _reconcile(time: float, at: Transform3D) -> void:
 	corrected.emit(error)
 
 
+## The server disagrees on whether the sailor made it aboard, so no prediction holds.
+func _start_over(on_ferry: bool, at: Vector3) -> void:
+	var before := position
+	_predicted.clear()
+	_stand(on_ferry, at)
+	place()
+	look.correct(Transform3D(Basis.IDENTITY, position - before))
+
+
 @rpc("any_peer", "reliable")
 func _order(number: int, direction: Vector3, aim: float, seen_at: float) -> void:
 	if multiplayer.get_remote_sender_id() == sync.predicted_by:
@@ -106,9 +121,7 @@ func _order(number: int, direction: Vector3, aim: float, seen_at: float) -> void
 
 @rpc("unreliable")
 func _confirm(time: float, number: int, was_aboard: bool) -> void:
-	# A spot on the quay cannot be compared with one on the deck.
-	if was_aboard == aboard:
-		_carried_out[time] = number
+	_carried_out[time] = [number, was_aboard]
 
 
 @rpc("any_peer", "reliable")

@@ -22,6 +22,8 @@ func test_a_full_queue_gets_one_warning_and_loses_no_value() -> void:
 	# The client stops reading, until the system's buffers are full and then the engine's.
 	get_tree().multiplayer_poll = false
 	expect_warning("queue to peer")
+	# On a busy machine the backlog takes long enough to look like another speed of time.
+	mark("allow", "runs faster or slower")
 	var socket: WebSocketPeer = peers[0].get_peer(peers[1].get_unique_id())
 	var full_for := 0
 	for tick in 600:

@@ -74,6 +74,7 @@ impl Visibility {
         let everyone = peers.len();
         let is_sender = node.role() == Role::Authority;
         self.restrict(&mut peers, own_id, is_sender);
+        let mut is_restricted = self.has_synchronizers();
         if own_id != SERVER && network.peers.borrow().contains(&SERVER) {
             let has_a_say =
                 self.levels.iter().flat_map(Level::all).any(|each| each.owner.get() == SERVER);
@@ -81,12 +82,15 @@ impl Visibility {
                 network.greet(SERVER);
                 has_a_say.then(Vec::new)
             });
+            is_restricted |= allowed.is_some();
             peers.retain(|peer| {
                 *peer == SERVER || allowed.as_ref().is_none_or(|list| list.contains(peer))
             });
         }
-        // A list that the server hands out has to keep out those who join later too.
-        let is_open = if is_sender { peers.len() == everyone } else { !self.has_synchronizers() };
+        // The server relays to peers that a client has not heard of yet. So a list that may have
+        // to keep those out stays a list, even while it names everyone.
+        let is_own_say = is_sender && own_id == SERVER;
+        let is_open = peers.len() == everyone && (is_own_say || !is_restricted);
         let peers = (!is_open).then_some(peers);
         let is_same = std::mem::replace(&mut self.peers, peers) == self.peers;
         !is_same || before.is_none_or(|(changes, _)| changes != state.0)
