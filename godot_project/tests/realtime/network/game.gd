@@ -48,7 +48,7 @@ func _process(_delta: float) -> void:
 	for title: String in ["Ship", "Avatar"]:
 		var body := get_node_or_null(title)
 		if body and not _is_mine(body) and body.position.x > 0:
-			var error: float = body.position.x - SPEED * _clock(body).playback_time
+			var error: float = body.position.x - SPEED * body.get_node("Sync").get_playback_time()
 			_seen.errors.get_or_add(title, []).append(absf(error))
 			_seen.lanes.get_or_add(title, {})[body.position.y] = true
 			_seen.rates.append(_clock(body).rate)

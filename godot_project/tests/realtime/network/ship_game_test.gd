@@ -32,7 +32,7 @@ func test_a_predicted_player_boards_shoots_and_agrees_with_the_server() -> void:
 	players[0].shot_judged.connect(shots.append)
 	players[1].corrected.connect(func(error): errors.append(error.length()))
 	var aims := {}
-	var seen := {boardings = 0, speeds = [], aim_errors = [], lags = [], animations = {}}
+	var seen := {boardings = 0, steps = [], aim_errors = [], lags = [], animations = {}}
 	var was := [false, players[1].look.global_position]
 	var age := 0.0
 	while age < SECONDS:
@@ -42,7 +42,9 @@ func test_a_predicted_player_boards_shoots_and_agrees_with_the_server() -> void:
 		var now := [players[0].aboard, players[1].look.global_position]
 		seen.boardings += int(now[0] != was[0])
 		if age > 2.0:
-			seen.speeds.append(now[1].distance_to(was[1]) / get_process_delta_time())
+			# On a busy machine a long frame holds a long step.
+			if get_process_delta_time() < 0.015:
+				seen.steps.append(now[1].distance_to(was[1]))
 			var aim := _at(aims, rivals[1].sync.get_playback_time())
 			seen.aim_errors.append(absf(angle_difference(aim, rivals[1].gun.rotation.y)))
 			seen.lags.append(rivals[0].position.distance_to(rivals[1].position))
@@ -51,9 +53,8 @@ func test_a_predicted_player_boards_shoots_and_agrees_with_the_server() -> void:
 	check(relay.dropped > 20 and relay.held > 20, "the relay did its harm")
 	check(seen.boardings >= 4, "the player boards and leaves: %d" % seen.boardings)
 	check(errors.filter(func(error): return error > 0.3).size() >= 2, "gusts are corrected")
-	# Walking, the ferry and a fading gust add up to 11.5, or more where the gust made the server
-	# stop at an edge. A gust in one frame would be 50.
-	check_near(seen.speeds.max(), 0.0, 18.0, "the drawn player's speed")
+	# A gust that was not hidden would add 0.5 to a frame's step.
+	check_near(seen.steps.max(), 0.0, 0.4, "the drawn player's longest step")
 	check(shots.size() >= 10 and shots.count(false) <= 1, "shots at the drawn rival: %s" % [shots])
 	check(_median(seen.lags) > rivals[0].RADIUS, "which is drawn where it no longer is")
 	check_near(_median(seen.aim_errors), 0.0, 0.003, "the rival's aim")

@@ -57,6 +57,8 @@ impl Forecast {
             && playback.is_some_and(|time| time - from.snapshot.time > SILENCE);
         let stood = from.approach == Approach::Direct && from.chord == Velocity::ZERO;
         let rested = from.snapshot.resting || (silent && (stood || believable));
+        // Nobody could have foreseen the first step after a jump.
+        let after_jump = from.approach.is_break();
         self.standing = chord == Velocity::ZERO;
         if !from.snapshot.resting && self.declared.is_none() {
             self.note_gap(gap);
@@ -66,7 +68,7 @@ impl Forecast {
         } else if !cut {
             self.top_speed = self.top_speed.max(chord.linear.length());
             // It takes four snapshots to foresee an acceleration, and a tiny gap is all rounding.
-            if index >= 4 && !silent && gap > 0.1 * interval {
+            if index >= 4 && !silent && !after_jump && gap > 0.1 * interval {
                 let (travel, turn) = history.guess(index - 1);
                 self.position.learn(travel.value(gap), chord.linear * gap, gap);
                 self.rotation.learn(turn.value(gap), chord.angular * gap, gap);
