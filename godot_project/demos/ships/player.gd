@@ -25,11 +25,13 @@ var _orders: Array[Array] = []
 var _number := 0
 var _predicted: Dictionary[int, Vector3] = {}
 var _carried_out: Dictionary[float, Array] = {}
+## The time and transform of the newest snapshot.
+var _newest := [0.0, Transform3D.IDENTITY]
 
 
 func _ready() -> void:
 	super()
-	sync.snapshot_received.connect(_reconcile)
+	sync.snapshot_received.connect(_on_snapshot)
 
 
 func _physics_process(delta: float) -> void:
@@ -82,9 +84,17 @@ func _carry_out_orders(delta: float) -> void:
 		_confirm.rpc_id(sync.predicted_by, sync.clock.sender_time, _number, aboard)
 
 
+func _on_snapshot(time: float, at: Transform3D) -> void:
+	_newest = [time, at]
+	_reconcile(time, at)
+
+
+## Runs when both a snapshot and its confirmation are here; either may come first.
 func _reconcile(time: float, at: Transform3D) -> void:
-	var outcome: Array = _carried_out.get(time, [0, false])
-	_carried_out.clear()
+	if not _carried_out.has(time):
+		return
+	var outcome := _carried_out[time]
+	_carried_out.erase(time)
 	if not _predicted.has(outcome[0]):
 		return
 	var true_spot := at.origin
@@ -119,9 +129,12 @@ func _order(number: int, direction: Vector3, aim: float, seen_at: float) -> void
 		_orders.append([number, direction, aim, seen_at])
 
 
-@rpc("unreliable")
+@rpc("reliable")
 func _confirm(time: float, number: int, was_aboard: bool) -> void:
 	_carried_out[time] = [number, was_aboard]
+	if _carried_out.size() > REMEMBERED:
+		_carried_out.erase(_carried_out.keys()[0])
+	_reconcile(_newest[0], _newest[1])
 
 
 @rpc("any_peer", "reliable")
