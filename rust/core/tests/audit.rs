@@ -123,6 +123,16 @@ fn only_the_top_of_what_moves_in_ticks_is_named_and_only_once() {
 }
 
 #[test]
+fn the_top_is_named_though_it_sets_off_a_little_later() {
+    let in_tick = |game: &mut Line, tick: f32| {
+        game.node(0).x = (tick - 2.0).max(1.0);
+        game.node(1).x = tick;
+    };
+    let nodes = [UNSEEN, Node { parent: Some(0), ..SEEN }];
+    assert_finds(&nodes, Script { in_tick, ..IDLE }, &[(0, Fault::Unsmoothed)]);
+}
+
+#[test]
 fn each_cover_has_its_verdict() {
     for (cover, fault) in [
         (Cover::OptedOut, Some((0, Fault::OptedOut))),

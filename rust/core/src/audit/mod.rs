@@ -124,7 +124,10 @@ impl<S: Space> Audit<S> {
             Cover::OptedOut => Fault::OptedOut,
             Cover::Nothing => Fault::Unsmoothed,
         };
-        self.is_seen(game, key, in_ticks).then_some(fault)
+        // An ancestor that has set off a tick later may yet be the one to name.
+        let mut above = std::iter::successors(game.parent(key), |key| game.parent(*key));
+        let waits = above.any(|key| self.trails.get(&key).is_some_and(Trail::is_setting_off));
+        (!waits && self.is_seen(game, key, in_ticks)).then_some(fault)
     }
 
     /// The topmost node whose moves in frames reach this Smooth node only at ticks.

@@ -188,6 +188,11 @@ impl<S: Space> Trail<S> {
         Channels::from_bits(bits.sum()).unwrap_or(Channels::NONE)
     }
 
+    /// Whether it has begun to move in ticks, too lately to tell if that is motion.
+    pub fn is_setting_off(&self) -> bool {
+        self.tracks.iter().any(|track| (1..MOTION).contains(&track.in_ticks))
+    }
+
     pub fn poses_in_ticks(&self) -> bool {
         self.bone_track.in_ticks >= MOTION
     }
