@@ -188,6 +188,7 @@ func _settle() -> void:
 			calm.merge(
 				{position_smooth_time = _dim.vec(1, 1, 1) / 200, rotation_smooth_time = 0.005}
 			)
+			calm.in_place = false
 			# A freed target reads as null, but is remembered.
 			calm.target = node.target
 			for property: String in calm:
