@@ -31,6 +31,34 @@ func test_a_top_level_part_also_if_it_becomes_one_on_the_way(dim: Dim) -> void:
 	await play(30, move, func(): check_near(drawn(_part).origin, dim.vec(_time(), 0)))
 
 
+## As a chase camera does that becomes a cockpit camera, and back.
+func test_a_snap_right_after_a_change_of_top_level(dim: Dim) -> void:
+	var behind = dim.vec(-40, 1)
+	var above = dim.vec(0, 1)
+	for in_tick: bool in [true, false]:
+		_build(dim)
+		var start := tick
+		var switched := [tick]
+		var switch := func():
+			if tick - switched[-1] >= 10:
+				switched.append(tick)
+				_part.top_level = not _part.top_level
+				_part.position = _body.position + behind if _part.top_level else above
+				_smooth.snap_node(_part)
+		var move := func():
+			_body.position.x = 100 + tick
+			if _part.top_level:
+				_part.position = _body.position + behind
+			if in_tick:
+				switch.call()
+		var look := func():
+			if switched.size() > 1 and tick > switched[-1]:
+				var gap = drawn(_part).origin - picture(_smooth).origin
+				check_near(gap, behind if _part.top_level else above, 0.001, str(tick - start))
+		await play(50, move, look, _nothing if in_tick else switch)
+		_body.free()
+
+
 func test_a_move_made_in_a_frame_shows_in_that_frame(dim: Dim) -> void:
 	_build(dim)
 	var turn := func(): _part.transform = _part.transform * dim.xform(dim.vec(0, 0), 0.05)

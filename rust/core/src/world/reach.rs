@@ -104,6 +104,15 @@ impl<S: Space, T: Scene<S>> World<S, T> {
             }
         }
 
+        // A jump often comes with a change of `top_level`, and has to be made in the new space.
+        let moved = members.iter().filter(|(id, _)| self.has_changed_space(*id));
+        let moved: Vec<_> = moved.map(|(id, _)| self.table.key(*id)).collect();
+        if !moved.is_empty() {
+            self.stale.extend(moved);
+            self.relink();
+            return self.reach(root, caller, extent);
+        }
+
         let body = if extent == Extent::Carried { root } else { None };
         members.iter().for_each(|(id, _)| self.table[*id].jump = (stamp, None));
         for (id, is_driven) in members {
