@@ -177,3 +177,17 @@ func _jump(dim: Dim, rig: Dictionary, announce: Callable) -> void:
 			rig.body.transform = rig.place
 	if not rig.before:
 		announce.call(rig.smooth, rig.place)
+
+
+func test_a_handler_may_answer_with_the_engines_reset(dim: Dim) -> void:
+	get_tree().physics_interpolation = true
+	var body = add(dim)
+	var smooth = smooth_under(dim, body)
+	smooth.teleported.connect(func(_by): body.reset_physics_interpolation())
+	var move := func():
+		body.position.x = tick + (100 if tick >= 20 else 0)
+		if tick == 20:
+			smooth.snap_to_target()
+	await play(50, move, _nothing)
+	check_eq(jumps.size(), 1)
+	check_near(picture(smooth).origin.x, 100 + shown_tick())

@@ -35,6 +35,10 @@ impl<S: Space> History<S> {
         let made = match cut {
             Cut::To(destination) => Some(self.teleport(&destination, live, &mut new)),
             Cut::Snap if moment == Moment::BetweenTicks => Some(self.snap(live, &mut new)),
+            Cut::Reset => {
+                self.dismiss_last_cut(&mut new);
+                None
+            }
             // A call that says more may follow, and the pose may be halfway through a reparenting.
             _ => None,
         };
@@ -78,11 +82,15 @@ impl<S: Space> History<S> {
             let report = cut.find(self.pace.last);
             return self.cut_last_step(report);
         }
+        self.dismiss_last_cut(cut);
+        self.cut_to(&{ self.seen }, Report::None)
+    }
+
+    /// A call that follows a cut is taken to mean that one. Only a move from now on is another.
+    fn dismiss_last_cut(&self, cut: &mut WaitingCut<S>) {
         if self.is_cut() && cut.moment == Moment::BetweenTicks {
-            // That jump is dealt with. Only a move from now on is another.
             cut.found = cut.found.or(Some(0.0));
         }
-        self.cut_to(&{ self.seen }, Report::None)
     }
 
     /// Whether a cut has been called for since the last sample.
