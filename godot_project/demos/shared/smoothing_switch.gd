@@ -2,7 +2,8 @@ extends Node
 ## Shows the scene beneath it with no smoothing, with the engine's own, or with Smooth.
 ##
 ## A Smooth node draws the same whatever the engine's setting is. To let the engine have its turn,
-## whatever hangs beneath the node moves to a plain stand-in beneath the node's target.
+## whatever hangs beneath the node moves to a plain stand-in beneath the node's target. Nodes in the
+## group [code]always_smooth[/code] are left alone.
 
 enum Method { NONE, BUILT_IN, SMOOTH }
 
@@ -60,7 +61,7 @@ func _on_node_added(node: Node) -> void:
 
 
 func _apply(smooth: Variant) -> void:
-	if not is_instance_valid(smooth):
+	if not is_instance_valid(smooth) or smooth.is_in_group(&"always_smooth"):
 		return
 	smooth.enabled = _method == Method.SMOOTH
 	if _method == Method.BUILT_IN and not smooth.has_meta("stand_in"):

@@ -27,8 +27,9 @@ func test_every_demo_runs_under_every_method() -> void:
 			await play(2.5)
 			for type: String in ["Smooth2D", "Smooth3D"]:
 				for smooth in demo.find_children("*", type, true, false):
-					check_eq(smooth.enabled, method == SMOOTH, "enabled")
-					check_eq(smooth.get_child_count() == 0, method == BUILT_IN, "handed over")
+					var shown := SMOOTH if smooth.is_in_group(&"always_smooth") else method
+					check_eq(smooth.enabled, shown == SMOOTH, "enabled")
+					check_eq(smooth.get_child_count() == 0, shown == BUILT_IN, "handed over")
 
 
 func test_the_switch_changes_what_is_drawn() -> void:
