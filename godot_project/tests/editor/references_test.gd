@@ -43,6 +43,23 @@ func test_paths_in_code_are_pointed_out(dim: Dim) -> void:
 	check_eq(dialog_text(), advice % ["res://tests/editor/referrer.gd", dim.suffix])
 
 
+func test_parents_and_resets_in_code_are_pointed_out(dim: Dim) -> void:
+	var path := "res://climber_%s.gd" % dim.suffix
+	var source := "extends Node%s\nfunc respawn() -> void:\n" % dim.suffix
+	source += "\tget_parent().reset_physics_interpolation()\n\t# Not get_parent().\n"
+	FileAccess.open(path, FileAccess.WRITE).store_string(source)
+	var body := await _open_body(dim)
+	body.get_node("Look").set_script(load(path))
+	await insert_under([body])
+	var advice := [
+		'In {0}:3, check get_parent(): the parent of "Look" is now "Smooth{1}".',
+		"In {0}:3, change get_parent().{2} to Smooth{1}.snap_node(get_parent()).",
+	]
+	var words := [path, dim.suffix, "reset_physics_interpolation()"]
+	check_eq(dialog_text(), "\n\n".join(advice).format(words))
+	DirAccess.remove_absolute(path)
+
+
 func test_animation_tracks_and_filters_follow(dim: Dim) -> void:
 	var body := await _open_body(dim)
 	var animation := _animate(body, [^"Look:visible", ^"Shape:disabled"])

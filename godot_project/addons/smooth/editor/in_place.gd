@@ -50,7 +50,9 @@ func _init(root: Node, selected: Array[Node]) -> void:
 	_skeletons = Skeletons.new(root, selected)
 	notes.append_array(_skeletons.notes)
 	if not dimensions.is_empty():
-		notes.append_array(Resets.new(root, dimensions).notes)
+		var resets := Resets.new(root, dimensions)
+		resets.scan_folder()
+		notes.append_array(resets.notes)
 
 
 ## Carries the plan out as one entry of the scene's history.

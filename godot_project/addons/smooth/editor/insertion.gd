@@ -4,6 +4,7 @@ extends RefCounted
 
 const Kinds := preload("node_kinds.gd")
 const References := preload("references.gd")
+const Resets := preload("resets.gd")
 const Skeletons := preload("skeletons.gd")
 
 ## What the user has to know or finish by hand.
@@ -81,7 +82,13 @@ func commit(history: EditorUndoRedoManager, title: String) -> void:
 	_apply()
 	var changes := _references.repairs()
 	notes.append_array(_references.script_advice())
+	for step in _steps:
+		for visual in step.visuals:
+			notes.append_array(References.parent_advice(visual))
 	_revert()
+	if _steps and not ProjectSettings.get_setting("physics/common/physics_interpolation"):
+		var dimension := _steps[0].smooth.get_class().right(2)
+		notes.append_array(Resets.new(_root, [dimension]).notes)
 
 	history.create_action(title, UndoRedo.MERGE_DISABLE, _root)
 	history.force_fixed_history()

@@ -52,6 +52,23 @@ func script_advice() -> PackedStringArray:
 	return advice
 
 
+## The lines that may ask for the parent of a node which has just been moved: in its own script,
+## and in those beneath it that ask another node for its parent.
+static func parent_advice(moved: Node) -> PackedStringArray:
+	var advice := PackedStringArray()
+	for node: Node in [moved] + moved.find_children("*"):
+		var script := node.get_script() as GDScript
+		var lines := script.source_code.split("\n") if script else PackedStringArray()
+		var use := "get_parent()" if node == moved else ".get_parent()"
+		for index in lines.size():
+			if use in lines[index].get_slice("#", 0):
+				var words := [script.resource_path, index + 1, moved.name, moved.get_parent().name]
+				advice.append(
+					'In %s:%d, check get_parent(): the parent of "%s" is now "%s".' % words
+				)
+	return advice
+
+
 func _record_node(node: Node) -> void:
 	var is_saved_here := _root in [node, node.owner] or _root.is_editable_instance(node.owner)
 	var source := "" if is_saved_here else node.owner.scene_file_path

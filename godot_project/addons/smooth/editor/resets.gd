@@ -1,6 +1,6 @@
 @tool
 extends RefCounted
-## Lists the calls of [code]reset_physics_interpolation()[/code] that an in-place node cannot hear,
+## Lists the calls of [code]reset_physics_interpolation()[/code] that a Smooth node cannot hear,
 ## each with its replacement. Code is the user's to change.
 ##
 ## The engine tells only the nodes beneath the one that is reset, and only while the project's
@@ -26,7 +26,7 @@ var _base_class := RegEx.create_from_string(r"(?:extends|class \w+ :) \w*([23]D)
 var _seen := PackedStringArray()
 
 
-## [param dimensions] are those of the in-place nodes: "2D", "3D" or both.
+## [param dimensions] are those of the new nodes: "2D", "3D" or both.
 func _init(root: Node, dimensions: PackedStringArray) -> void:
 	_dimensions = dimensions
 	var nodes := root.find_children("*", "", true, false)
@@ -37,11 +37,10 @@ func _init(root: Node, dimensions: PackedStringArray) -> void:
 		while script:
 			_scan(script.resource_path, script.source_code, dimension, "In")
 			script = script.get_base_script()
-	_scan_folder("res://")
 
 
 ## What a scene spawns cannot be known here, so the project's other scripts are listed with an "if".
-func _scan_folder(folder: String) -> void:
+func scan_folder(folder := "res://") -> void:
 	if folder == "res://addons" or FileAccess.file_exists(folder.path_join(".gdignore")):
 		return
 	for file in DirAccess.get_files_at(folder):
@@ -51,7 +50,7 @@ func _scan_folder(folder: String) -> void:
 			var opening := "If that node is ever in this scene: in"
 			_scan(folder.path_join(file), source, base.get_string(1) if base else "", opening)
 	for inner in DirAccess.get_directories_at(folder):
-		_scan_folder(folder.path_join(inner))
+		scan_folder(folder.path_join(inner))
 
 
 ## [param dimension] is that of the script's own node, or empty if it has none.
