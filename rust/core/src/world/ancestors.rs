@@ -13,15 +13,16 @@ impl<S: Space, T: Scene<S>> World<S, T> {
     pub(super) fn use_ancestors(&mut self, id: Id) {
         let (follower, engine_interpolates) =
             (self.table[id].follower(), self.time.frame.engine_interpolates);
-        let drawn = follower.drawn_target.and_then(|target| self.table.find(target)).unwrap_or(id);
-        let Some(mut next) = self.table[drawn].parent.as_deref().cloned() else { return };
         // A body is sorted by its own place, which has to be the picture's.
-        let sorts = follower.follows_parent
+        let is_sorted = follower.follows_parent
             && follower.settings.enabled
-            && follower.settings.sits_in_ticks();
-        if !(engine_interpolates || (sorts && self.scene.is_y_sorted(next.0))) {
+            && follower.settings.sits_in_ticks()
+            && follower.sorter.as_ref().is_some_and(|sorter| self.scene.sorts_by_y(sorter));
+        if !(engine_interpolates || is_sorted) {
             return;
         }
+        let drawn = follower.drawn_target.and_then(|target| self.table.find(target)).unwrap_or(id);
+        let Some(mut next) = self.table[drawn].parent.as_deref().cloned() else { return };
         let mut unknown = Vec::new();
         let known = loop {
             if let Some(known) = self.table.find(next.0) {

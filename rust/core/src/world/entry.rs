@@ -111,6 +111,8 @@ pub struct Follower<S: Space, N> {
     pub reference_entry: Option<Id>,
     /// The rigid body above the target, whose spin the target shares.
     pub spinning_body: Option<N>,
+    /// In a renderer that nests, the parent's parent, which may sort the body by y.
+    pub sorter: Option<Box<N>>,
     /// The nearest Smooth node that draws this one's parent.
     pub above: Option<Id>,
     pub is_in_tree: bool,
@@ -137,6 +139,7 @@ impl<S: Space, N> Default for Follower<S, N> {
             reference: None,
             reference_entry: None,
             spinning_body: None,
+            sorter: None,
             above: None,
             is_in_tree: false,
             is_paused: false,

@@ -46,6 +46,10 @@ impl<S: Space, T: Scene<S>> World<S, T> {
         let (target_kind, body_kind) = (kind(target), kind(body));
         let is_played_back = target.is_some_and(|target| self.played_back.contains_key(&target));
         let is_top_level = self.scene.is_top_level(&node);
+        let sorter = match parent {
+            Some(parent) if T::RENDERER_NESTS && !settings.in_place => self.scene.parent(parent),
+            _ => None,
+        };
 
         let entry = &mut self.table[id];
         entry.spins =
@@ -71,6 +75,7 @@ impl<S: Space, T: Scene<S>> World<S, T> {
         follower.target = target;
         follower.is_stepped = body_kind == Some(Kind::RigidBody);
         (follower.reference, follower.spinning_body) = (reference, spinning_body);
+        follower.sorter = sorter.and_then(|sorter| self.scene.node(sorter)).map(Box::new);
         follower.above = above.filter(|above| *above != id);
         follower.placement.forget();
         if is_other && !settings.manual {

@@ -49,6 +49,8 @@ pub trait Scene<S: Space> {
     fn ignores_scale(&self, node: &Self::Node) -> bool;
     /// Whether the renderer rounds the node's and its ancestors' places to whole pixels.
     fn is_rounded(&self, node: &Self::Node) -> bool;
+    /// Whether the node's children are drawn in the order of their heights.
+    fn sorts_by_y(&self, node: &Self::Node) -> bool;
     /// A body's velocities or a wheel's spin, in global space.
     fn momentum(&self, node: &Self::Node, tick_length: f32) -> Option<Momentum<S>>;
     /// While this is on, a Smooth node that is moved is passed to `World::disturb`.
@@ -69,8 +71,6 @@ pub trait Scene<S: Space> {
     fn driven_by(&self, key: Key) -> Option<Key>;
     /// Whether the renderer blends the node by itself.
     fn is_interpolated(&self, key: Key) -> bool;
-    /// Whether the node's position decides when it is drawn.
-    fn is_y_sorted(&self, key: Key) -> bool;
     /// The least and greatest position of a node that keep the camera beneath it within limits that
     /// it should ease into.
     fn camera_limits(&self, key: Key) -> Option<[S::Vector; 2]>;

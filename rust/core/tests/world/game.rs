@@ -105,7 +105,7 @@ impl<S: Space> Scene<S> for Tree<S> {
     fn is_interpolated(&self, _: Key) -> bool {
         false
     }
-    fn is_y_sorted(&self, _: Key) -> bool {
+    fn sorts_by_y(&self, _: &Self::Node) -> bool {
         false
     }
     fn camera_limits(&self, _: Key) -> Option<[S::Vector; 2]> {

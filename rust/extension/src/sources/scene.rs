@@ -101,6 +101,11 @@ impl<D: Physics> Scene<D> for Tree<D> {
         *node.is_rounded.get_or_init(|| is_rounded(node.handle.id()))
     }
 
+    #[inline]
+    fn sorts_by_y(&self, node: &SceneNode<D>) -> bool {
+        node.handle.sorts_by_y()
+    }
+
     fn momentum(&self, node: &SceneNode<D>, tick_length: f32) -> Option<Momentum<D>> {
         bodies::momentum::<D>(node.handle.id(), tick_length)
     }
@@ -182,11 +187,6 @@ impl<D: Physics> Scene<D> for Tree<D> {
 
     fn is_interpolated(&self, key: Key) -> bool {
         find_key::<Node>(key).is_some_and(|node| node.is_physics_interpolated())
-    }
-
-    fn is_y_sorted(&self, key: Key) -> bool {
-        let parent = self.parent(key).and_then(find_key::<CanvasItem>);
-        parent.is_some_and(|parent| parent.is_y_sort_enabled())
     }
 
     fn camera_limits(&self, key: Key) -> Option<[D::Vector; 2]> {

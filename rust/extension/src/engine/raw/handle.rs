@@ -33,6 +33,8 @@ struct Methods {
     global: Method,
     is_top_level: Method,
     is_visible: Method,
+    /// Only in 2D.
+    sorts_by_y: Option<Method>,
     interpolation_mode: Method,
     set_local: Method,
     /// Whether a node's fields are where [`Handle::prefetch`] expects them.
@@ -56,6 +58,7 @@ fn methods<D: Dimension>() -> &'static Methods {
             global: Method::find(reader, "get_global_transform", read),
             is_top_level: Method::find(reader, "is_set_as_top_level", 36_873_697),
             is_visible: Method::find(reader, "is_visible", 36_873_697),
+            sorts_by_y: (!D::IS_3D).then(|| Method::find(reader, "is_y_sort_enabled", 36_873_697)),
             interpolation_mode: Method::find(
                 "Node",
                 "get_physics_interpolation_mode",
@@ -166,6 +169,13 @@ impl<D: Dimension> Handle<D> {
     pub fn is_visible(&self) -> bool {
         // SAFETY: as in `is_top_level`.
         self.object().is_some_and(|node| unsafe { methods::<D>().is_visible.call(node, &[]) })
+    }
+
+    #[inline]
+    pub fn sorts_by_y(&self) -> bool {
+        let call = self.object().zip(methods::<D>().sorts_by_y);
+        // SAFETY: as in `is_top_level`.
+        call.is_some_and(|(node, method)| unsafe { method.call(node, &[]) })
     }
 
     /// Whether the node's own `physics_interpolation_mode` is Off.
