@@ -193,8 +193,7 @@ macro_rules! declare {
             /// Ahead of the last tick, by a tick at most. No lag, but a sudden stop overshoots.
             #[constant]
             const MODE_EXTRAPOLATE: i64 = Mode::Extrapolate as i64;
-            /// A curve between the last two ticks, for arcs at low tick rates and for rigid bodies
-            /// that spin more than half a turn a tick.
+            /// A curve between the last two ticks, for arcs at low tick rates.
             #[constant]
             const MODE_CURVED: i64 = Mode::Curved as i64;
             /// The node is at the blended pose.
@@ -418,7 +417,8 @@ smooth_class!({
         /// ```
         ///
         /// With `damping_mode` set and a Camera3D beneath it, it is a follow camera. In a running game
-        /// the node sets its own `top_level`; leave that as it is. For a finished game, see `in_place`.
+        /// the node may set its own `top_level`; leave that as it is. For a finished game, see
+        /// `in_place`.
     }
     class Smooth3D(Dim3): Node3D, INode3D, Node3DNotification;
     values Transform3D, Vector3;
