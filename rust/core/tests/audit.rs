@@ -25,7 +25,11 @@ const SEEN: Node =
     Node { x: 0.0, parent: None, shows: true, cover: Cover::Nothing, samples: None, stride: None };
 const UNSEEN: Node = Node { shows: false, ..SEEN };
 
-/// Nodes on a line. A node's key is its index.
+fn key(index: u64) -> Key {
+    Key::MIN.saturating_add(index)
+}
+
+/// Nodes on a line.
 struct Line(BTreeMap<Key, Node>);
 
 impl Line {
@@ -81,7 +85,7 @@ struct Script {
 const IDLE: Script = Script { in_tick: |_, _| {}, in_frame: |_, _| {} };
 
 fn play<S: Space>(nodes: &[Node], script: &Script, frame_rate: u32) -> Vec<(Key, Fault)> {
-    let mut game = Line((0..).zip(nodes.iter().copied()).collect());
+    let mut game = Line((0..).map(key).zip(nodes.iter().copied()).collect());
     let (mut audit, mut found, mut tick) = (Audit::<S>::default(), Vec::new(), 0);
     game.0.keys().for_each(|key| audit.watch(*key));
     for frame in 1..=3 * frame_rate {
@@ -117,26 +121,26 @@ fn path(time: f32) -> f32 {
 
 #[test]
 fn only_the_top_of_what_moves_in_ticks_is_named_and_only_once() {
-    let nodes = [UNSEEN, Node { parent: Some(0), ..SEEN }, UNSEEN];
-    assert_finds(&nodes, Script { in_tick: all_move, ..IDLE }, &[(0, Fault::Unsmoothed)]);
+    let nodes = [UNSEEN, Node { parent: Some(key(0)), ..SEEN }, UNSEEN];
+    assert_finds(&nodes, Script { in_tick: all_move, ..IDLE }, &[(key(0), Fault::Unsmoothed)]);
     assert_finds(&nodes, Script { in_frame: all_move, ..IDLE }, &[]);
 }
 
 #[test]
 fn the_top_is_named_though_it_sets_off_a_little_later() {
     let in_tick = |game: &mut Line, tick: f32| {
-        game.node(0).x = (tick - 2.0).max(1.0);
-        game.node(1).x = tick;
+        game.node(key(0)).x = (tick - 2.0).max(1.0);
+        game.node(key(1)).x = tick;
     };
-    let nodes = [UNSEEN, Node { parent: Some(0), ..SEEN }];
-    assert_finds(&nodes, Script { in_tick, ..IDLE }, &[(0, Fault::Unsmoothed)]);
+    let nodes = [UNSEEN, Node { parent: Some(key(0)), ..SEEN }];
+    assert_finds(&nodes, Script { in_tick, ..IDLE }, &[(key(0), Fault::Unsmoothed)]);
 }
 
 #[test]
 fn each_cover_has_its_verdict() {
     for (cover, fault) in [
-        (Cover::OptedOut, Some((0, Fault::OptedOut))),
-        (Cover::Disabled, Some((0, Fault::Disabled))),
+        (Cover::OptedOut, Some((key(0), Fault::OptedOut))),
+        (Cover::Disabled, Some((key(0), Fault::Disabled))),
         (Cover::Ticks, None),
         (Cover::All, None),
         (Cover::Picture, None),
@@ -148,26 +152,26 @@ fn each_cover_has_its_verdict() {
 
 #[test]
 fn a_picture_shields_what_is_beneath_it_and_a_blended_part_does_not() {
-    let script = || Script { in_tick: |game, tick| game.node(0).x = tick, ..IDLE };
-    let beneath = |cover| [UNSEEN, Node { parent: Some(0), cover, ..SEEN }];
+    let script = || Script { in_tick: |game, tick| game.node(key(0)).x = tick, ..IDLE };
+    let beneath = |cover| [UNSEEN, Node { parent: Some(key(0)), cover, ..SEEN }];
     assert_finds(&beneath(Cover::Picture), script(), &[]);
-    assert_finds(&beneath(Cover::All), script(), &[(0, Fault::Unsmoothed)]);
+    assert_finds(&beneath(Cover::All), script(), &[(key(0), Fault::Unsmoothed)]);
 }
 
 #[test]
 fn a_scripts_own_interpolation_is_left_alone() {
     let script = Script {
-        in_tick: |game, tick| game.node(0).x = path(tick),
-        in_frame: |game, time| game.node(1).x = path(time - 1.0) - game.node(0).x,
+        in_tick: |game, tick| game.node(key(0)).x = path(tick),
+        in_frame: |game, time| game.node(key(1)).x = path(time - 1.0) - game.node(key(0)).x,
     };
-    assert_finds(&[UNSEEN, Node { parent: Some(0), ..SEEN }], script, &[]);
+    assert_finds(&[UNSEEN, Node { parent: Some(key(0)), ..SEEN }], script, &[]);
 }
 
 #[test]
 fn being_put_somewhere_and_trembling_unseen_are_no_motion() {
     let in_tick = |game: &mut Line, tick: f32| {
-        game.node(0).x = if tick > 50.0 { 100.0 } else { 0.0 };
-        game.node(1).x = tick.sin() * 1e-5;
+        game.node(key(0)).x = if tick > 50.0 { 100.0 } else { 0.0 };
+        game.node(key(1)).x = tick.sin() * 1e-5;
     };
     assert_finds(&[SEEN, SEEN], Script { in_tick, ..IDLE }, &[]);
 }
@@ -175,20 +179,20 @@ fn being_put_somewhere_and_trembling_unseen_are_no_motion() {
 #[test]
 fn a_copy_of_a_body_is_told_from_a_copy_of_its_picture() {
     let script = Script {
-        in_tick: |game, tick| game.node(0).x = path(tick),
+        in_tick: |game, tick| game.node(key(0)).x = path(tick),
         in_frame: |game, time| {
-            game.node(1).x = game.node(0).x + 5.0;
-            game.node(2).x = path(time - 1.0) + 5.0;
+            game.node(key(1)).x = game.node(key(0)).x + 5.0;
+            game.node(key(2)).x = path(time - 1.0) + 5.0;
         },
     };
-    assert_finds(&[UNSEEN, SEEN, SEEN], script, &[(1, Fault::RawFollower)]);
+    assert_finds(&[UNSEEN, SEEN, SEEN], script, &[(key(1), Fault::RawFollower)]);
 }
 
 #[test]
 fn keeping_pace_with_a_body_is_not_following_it() {
     let script = Script {
-        in_tick: |game, tick| game.node(0).x = tick,
-        in_frame: |game, time| game.node(1).x = time + 5.0,
+        in_tick: |game, tick| game.node(key(0)).x = tick,
+        in_frame: |game, time| game.node(key(1)).x = time + 5.0,
     };
     assert_finds(&[UNSEEN, SEEN], script, &[]);
 }
@@ -196,28 +200,29 @@ fn keeping_pace_with_a_body_is_not_following_it() {
 #[test]
 fn what_depends_on_a_body_in_any_way_shows_in_frames_without_a_tick() {
     let script = Script {
-        in_tick: |game, tick| game.node(0).x = tick,
-        in_frame: |game, _| game.node(1).x = game.node(0).x * -3.0,
+        in_tick: |game, tick| game.node(key(0)).x = tick,
+        in_frame: |game, _| game.node(key(1)).x = game.node(key(0)).x * -3.0,
     };
-    assert_eq!(play::<Dim3>(&[UNSEEN, SEEN], &script, 144), [(1, Fault::RawFollower)]);
+    assert_eq!(play::<Dim3>(&[UNSEEN, SEEN], &script, 144), [(key(1), Fault::RawFollower)]);
 }
 
 #[test]
 fn a_target_is_sampled_with_whatever_carries_it() {
-    let smooth = Node { parent: Some(1), cover: Cover::Picture, samples: Some(1), ..SEEN };
-    let nodes = [UNSEEN, Node { parent: Some(0), ..UNSEEN }, smooth];
-    let script = Script { in_frame: |game, time| game.node(0).x = time, ..IDLE };
-    assert_finds(&nodes, script, &[(0, Fault::Sampled)]);
+    let smooth =
+        Node { parent: Some(key(1)), cover: Cover::Picture, samples: Some(key(1)), ..SEEN };
+    let nodes = [UNSEEN, Node { parent: Some(key(0)), ..UNSEEN }, smooth];
+    let script = Script { in_frame: |game, time| game.node(key(0)).x = time, ..IDLE };
+    assert_finds(&nodes, script, &[(key(0), Fault::Sampled)]);
 }
 
 #[test]
 fn a_streak_is_one_long_step_among_short_ones() {
     let in_tick = |game: &mut Line, tick: f32| {
-        game.node(0).stride = Some(if tick == 20.0 || tick == 40.0 { 100.0 } else { 2.0 });
-        game.node(1).stride = Some(if tick < 20.0 { 0.0 } else { 100.0 });
-        game.node(2).stride = Some(if tick == 20.0 { 0.5 } else { 0.0 });
-        game.node(3).stride = game.node(0).stride;
+        game.node(key(0)).stride = Some(if tick == 20.0 || tick == 40.0 { 100.0 } else { 2.0 });
+        game.node(key(1)).stride = Some(if tick < 20.0 { 0.0 } else { 100.0 });
+        game.node(key(2)).stride = Some(if tick == 20.0 { 0.5 } else { 0.0 });
+        game.node(key(3)).stride = game.node(key(0)).stride;
     };
     let nodes = [SEEN, SEEN, SEEN, UNSEEN];
-    assert_finds(&nodes, Script { in_tick, ..IDLE }, &[(0, Fault::Streak)]);
+    assert_finds(&nodes, Script { in_tick, ..IDLE }, &[(key(0), Fault::Streak)]);
 }

@@ -29,18 +29,27 @@ impl<S: Space> Span<S> {
     }
 
     /// Cycles the states for a tick that ended at `sample`, and in which the body spun by `spin`.
+    /// Returns whether neither end has any stretch.
     #[inline]
-    pub fn advance(&mut self, sample: &S::Affine, spin: Option<S::Spin>) {
-        let (from, to) = (self.to, Pose::near(sample, &self.to));
-        let explains = |spin: &S::Spin| {
-            spin.length() > FAST_TURN
-                && from.has_signs_of(&to)
-                && from.rotation.turned(*spin).spin_to(to.rotation).length() < SPIN_MISS
-        };
-        *self = match spin.filter(explains) {
-            Some(spin) => Self { from, to, spin },
-            None => Self::between(&from, to),
-        };
+    pub fn advance(&mut self, sample: &S::Affine, spin: Option<S::Spin>) -> bool {
+        let rigid = Pose::of_rigid(sample);
+        let is_rigid = rigid.is_some() && self.to.stretch == S::Matrix::IDENTITY;
+        (self.from, self.spin) = (self.to, S::Spin::ZERO);
+        self.to = rigid.unwrap_or_else(|| Pose::near(sample, &self.from));
+        match spin {
+            Some(spin) if spin.length() > FAST_TURN && self.is_explained_by(spin) => {
+                self.spin = spin
+            }
+            _ if is_rigid && !self.from.is_half_turn_from(&self.to) => {}
+            _ => self.from = self.from.leading_to(&self.to),
+        }
+        is_rigid
+    }
+
+    #[cold]
+    fn is_explained_by(&self, spin: S::Spin) -> bool {
+        self.from.has_signs_of(&self.to)
+            && self.from.rotation.turned(spin).spin_to(self.to.rotation).length() < SPIN_MISS
     }
 
     #[inline]
@@ -61,7 +70,7 @@ impl<S: Space> Span<S> {
         }
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn interpolate(&self, fraction: f32) -> Pose<S> {
         let mut pose = self.from.blend(&self.to, fraction);
         if self.spin != S::Spin::ZERO {
@@ -72,6 +81,7 @@ impl<S: Space> Span<S> {
 
     /// The rotation `fraction` of the way through `turn`, plus `bend`. What `turn` misses of the
     /// span's end is made up evenly.
+    #[inline(never)]
     pub fn rotation_after(&self, turn: S::Spin, fraction: f32, bend: S::Spin) -> S::Rotation {
         let miss = self.from.rotation.turned(turn).spin_to(self.to.rotation);
         self.from.rotation.turned(turn * fraction + bend).turned(miss * fraction)

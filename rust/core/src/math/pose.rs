@@ -22,7 +22,7 @@ const LARGEST: f32 = 1e17;
 /// Whether a transform is finite, and small enough to compute with.
 #[inline]
 pub fn is_usable<A: Affine>(transform: &A) -> bool {
-    transform.origin().length_squared() + transform.basis().norm_squared() < LARGEST * LARGEST
+    transform.norm_squared() < LARGEST * LARGEST
 }
 
 /// Whether two transforms differ by no more than the rounding of a few steps of arithmetic.
@@ -69,12 +69,24 @@ impl<S: Space> Pose<S> {
         }
     }
 
+    /// The split of a transform that only turns and moves, as a physics body's does. It takes a
+    /// third of the work.
+    #[inline]
+    pub fn of_rigid(transform: &S::Affine) -> Option<Self> {
+        is_rotation::<S>(&transform.basis()).then(|| Self {
+            position: transform.origin(),
+            rotation: S::rotation(transform.basis()),
+            stretch: S::Matrix::IDENTITY,
+        })
+    }
+
     #[inline]
     pub fn affine(&self) -> S::Affine {
         S::Affine::new(S::matrix(self.rotation) * self.stretch, self.position)
     }
 
     /// The transform without its stretch.
+    #[inline]
     pub fn rigid(&self) -> S::Affine {
         S::Affine::new(S::matrix(self.rotation), self.position)
     }
@@ -132,7 +144,7 @@ impl<S: Space> Pose<S> {
     }
 
     #[inline]
-    fn is_half_turn_from(&self, other: &Self) -> bool {
+    pub fn is_half_turn_from(&self, other: &Self) -> bool {
         self.rotation.closeness(other.rotation) < 1e-4
     }
 
@@ -169,6 +181,17 @@ impl<S: Space> Pose<S> {
         }
         axes
     }
+}
+
+/// Whether a basis is a rotation, but for the rounding of its entries.
+#[inline]
+fn is_rotation<S: Space>(basis: &S::Matrix) -> bool {
+    /// Squared.
+    const ROUNDING: f32 = 1e-12;
+    // Two axes that are each made of the others settle all angles, and the rows then the size.
+    let miss = |axis| (S::missing_axis(*basis, axis) - basis.column(axis)).squares();
+    let lengths = basis.row_norms_squared() - S::Vector::splat(1.0);
+    (miss(0) + miss(1) + lengths.squares()).sum() < ROUNDING
 }
 
 /// Gram-Schmidt, for the common basis that is neither mirrored nor collapsed.

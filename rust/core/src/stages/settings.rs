@@ -114,6 +114,16 @@ impl<S: Space> Settings<S> {
         !self.in_place && !self.manual && !self.is_damped()
     }
 
+    /// Whether the picture is anything but the history's blend.
+    #[inline]
+    pub fn needs_stages(&self) -> bool {
+        self.smoothed() != Channels::ALL
+            || self.is_damped()
+            || self.displaces()
+            || self.pixel_snap
+            || self.manual
+    }
+
     /// Whether [`Self::place`] changes anything.
     pub fn displaces(&self) -> bool {
         self.followed != Channels::ALL || self.offset != S::Vector::ZERO

@@ -5,7 +5,7 @@
 
 use super::entry::Role;
 use super::table::Id;
-use super::{Key, Scene, World};
+use super::{Scene, World};
 use crate::Space;
 
 impl<S: Space, T: Scene<S>> World<S, T> {
@@ -21,15 +21,15 @@ impl<S: Space, T: Scene<S>> World<S, T> {
         if !(engine_interpolates || is_sorted) {
             return;
         }
-        let drawn = follower.drawn_target.and_then(|target| self.table.find(target)).unwrap_or(id);
-        let Some(mut next) = self.table[drawn].parent.as_deref().cloned() else { return };
+        let drawn =
+            follower.drawn_target().and_then(|target| self.table.find(target)).unwrap_or(id);
+        let Some(mut next) = self.table[drawn].parent().cloned() else { return };
         let mut unknown = Vec::new();
         let known = loop {
-            if let Some(known) = self.table.find(next.0) {
+            if let Some(known) = self.table.find(T::key(&next)) {
                 break Some(known);
             }
-            let parent =
-                if engine_interpolates { self.transform_parent(next.0, &next.1) } else { None };
+            let parent = if engine_interpolates { self.transform_parent(&next) } else { None };
             unknown.push(next);
             match parent {
                 Some(parent) => next = parent,
@@ -43,9 +43,9 @@ impl<S: Space, T: Scene<S>> World<S, T> {
             self.table[id].role = Role::Ancestor { is_used: true };
             next = self.table.outer(id);
         }
-        for (key, node) in unknown.into_iter().rev() {
-            self.link_as(key, Role::Ancestor { is_used: true }, node);
-            self.ancestors.extend(self.table.find(key));
+        for node in unknown.into_iter().rev() {
+            let ancestor = self.link_as(Role::Ancestor { is_used: true }, node);
+            self.ancestors.push(ancestor);
         }
     }
 
@@ -83,13 +83,19 @@ impl<S: Space, T: Scene<S>> World<S, T> {
     }
 
     /// Whether the renderer builds a Smooth node's picture on a node that we draw.
+    #[inline]
     pub(super) fn has_ancestor(&self, id: Id) -> bool {
         if !T::RENDERER_NESTS {
             return false;
         }
-        let target = self.table[id].follower().drawn_target;
+        let target = self.table[id].follower().drawn_target();
         let drawn = target.and_then(|target| self.table.find(target)).unwrap_or(id);
-        let parent: Option<Key> = self.table[drawn].parent.as_ref().map(|parent| parent.0);
-        parent.is_some_and(|parent| self.table.find(parent).is_some())
+        self.parent_entry(drawn).is_some()
+    }
+
+    /// The entry of the node that an entry's own transform builds on, unless that is its outer one.
+    #[inline]
+    pub(super) fn parent_entry(&self, id: Id) -> Option<Id> {
+        self.table.find(T::key(self.table[id].parent()?))
     }
 }

@@ -3,12 +3,11 @@
 //! An entry is drawn when it is needed, after those that it depends on, and once in each pass.
 //! Drawing it again in the same frame gives the same picture, but for what has moved since.
 
-use super::entry::{Entry, Role};
+use super::entry::{Motion, Role};
 use super::table::Id;
 use super::time::Phase;
 use super::{Frame, Key, Scene, World};
-use crate::stages::{Channels, Input};
-use crate::{Affine, Pose, Rotation, Space, is_usable};
+use crate::{Space, is_usable};
 
 impl<S: Space, T: Scene<S>> World<S, T> {
     /// Call it before the frame's scripts run, and then make the writes.
@@ -22,42 +21,32 @@ impl<S: Space, T: Scene<S>> World<S, T> {
         self.time.was_paused = self.time.is_paused;
         self.relink();
         self.make_starts();
-        self.unsteady.clear();
+        for id in self.revisited.drain(..) {
+            self.table.get_mut(id).into_iter().for_each(|entry| entry.is_revisited = false);
+        }
         self.anchors.clear();
         self.pass = self.next_stamp();
+        (self.has_relinked, self.written_late) = (false, None);
         let mut index = 0;
         while let Some(&id) = self.awake.get(index) {
             self.prefetch_awake(index);
             index += 1;
-            if self.table.get(id).is_some_and(|entry| entry.role == Role::Follower) {
-                self.table[id].is_steady = false;
-                self.draw_and_enqueue(id);
-                self.table[id].is_steady = self.is_steady(id);
-                if !self.table[id].is_steady {
-                    self.unsteady.push(id);
+            match self.table.get(id) {
+                Some(entry) if entry.is_steady && !entry.shows_moves => {
+                    let is_inserted = entry.is_inserted;
+                    self.draw_steady(id);
+                    if is_inserted {
+                        self.unplaced.push(id);
+                    }
                 }
+                _ => self.draw_and_enqueue(id),
             }
         }
     }
 
-    /// Whether a Smooth node that has just been drawn depends on nothing that a frame can change.
-    #[inline]
-    fn is_steady(&self, id: Id) -> bool {
-        let (entry, follower) = (&self.table[id], self.table[id].follower());
-        entry.drawn_frame == Some(self.time.frame.number)
-            && !entry.reads_live()
-            && self.is_independent_write(id)
-            && follower.reference.is_none()
-            && !follower.placement.is_provisional
-            // It may be waiting for a singular parent to recover.
-            && !(follower.placement.is_lifted && follower.follows_parent)
-            // A damped picture keeps to a camera's limits.
-            && !(T::RENDERER_NESTS && follower.settings.is_damped())
-    }
-
-    #[inline]
+    #[inline(never)]
     fn draw_and_enqueue(&mut self, id: Id) {
-        if self.table.get(id).is_some_and(|entry| entry.node.is_some()) {
+        if self.table.get(id).is_some_and(|it| it.role == Role::Follower && it.node.is_some()) {
             self.draw(id);
             self.enqueue(id);
         }
@@ -72,7 +61,7 @@ impl<S: Space, T: Scene<S>> World<S, T> {
         self.make_starts();
         self.pass = self.next_stamp();
         let mut index = 0;
-        while let Some(&id) = self.unsteady.get(index) {
+        while let Some(&id) = self.revisited.get(index) {
             index += 1;
             self.draw_and_enqueue(id);
         }
@@ -101,8 +90,8 @@ impl<S: Space, T: Scene<S>> World<S, T> {
             if self.table.get(id).is_some_and(|entry| entry.follower.is_none())
                 && self.pauses_with_game(id)
             {
-                let entry = &mut self.table[id];
-                entry.history.pause(&{ entry.blend });
+                let motion = self.activate(id);
+                motion.history.pause(&{ motion.blend });
             }
         }
     }
@@ -115,7 +104,7 @@ impl<S: Space, T: Scene<S>> World<S, T> {
             let is_due = self.table.get(id).is_some_and(|entry| {
                 entry.role != Role::Follower
                     && entry.node.is_some()
-                    && entry.drawn_frame != Some(self.time.frame.number)
+                    && entry.motion().drawn_frame != self.time.frame.number
             });
             if is_due {
                 self.draw(id);
@@ -142,13 +131,15 @@ impl<S: Space, T: Scene<S>> World<S, T> {
             self.relink();
             return self.drawn_transform(key);
         }
-        self.table[id].has_picture.then_some(self.table[id].picture)
+        let motion = self.table[id].motion();
+        motion.has_picture.then_some(motion.picture)
     }
 
     /// Like [`Self::drawn_transform`], for any thread: as it was last worked out.
     pub fn last_picture(&self, key: Key) -> Option<S::Affine> {
         let entry = &self.table[self.table.find(key)?];
-        (entry.has_picture && entry.is_awake && !entry.is_ancestor()).then_some(entry.picture)
+        let motion = entry.motion.as_ref()?;
+        (motion.has_picture && entry.is_awake && !entry.is_ancestor()).then_some(motion.picture)
     }
 
     /// Whether a node is a Smooth node, a part or an in-place target, and smoothing is enabled there.
@@ -171,7 +162,7 @@ impl<S: Space, T: Scene<S>> World<S, T> {
         if let Some(id) = self.follower_id(key).filter(|id| self.table[*id].node.is_some()) {
             self.wake(id);
             self.pass = self.next_stamp();
-            self.table[id].drawn_in = self.pass;
+            self.activate(id).drawn_in = self.pass;
             self.draw_one(id);
             self.enqueue(id);
         }
@@ -180,25 +171,35 @@ impl<S: Space, T: Scene<S>> World<S, T> {
     /// Brings an entry's picture up to this pass.
     #[inline]
     pub(super) fn draw(&mut self, id: Id) {
-        let entry = &mut self.table[id];
-        if std::mem::replace(&mut entry.drawn_in, self.pass) == self.pass
-            || (entry.is_steady && entry.drawn_frame == Some(self.time.frame.number))
-        {
-            return;
+        if self.mark_drawn(id) {
+            if self.undrawn_dependency(id).is_some() {
+                self.draw_dependencies(id);
+            }
+            self.draw_one(id);
         }
-        if self.undrawn_dependency(id).is_none() {
-            return self.draw_one(id);
+    }
+
+    /// Returns whether this pass had yet to draw the entry.
+    #[inline]
+    fn mark_drawn(&mut self, id: Id) -> bool {
+        if !self.table[id].is_steady {
+            self.activate(id);
         }
-        // With a stack of our own: a chain of followers can be thousands long.
+        std::mem::replace(&mut self.table[id].motion_mut().drawn_in, self.pass) != self.pass
+    }
+
+    /// With a stack of our own: a chain of followers can be thousands long.
+    #[inline(never)]
+    fn draw_dependencies(&mut self, id: Id) {
         let mut stack = std::mem::take(&mut self.stack);
-        stack.push(id);
-        while let Some(&top) = stack.last() {
-            if let Some(next) = self.undrawn_dependency(top) {
-                self.table[next].drawn_in = self.pass;
+        loop {
+            if let Some(next) = self.undrawn_dependency(stack.last().copied().unwrap_or(id)) {
+                self.mark_drawn(next);
                 stack.push(next);
-            } else {
+            } else if let Some(top) = stack.pop() {
                 self.draw_one(top);
-                stack.pop();
+            } else {
+                break;
             }
         }
         self.stack = stack;
@@ -207,160 +208,140 @@ impl<S: Space, T: Scene<S>> World<S, T> {
     #[inline]
     fn undrawn_dependency(&self, id: Id) -> Option<Id> {
         let entry = &self.table[id];
-        let reference =
-            entry.stages.as_ref().and_then(|_| entry.follower.as_ref()?.reference_entry);
-        let is_undrawn = |id: &Id| self.table.get(*id).is_some_and(|it| it.drawn_in != self.pass);
+        let reference = entry.stages().and_then(|_| entry.follower.as_ref()?.reference_entry);
+        let is_undrawn = |id: &Id| {
+            let is_due = |motion: &Motion<S>| motion.drawn_in != self.pass;
+            self.table.get(*id).is_some_and(|it| it.motion.as_deref().is_none_or(is_due))
+        };
         self.table.outer(id).filter(is_undrawn).or_else(|| reference.filter(is_undrawn))
     }
 
-    /// The blend of an in-place target or of a sleeping part, if that is all there is to draw.
-    #[inline]
-    fn resting_blend(&self, entry: &Entry<S, T::Node>) -> Option<S::Affine> {
-        match entry.role {
-            _ if entry.is_awake || entry.stages.is_some() => None,
-            Role::Target => Some(S::Affine::IDENTITY),
-            Role::Part { .. } if entry.history.is_idle() && !entry.history.is_held() => {
-                self.read(&entry.source).filter(|live| live == entry.history.seen())
-            }
-            _ => None,
+    /// An entry that sleeps, and is no Smooth node, is drawn where it is now.
+    #[inline(always)]
+    pub(super) fn sleeping_blend(&mut self, id: Id) -> S::Affine {
+        if let Some(probe) = self.probe(id).filter(|probe| !probe.has_moved(&self.scene)) {
+            return T::unpack(&probe.expected);
         }
+        self.live_blend(id)
+    }
+
+    #[inline(never)]
+    fn live_blend(&mut self, id: Id) -> S::Affine {
+        if self.has_changed_space(id) {
+            self.stale.push_back(self.table.key(id));
+        } else if let Some(live) = self.read(&self.table[id]).filter(is_usable) {
+            return live;
+        }
+        self.seen(id)
     }
 
     #[inline]
     fn draw_one(&mut self, id: Id) {
-        match self.resting_blend(&self.table[id]).zip(self.table.outer(id)) {
-            Some((blend, outer)) => {
-                let picture = self.table[outer].picture * blend;
-                self.table[id].set_picture(picture, blend, self.time.frame.number);
-            }
-            None => self.draw_awake(id),
+        let entry = &self.table[id];
+        if entry.is_steady && !entry.shows_moves {
+            return self.draw_steady(id);
         }
+        if entry.is_steady && self.read(entry).as_ref() == Some(entry.motion().history.seen()) {
+            self.revisit(id);
+            return self.draw_steady(id);
+        }
+        if entry.role == Role::Follower || (entry.is_awake && entry.role != Role::Target) {
+            return self.draw_history(id);
+        }
+        let blend = self.sleeping_blend(id);
+        let picture = self.outer_picture(id).map_or(blend, |outer| outer * blend);
+        self.table[id].set_picture(picture, blend, self.time.frame.number);
+        self.table[id].is_settled = true;
     }
 
-    fn draw_awake(&mut self, id: Id) {
-        let (entry, outer) = (&self.table[id], self.table.outer(id));
-        let (reads_live, number) = (entry.reads_live(), Some(self.time.frame.number));
-        if entry.drawn_frame == number && !reads_live && outer.is_none() && entry.stages.is_none() {
+    #[inline]
+    fn outer_picture(&self, id: Id) -> Option<S::Affine> {
+        let outer = self.table.outer(id)?;
+        Some(
+            self.table[outer]
+                .motion
+                .as_ref()
+                .map_or_else(|| self.last_drawn(outer), |it| it.picture),
+        )
+    }
+
+    #[inline(always)]
+    fn draw_steady(&mut self, id: Id) {
+        let (entry, Frame { number, fraction, .. }) = (&mut self.table[id], self.time.frame);
+        let (mode, motion) = (entry.mode, entry.motion_mut());
+        if motion.drawn_frame == number {
             return;
         }
-        let live = if reads_live && entry.role != Role::Target { self.look(id) } else { None };
-        let outer = outer.map(|outer| self.table[outer].picture);
+        if motion.stages.is_some() {
+            return self.draw_picture(id, None, None);
+        }
+        motion.picture = motion.history.transform(mode, fraction as f32);
+        motion.drawn_frame = number;
+        entry.is_settled = !motion.history.moves();
+    }
 
-        let entry = &self.table[id];
+    fn draw_history(&mut self, id: Id) {
+        self.table[id].end_steadiness();
+        let (reads_live, shows_moves) = (self.table[id].reads_live(), self.table[id].shows_moves);
+        let live = if reads_live || shows_moves { self.look(id) } else { None };
+        let outer = self.outer_picture(id);
+        let entry = &mut self.table[id];
+        // An in-place node that was inserted has to be given back first.
+        entry.is_steady = !reads_live
+            && outer.is_none()
+            && entry.is_awake
+            && (live.is_some() || !shows_moves)
+            && entry.motion().has_picture
+            && entry.follower().above.is_none()
+            && (entry.is_inserted || entry.follower().placement.is_given_back());
+        if shows_moves {
+            self.revisit(id);
+        }
+        self.draw_picture(id, live, outer);
+    }
+
+    #[inline(never)]
+    fn draw_picture(&mut self, id: Id, live: Option<S::Affine>, outer: Option<S::Affine>) {
+        let (entry, motion) = (&self.table[id], self.table[id].motion());
         let settings = self.owner_settings(entry);
         let is_manual = entry.is_manual();
         let fraction = if is_manual { settings.fraction } else { self.time.frame.fraction } as f32;
         let blend = match live {
-            _ if entry.role == Role::Target => S::Affine::IDENTITY,
             Some(live) if !entry.is_blended => live,
-            None if entry.history.is_fresh() => {
+            None if motion.history.is_fresh() => {
                 // There is nothing to show, and nothing to wait for.
                 self.table[id].is_settled = true;
-                return;
+                return self.revisit(id);
             }
-            _ => entry.history.transform(settings.mode, fraction),
+            _ => motion.history.transform(settings.mode, fraction),
         };
         let needs_stages = entry.follower.as_ref().is_some_and(|follower| {
-            let settings = &follower.settings;
-            (settings.smoothed() != Channels::ALL || settings.is_damped())
-                || (settings.displaces() || settings.pixel_snap)
-                || (settings.manual || follower.reference.is_some())
+            settings.needs_stages()
+                || follower.reference.is_some()
                 // Its velocity is measured there.
                 || outer.is_some()
                 || !entry.is_blended
         });
-        let (picture, blend) =
-            if needs_stages || entry.stages.as_ref().is_some_and(|it| it.is_busy()) {
+        let (picture, blend) = match &motion.stages {
+            stages if needs_stages || stages.as_ref().is_some_and(|it| it.is_busy()) => {
                 self.draw_stages(id, blend, live, outer, fraction)
-            } else {
-                self.table[id].stages = None;
+            }
+            stages => {
+                if stages.is_some() {
+                    self.table[id].motion_mut().stages = None;
+                }
                 (outer.map_or(blend, |outer| outer * blend), blend)
-            };
+            }
+        };
 
         let entry = &mut self.table[id];
         entry.set_picture(picture, blend, self.time.frame.number);
-        entry.is_settled = (is_manual || !(entry.is_blended && entry.history.moves()))
-            && (is_manual || !entry.history.is_waiting())
-            && entry.stages.as_ref().is_none_or(|stages| stages.is_settled());
-    }
-
-    /// Returns the picture, and the blend as the frame of reference has changed it.
-    fn draw_stages(
-        &mut self,
-        id: Id,
-        blend: S::Affine,
-        live: Option<S::Affine>,
-        outer: Option<S::Affine>,
-        fraction: f32,
-    ) -> (S::Affine, S::Affine) {
-        let entry = &self.table[id];
-        let settings = entry.follower.as_ref().map_or(self.defaults, |follower| follower.settings);
-        let is_held = entry.history.is_held() && entry.is_blended;
-        let live = if is_held && !entry.shows_moves { None } else { live };
-        let mut input = Input {
-            frame: self.time.frame.number,
-            mode: self.owner_settings(entry).mode,
-            fraction,
-            delta: self.advance(id),
-            blend,
-            outer,
-            axes: S::Rotation::IDENTITY,
-            live: live.map(|live| entry.history.resolve(&live)),
-            reference: None,
-            limits: None,
-        };
-        if let Some(follower) = &entry.follower {
-            if settings.is_damped() {
-                input.axes = self.damping_axes(id);
-                input.limits =
-                    self.scene.camera_limits(follower.drawn_target.unwrap_or(self.table.key(id)));
-            }
-            let frame = follower.reference_entry.and_then(|frame| self.table.get(frame));
-            input.reference =
-                frame.filter(|frame| frame.has_picture).map(|frame| match &frame.stages {
-                    Some(stages) => *stages.blended(),
-                    None => Pose::new(&frame.picture),
-                });
-            if let Some(key) = follower.reference
-                && !self.table[id].stages().knows_reference(key)
-                && let Some(transform) = self.simulated(key)
-            {
-                self.table[id].stages().meet_reference(key, &transform);
-            }
+        let Motion { history, stages, .. } = entry.motion();
+        entry.is_settled = (is_manual || !(entry.is_blended && history.moves()))
+            && (is_manual || !history.is_waiting())
+            && stages.as_ref().is_none_or(|stages| stages.is_settled());
+        if !entry.is_steady {
+            self.revisit(id);
         }
-
-        let (entry, mut passed) = (&mut self.table[id], Vec::new());
-        entry.stages();
-        let Some(stages) = &mut entry.stages else { return (blend, blend) };
-        let picture = stages.draw(&entry.history, &settings, &input, &mut passed);
-        let blend =
-            if outer.is_none() && stages.leaves_path() { stages.blended().affine() } else { blend };
-        if !passed.is_empty() {
-            entry.picture = Some(picture).filter(is_usable).unwrap_or(entry.picture);
-            self.after_portals(id, passed);
-        }
-        (picture, blend)
-    }
-
-    /// The game time by which the entry's picture is ahead of the last frame's.
-    fn advance(&self, id: Id) -> f64 {
-        let entry = &self.table[id];
-        let follows_frames = self.table.outward(id).any(|id| {
-            let entry = &self.table[id];
-            entry.is_manual() || (!entry.is_blended && entry.role != Role::Target)
-        });
-        match &entry.follower {
-            _ if entry.history.is_held() => 0.0,
-            _ if follows_frames => self.time.frame.delta,
-            Some(follower) => self.time.advance[usize::from(follower.is_stepped)],
-            None => self.time.advance[0],
-        }
-    }
-
-    /// The axes of the Smooth node or played-back body that the entry lies in.
-    fn damping_axes(&self, id: Id) -> S::Rotation {
-        let mut outward = self.table.outward(id).skip(1).map(|id| &self.table[id]);
-        let space = outward.find(|entry| matches!(entry.role, Role::Follower | Role::PlayedBack));
-        space.map_or(S::Rotation::IDENTITY, |space| Pose::<S>::new(&space.picture).rotation)
     }
 }

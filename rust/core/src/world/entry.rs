@@ -1,11 +1,11 @@
-//! One row of the world: a node, its history and its picture.
+//! One row of the world: a node, how it is read and, unless it rests, its motion.
 
-use super::Key;
-use super::placing::Placement;
+use super::follower::Follower;
 use super::table::Id;
-use crate::history::History;
+use super::{Key, Scene};
+use crate::history::{History, Mode};
 use crate::math::pose::orthonormalized;
-use crate::stages::{Channels, Settings, Stages};
+use crate::stages::{Channels, Stages};
 use crate::{Affine, Space, is_usable};
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -23,36 +23,38 @@ pub enum Role {
     Ancestor { is_used: bool },
 }
 
-/// Where a history's transforms come from.
-#[derive(Clone)]
-pub enum Source<N> {
+/// What a history's transforms are: a Smooth node's target's, or any other entry's own node's.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Source {
     /// There is no usable target.
     Missing,
     /// It never moves within its outer entry.
     Fixed,
-    Local(N),
-    Global(N),
-    /// The local transforms from the node upward, up to the outer entry.
-    Chain(Box<[N]>),
+    Local,
+    Global,
+    /// The local transforms from the target upward, up to the outer entry.
+    Chain,
 }
 
-/// The properties that name a node.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub enum Link {
-    Target,
-    Reference,
+/// How ticks find out that an entry has moved.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Activity {
+    /// It is in the world's list of active entries, and has a [`Motion`].
+    Active,
+    /// It rests, and the probe at this index stands in for it.
+    Probed(u32),
+    /// It rests, and has nothing to sample.
+    Inert,
 }
 
+/// Most entries are parts that never move, so this holds only what those need.
 #[repr(C)] // Keeps what every pass reads together, at the start.
-pub struct Entry<S: Space, N> {
-    /// The stamps of the last pass that drew it and of the last that rendered it.
-    pub drawn_in: u64,
-    pub rendered_in: u64,
-    /// The frame that it was last drawn for, unless something has changed since.
-    pub drawn_frame: Option<u64>,
-    pub stages: Option<Box<Stages<S>>>,
-    pub follower: Option<Box<Follower<S, N>>>,
+pub struct Entry<S: Space, T: Scene<S>> {
+    /// A Smooth node always has one. Any other entry gives it up when it comes to rest.
+    pub motion: Option<Box<Motion<S>>>,
+    pub follower: Option<Box<Follower<S, T>>>,
     pub role: Role,
+    pub source: Source,
     /// Whether the world's ticks sample it.
     pub is_sampled: bool,
     /// If not, it is drawn where it is now.
@@ -65,104 +67,86 @@ pub struct Entry<S: Space, N> {
     /// Whether the source may turn faster than two poses can tell.
     pub spins: bool,
     pub ignores_scale: bool,
+    /// Whether it is a Smooth node whose own transform is the picture.
+    pub is_inserted: bool,
     pub is_awake: bool,
     /// Whether the last picture will do until something changes.
     pub is_settled: bool,
-    /// Whether nothing but a wake can change a Smooth node's picture in the rest of this frame.
+    /// Whether it is an awake Smooth node that was last drawn from its history alone, with no other
+    /// entry and no jump involved. Until it is next activated, passes need not ask all that again.
     pub is_steady: bool,
-    pub has_picture: bool,
-    /// Whether the renderer was last told something that the node does not show.
+    /// A Smooth node's own, which spares a frame the way to its settings.
+    pub mode: Mode,
+    /// Whether it is in the world's list of Smooth nodes to revisit in this frame.
+    pub is_revisited: bool,
+    /// Whether the renderer has ever been told of it, and whether it was last told something that
+    /// the node does not show.
+    pub was_rendered: bool,
     pub is_overridden: bool,
-    /// Whether the others have been sampled for this tick, and this one not yet.
-    pub is_behind: bool,
     /// Whether the node has left the tree since it was linked, if only for a moment.
     pub has_left: bool,
+    pub activity: Activity,
     /// `None` outside the tree.
-    pub node: Option<N>,
-    /// What the node's transform builds on, unless that is its outer entry.
-    pub parent: Option<Box<(Key, N)>>,
-    /// The global transform as last drawn, and the history's blend that it came of.
+    pub node: Option<T::Node>,
+    /// Found when it is first needed.
+    pub visual: Option<T::Visual>,
+    /// See [`Self::parent`].
+    pub parent: Option<Box<T::Node>>,
+}
+
+/// An entry's past, and its picture.
+#[repr(C)] // Keeps what a frame reads together, at the start.
+pub struct Motion<S: Space> {
+    /// The stamps of the last pass that drew it and of the last that rendered it.
+    pub drawn_in: u64,
+    pub rendered_in: u64,
+    /// The frame that it was last drawn for, or [`NO_FRAME`] if something has changed since.
+    pub drawn_frame: u64,
+    pub stages: Option<Box<Stages<S>>>,
+    /// The global transform as last drawn.
     pub picture: S::Affine,
-    pub blend: S::Affine,
-    pub source: Source<N>,
     pub history: History<S>,
+    /// The history's blend that the picture came of. That of a steady entry without stages is the
+    /// picture itself, and is not kept up.
+    pub blend: S::Affine,
     /// The stamp of the last jump that reached it, and the body that made that, if it has one.
     pub jump: (u64, Option<Key>),
+    pub has_picture: bool,
+    /// Whether the others have been sampled for this tick, and this one not yet.
+    pub is_behind: bool,
 }
 
-/// What only a Smooth node has.
-#[repr(C)] // Keeps what every frame reads together.
-pub struct Follower<S: Space, N> {
-    pub placement: Placement<S>,
-    pub settings: Settings<S>,
-    /// What the user named, by [`Link`].
-    pub named: [Option<Key>; 2],
-    /// The nodes under which it stands among the world's watchers, by [`Link`].
-    pub watched: [Option<Key>; 2],
-    /// The target, if it is usable.
-    pub target: Option<Key>,
-    pub follows_parent: bool,
-    /// The target, if this node draws it in place.
-    pub drawn_target: Option<Key>,
-    /// Whether the physics server moves the body, by steps that show a tick later.
-    pub is_stepped: bool,
-    /// The frame of reference, if it is usable, and the entry that draws it.
-    pub reference: Option<Key>,
-    pub reference_entry: Option<Id>,
-    /// The rigid body above the target, whose spin the target shares.
-    pub spinning_body: Option<N>,
-    /// In a renderer that nests, the parent's parent, which may sort the body by y.
-    pub sorter: Option<Box<N>>,
-    /// The nearest Smooth node that draws this one's parent.
-    pub above: Option<Id>,
-    pub is_in_tree: bool,
-    pub is_paused: bool,
-    /// Whether it is manual, and its states have nothing to do with its target.
-    pub is_adrift: bool,
-    pub is_watched: bool,
-    pub has_complained: bool,
-    /// The stamp of the last cut that it signalled, and the entry that found it.
-    pub signalled: Option<(u64, Id)>,
-}
+pub const NO_FRAME: u64 = u64::MAX;
 
-impl<S: Space, N> Default for Follower<S, N> {
-    fn default() -> Self {
+impl<S: Space> Motion<S> {
+    pub fn new(history: History<S>) -> Self {
         Self {
-            placement: Placement::default(),
-            settings: Settings::default(),
-            named: [None; 2],
-            watched: [None; 2],
-            target: None,
-            follows_parent: false,
-            drawn_target: None,
-            is_stepped: false,
-            reference: None,
-            reference_entry: None,
-            spinning_body: None,
-            sorter: None,
-            above: None,
-            is_in_tree: false,
-            is_paused: false,
-            is_adrift: false,
-            is_watched: false,
-            has_complained: false,
-            signalled: None,
+            drawn_in: 0,
+            rendered_in: 0,
+            drawn_frame: NO_FRAME,
+            stages: None,
+            jump: (0, None),
+            has_picture: false,
+            is_behind: false,
+            picture: S::Affine::IDENTITY,
+            blend: *history.seen(),
+            history,
         }
+    }
+
+    pub fn stages(&mut self) -> &mut Stages<S> {
+        self.stages.get_or_insert_with(|| Box::new(Stages::new(&self.picture)))
     }
 }
 
 /// What a vacant slot holds.
-impl<S: Space, N> Default for Entry<S, N> {
+impl<S: Space, T: Scene<S>> Default for Entry<S, T> {
     fn default() -> Self {
-        Self::new(Role::PlayedBack)
-    }
-}
-
-impl<S: Space, N> Entry<S, N> {
-    pub fn new(role: Role) -> Self {
         Self {
+            motion: None,
+            follower: None,
+            role: Role::PlayedBack,
             source: Source::Missing,
-            role,
             is_sampled: false,
             is_blended: true,
             shows_moves: true,
@@ -170,25 +154,27 @@ impl<S: Space, N> Entry<S, N> {
             is_hidden: false,
             spins: false,
             ignores_scale: false,
+            is_inserted: false,
             is_awake: false,
             is_settled: false,
             is_steady: false,
-            has_picture: false,
+            mode: Mode::Interpolate,
+            is_revisited: false,
+            was_rendered: false,
             is_overridden: false,
-            is_behind: false,
             has_left: false,
-            history: History::default(),
-            blend: S::Affine::IDENTITY,
-            picture: S::Affine::IDENTITY,
-            drawn_in: 0,
-            rendered_in: 0,
-            drawn_frame: None,
-            jump: (0, None),
+            activity: Activity::Inert,
             node: None,
+            visual: None,
             parent: None,
-            stages: None,
-            follower: (role == Role::Follower).then(Box::default),
         }
+    }
+}
+
+impl<S: Space, T: Scene<S>> Entry<S, T> {
+    /// One without a past.
+    pub fn new(role: Role) -> Self {
+        Self { role, motion: Some(Box::new(Motion::new(History::default()))), ..Self::default() }
     }
 
     #[inline]
@@ -205,47 +191,106 @@ impl<S: Space, N> Entry<S, N> {
         self.follower.as_ref().is_some_and(|follower| follower.settings.manual)
     }
 
-    /// Whether it is a Smooth node whose own transform is the picture.
-    #[inline]
-    pub fn is_inserted(&self) -> bool {
-        self.follower.as_ref().is_some_and(|follower| !follower.settings.in_place)
+    /// Whether it has no past.
+    pub fn is_fresh(&self) -> bool {
+        self.motion.as_ref().map_or(!self.is_sampled, |motion| motion.history.is_fresh())
     }
 
-    /// Whether the picture depends on where the target is between ticks.
+    /// The node whose transform a local or global source is.
+    #[inline]
+    pub fn source_node(&self) -> Option<&T::Node> {
+        match &self.follower {
+            Some(follower) => follower.target_node.as_ref(),
+            None => self.node.as_ref(),
+        }
+    }
+
+    /// What the node's transform builds on, unless that is its outer entry.
+    #[inline]
+    pub fn parent(&self) -> Option<&T::Node> {
+        match &self.follower {
+            Some(follower) if follower.is_carried => follower.target_node.as_ref(),
+            _ => self.parent.as_deref(),
+        }
+    }
+
+    /// Whether the picture depends on where the target is between ticks, even if that is where it
+    /// was seen. The entry has a motion.
     #[inline]
     pub fn reads_live(&self) -> bool {
         let Some(follower) = &self.follower else { return true };
+        let history = &self.motion().history;
         follower.settings.interpolated != Channels::ALL
             || !self.is_blended
-            || self.history.is_fresh()
-            || (!follower.settings.manual && (self.shows_moves || self.history.is_waiting()))
+            || history.is_fresh()
+            || (!follower.settings.manual && history.is_waiting())
+    }
+
+    /// See [`Motion::blend`]. The entry has a motion.
+    pub fn blend(&self) -> S::Affine {
+        let motion = self.motion();
+        if self.is_steady && motion.stages.is_none() { motion.picture } else { motion.blend }
+    }
+
+    #[inline]
+    pub fn end_steadiness(&mut self) {
+        if self.is_steady {
+            self.motion_mut().blend = self.blend();
+            self.is_steady = false;
+        }
     }
 
     /// Whether it is drawn anywhere but at its outer entry's picture times its source.
+    #[inline]
     pub fn is_displaced(&self) -> bool {
-        self.stages.is_some() || (self.is_blended && !self.history.is_on_target())
+        self.motion.as_ref().is_some_and(|motion| {
+            motion.stages.is_some() || (self.is_blended && !motion.history.is_on_target())
+        })
     }
 
-    /// An unusable picture leaves the last one.
+    /// The picture of a node that is drawn with `transform`.
+    #[inline]
+    pub fn picture_at(&self, transform: S::Affine) -> S::Affine {
+        if self.ignores_scale { orthonormalized::<S>(&transform) } else { transform }
+    }
+
+    /// An unusable picture leaves the last one. The entry is active.
     #[inline]
     pub fn set_picture(&mut self, picture: S::Affine, blend: S::Affine, frame: u64) {
         if is_usable(&picture) {
-            let picture = if self.ignores_scale { orthonormalized::<S>(&picture) } else { picture };
-            (self.picture, self.blend, self.has_picture) = (picture, blend, true);
+            let picture = self.picture_at(picture);
+            let motion = self.motion_mut();
+            (motion.picture, motion.blend, motion.has_picture) = (picture, blend, true);
         }
-        self.drawn_frame = Some(frame);
+        self.motion_mut().drawn_frame = frame;
     }
 
-    pub fn stages(&mut self) -> &mut Stages<S> {
-        self.stages.get_or_insert_with(|| Box::new(Stages::new(&self.picture)))
+    #[inline]
+    pub fn stages(&self) -> Option<&Stages<S>> {
+        self.motion.as_ref()?.stages.as_deref()
+    }
+
+    /// The entry is active, or a Smooth node's. `World::activate` gives any entry's.
+    #[inline]
+    pub fn motion(&self) -> &Motion<S> {
+        self.motion.as_ref().expect("the entry has a motion")
+    }
+
+    /// The entry is active: a probe would not hear of a change.
+    #[inline]
+    pub fn motion_mut(&mut self) -> &mut Motion<S> {
+        debug_assert_eq!(self.activity, Activity::Active);
+        self.motion.as_mut().expect("an active entry has a motion")
     }
 
     /// The entry is a Smooth node's.
-    pub fn follower(&self) -> &Follower<S, N> {
+    #[inline]
+    pub fn follower(&self) -> &Follower<S, T> {
         self.follower.as_ref().expect("the entry is a Smooth node's")
     }
 
-    pub fn follower_mut(&mut self) -> &mut Follower<S, N> {
+    #[inline]
+    pub fn follower_mut(&mut self) -> &mut Follower<S, T> {
         self.follower.as_mut().expect("the entry is a Smooth node's")
     }
 }

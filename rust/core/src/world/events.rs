@@ -3,6 +3,7 @@
 //! A jump of a picture takes along every picture that lies in it. Each Smooth node among them
 //! signals it once.
 
+use super::entry::Activity;
 use super::table::Id;
 use super::{Key, Link, Scene, World};
 use crate::history::{CutMade, Report};
@@ -10,15 +11,15 @@ use crate::stages::{Gate, Jump};
 use crate::{Affine, Space, is_usable};
 
 /// Each list is the caller's to take, once the world is no longer borrowed.
-pub struct Events<S: Space, N> {
+pub struct Events<S: Space, T: Scene<S>> {
     /// A Smooth node's `teleported`, with its `by`.
     pub signals: Vec<(Key, S::Affine)>,
-    pub jumped: Vec<Jumped<S, N>>,
+    pub jumped: Vec<Jumped<S, T>>,
     pub announcements: Vec<Announcement<S>>,
     pub problems: Vec<(Key, Problem)>,
 }
 
-impl<S: Space, N> Default for Events<S, N> {
+impl<S: Space, T: Scene<S>> Default for Events<S, T> {
     fn default() -> Self {
         let (signals, jumped, announcements, problems) = Default::default();
         Self { signals, jumped, announcements, problems }
@@ -26,8 +27,9 @@ impl<S: Space, N> Default for Events<S, N> {
 }
 
 /// A node whose picture has jumped.
-pub struct Jumped<S: Space, N> {
-    pub node: N,
+pub struct Jumped<S: Space, T: Scene<S>> {
+    pub key: Key,
+    pub visual: T::Visual,
     /// `None` for a cut.
     pub warp: Option<S::Affine>,
 }
@@ -51,10 +53,14 @@ pub enum Problem {
 
 impl<S: Space, T: Scene<S>> World<S, T> {
     /// Brings the picture in line with a cut that the entry's history has made.
+    #[inline]
     pub(super) fn after_cut(&mut self, id: Id, made: Option<CutMade<S>>) {
-        let Some(CutMade { by, report }) = made else { return };
-        if self.table[id].history.is_fresh() {
-            return self.cut_fresh(id, made);
+        made.into_iter().for_each(|made| self.follow_cut(id, made));
+    }
+
+    fn follow_cut(&mut self, id: Id, made @ CutMade { by, report }: CutMade<S>) {
+        if self.table[id].is_fresh() {
+            return self.cut_fresh(id, Some(made));
         }
         let outer = self.table.outer(id).map(|outer| self.last_drawn(outer));
         let global = outer.and_then(|outer| Some(outer * by * outer.try_inverse()?));
@@ -63,13 +69,12 @@ impl<S: Space, T: Scene<S>> World<S, T> {
 
     /// Up to its first sample a picture only follows its target about, which is news to nobody.
     pub(super) fn cut_fresh(&mut self, id: Id, made: Option<CutMade<S>>) {
-        let entry = &mut self.table[id];
-        if let Some((stages, made)) = entry.stages.as_mut().zip(made)
+        if let Some((stages, made)) = self.activate(id).stages.as_mut().zip(made)
             && !stages.glides_over(&made.by, made.report)
         {
             stages.cut(&mut Vec::new());
         }
-        if entry.is_sampled || entry.follower.is_some() {
+        if self.table[id].is_sampled || self.table[id].follower.is_some() {
             self.wake(id);
         }
     }
@@ -110,10 +115,15 @@ impl<S: Space, T: Scene<S>> World<S, T> {
         if id == root || self.table[id].follower.is_some() {
             self.wake(id);
         }
-        let entry = &mut self.table[id];
-        match (jump, entry.stages.as_deref_mut()) {
+        if self.table[id].activity != Activity::Active {
+            // It has no picture but its outer entry's.
+            self.tell(id, root, jump, report);
+            return true;
+        }
+        let motion = self.activate(id);
+        match (jump, motion.stages.as_deref_mut()) {
             (Jump::Cut(by), Some(stages)) if stages.glides_over(by, report) => return false,
-            (Jump::Cut(_), _) => self.cut_picture(id, *self.table[id].history.seen()),
+            (Jump::Cut(_), _) => self.cut_picture(id, self.seen(id)),
             (Jump::Portal(gate), Some(stages)) if stages.is_damping() => {
                 let goal = stages.blended().position;
                 stages.pass_through(*gate, goal, goal, false);
@@ -122,7 +132,8 @@ impl<S: Space, T: Scene<S>> World<S, T> {
             (_, stages) => {
                 let by = jump.by();
                 stages.into_iter().for_each(|stages| stages.warp(&by));
-                entry.picture = Some(by * entry.picture).filter(is_usable).unwrap_or(entry.picture);
+                motion.picture =
+                    Some(by * motion.picture).filter(is_usable).unwrap_or(motion.picture);
             }
         }
         self.tell(id, root, jump, report);
@@ -132,28 +143,28 @@ impl<S: Space, T: Scene<S>> World<S, T> {
     /// Puts the picture at `place` in its history's space, with nothing left to catch up on.
     pub(super) fn cut_picture(&mut self, id: Id, place: S::Affine) {
         let mut passed = Vec::new();
-        self.table[id].stages.iter_mut().for_each(|stages| stages.cut(&mut passed));
+        self.activate(id).stages.iter_mut().for_each(|stages| stages.cut(&mut passed));
         self.after_portals(id, passed);
         let outer = self.table.outer(id).map(|outer| self.last_drawn(outer));
         let entry = &mut self.table[id];
-        entry.blend = place;
-        let target = outer.map_or(entry.blend, |outer| outer * entry.blend);
-        if is_usable(&target) && !entry.history.is_lost() && !entry.history.is_fresh() {
-            entry.has_picture = true;
-            entry.picture =
-                entry.follower.as_ref().map_or(target, |it| it.settings.sit_on(&target));
+        let target = outer.map_or(place, |outer| outer * place);
+        let picture = entry.follower.as_ref().map_or(target, |it| it.settings.sit_on(&target));
+        let motion = entry.motion_mut();
+        motion.blend = place;
+        if is_usable(&target) && !motion.history.is_lost() && !motion.history.is_fresh() {
+            (motion.picture, motion.has_picture) = (picture, true);
         }
     }
 
     fn tell(&mut self, id: Id, root: Id, jump: &Jump<S>, mut report: Report) {
-        let (key, stamp) = (self.table.key(id), self.table[root].jump.0);
-        let (entry, by, is_cut) = (&mut self.table[id], jump.by(), matches!(jump, Jump::Cut(_)));
-        if !entry.history.is_fresh()
-            && let Some(node) = entry.node.clone()
+        let (key, stamp) = (self.table.key(id), self.table[root].motion().jump.0);
+        let (by, is_cut) = (jump.by(), matches!(jump, Jump::Cut(_)));
+        if !self.table[id].is_fresh()
+            && let Some(visual) = self.visual(id)
         {
-            self.events.jumped.push(Jumped { node, warp: (!is_cut).then_some(by) });
+            self.events.jumped.push(Jumped { key, visual, warp: (!is_cut).then_some(by) });
         }
-        let Some(follower) = &mut entry.follower else { return };
+        let Some(follower) = &mut self.table[id].follower else { return };
         // One call can be found by several histories, each of which moves this picture.
         if is_cut
             && report == Report::New

@@ -3,9 +3,9 @@
 use super::entry::{Entry, Role};
 use super::table::Id;
 use super::{Key, Scene, World};
-use crate::history::Mode;
+use crate::Space;
+use crate::history::{History, Mode};
 use crate::stages::Channels;
-use crate::{Affine, Matrix, Space, Vector};
 
 /// What is done about a node's own moves.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -58,7 +58,7 @@ impl<S: Space, T: Scene<S>> World<S, T> {
                 Cover::OptedOut
             }
             Role::Part { .. } => Cover::Ticks,
-            Role::Follower if !entry.is_inserted() => Cover::Ticks,
+            Role::Follower if !entry.is_inserted => Cover::Ticks,
             Role::Follower | Role::Target => Cover::Picture,
         }
     }
@@ -81,22 +81,17 @@ impl<S: Space, T: Scene<S>> World<S, T> {
         self.relink();
         let id = self.table.find(key)?;
         let (entry, outer) = (&self.table[id], self.table.outer(id));
-        if !self.blends_position(entry) || entry.history.is_fresh() || entry.history.is_held() {
+        let history = entry.motion.as_ref().map(|motion| &motion.history);
+        if !self.blends_position(entry) || entry.is_fresh() || history.is_some_and(History::is_held)
+        {
             return None;
         }
         let (mover, drawn) = match &entry.follower {
-            Some(it) if outer.is_none() => (self.body_of_follower(id), it.drawn_target),
-            Some(it) => (it.target, it.drawn_target),
+            Some(it) if outer.is_none() => (self.body_of_follower(id), it.drawn_target()),
+            Some(it) => (it.target, it.drawn_target()),
             None => (None, None),
         };
-        let in_reference =
-            entry.stages.as_ref().and_then(|stages| stages.step_in_reference(&entry.history));
-        let step = in_reference.unwrap_or(entry.history.span().step());
-        let length = match outer {
-            _ if !entry.history.moves() => 0.0,
-            Some(outer) => self.last_drawn(outer).basis().apply(step).length(),
-            None => step.length(),
-        };
+        let length = if history.is_some_and(History::moves) { self.step_length(id) } else { 0.0 };
         Some(Stride { mover: mover.unwrap_or(key), drawn: drawn.unwrap_or(key), length })
     }
 
@@ -107,7 +102,7 @@ impl<S: Space, T: Scene<S>> World<S, T> {
     }
 
     /// A damped node is left out: it glides over a jump, which may well be what it is there for.
-    fn blends_position(&self, entry: &Entry<S, T::Node>) -> bool {
+    fn blends_position(&self, entry: &Entry<S, T>) -> bool {
         let settings = self.owner_settings(entry);
         let is_own = |channels: Channels| channels.contains(Channels::TRANSLATION);
         let as_follower =

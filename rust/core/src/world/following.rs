@@ -17,9 +17,11 @@ impl<S: Space, T: Scene<S>> World<S, T> {
             self.unlink_follower(id);
             return self.set_absent(id);
         };
-        let (parent, entry) = (self.scene.parent(key), &mut self.table[id]);
+        self.activate(id);
+        let (parent, entry) = (self.scene.parent(key), &self.table[id]);
         let (settings, [named, named_reference]) =
-            (entry.follower().settings, entry.follower().named);
+            (*entry.follower().settings, entry.follower().named);
+        let old_target = entry.follower().target;
         let is_new = entry.node.is_none() || entry.has_left;
 
         let target = self.usable_target(id, named.or(parent));
@@ -27,11 +29,11 @@ impl<S: Space, T: Scene<S>> World<S, T> {
             .filter(|reference| self.scene.node(*reference).is_some())
             .filter(|reference| self.is_independent(id, Link::Reference, *reference))
             .map(|reference| self.followed_through(reference));
-        self.draw_in_place(id, if settings.in_place { target } else { None });
-        let (outer, source) = match target {
+        self.set_target(id, target, settings.in_place);
+        let (outer, source, chain) = match target {
             Some(target) => self.space_of(target, settings.manual || reference.is_some()),
             // The picture stays, in whatever it lay in.
-            None => (self.table.outer(id), Source::Missing),
+            None => (self.table.outer(id), Source::Missing, Vec::new()),
         };
         self.watch(id, [named.or(parent), reference.or(named_reference)]);
         self.move_into(id, outer);
@@ -51,6 +53,9 @@ impl<S: Space, T: Scene<S>> World<S, T> {
             _ => None,
         };
 
+        let target_node = target.and_then(|target| self.scene.node(target));
+        let follows_parent = target.is_some() && target == parent;
+
         let entry = &mut self.table[id];
         entry.spins =
             spinning_body.is_some() || matches!(target_kind, Some(Kind::RigidBody | Kind::Wheel));
@@ -59,27 +64,27 @@ impl<S: Space, T: Scene<S>> World<S, T> {
         entry.shows_moves = !settings.manual
             && (settings.live_moves || !entry.is_blended || target_kind == Some(Kind::Wheel));
         entry.is_sampled = !settings.manual;
-        entry.is_top_level = matches!(&source, Source::Local(it) if self.scene.is_top_level(it));
-        let is_lifted = entry.follower().placement.is_lifted;
+        entry.is_top_level = source == Source::Local
+            && target_node.as_ref().is_some_and(|it| self.scene.is_top_level(it));
+        let builds_on_parent = entry.follower().placement.is_lifted || !is_top_level;
         entry.parent = match parent {
-            Some(key) if is_lifted || !is_top_level => {
-                self.scene.node(key).map(|node| Box::new((key, node)))
-            }
+            Some(key) if builds_on_parent && !follows_parent => self.scene.node(key).map(Box::new),
             _ => None,
         };
-        (entry.source, entry.node) = (source, Some(node));
+        (entry.source, entry.node, entry.visual) = (source, Some(node), None);
 
         let follower = entry.follower_mut();
-        let is_other = target.is_some() && follower.target.is_some_and(|old| Some(old) != target);
-        follower.follows_parent = target.is_some() && target == parent;
-        follower.target = target;
+        let is_other = target.is_some() && old_target.is_some_and(|old| Some(old) != target);
+        follower.follows_parent = follows_parent;
+        follower.is_carried = follows_parent && builds_on_parent && target_node.is_some();
+        (follower.target_node, follower.chain) = (target_node, chain.into());
         follower.is_stepped = body_kind == Some(Kind::RigidBody);
-        (follower.reference, follower.spinning_body) = (reference, spinning_body);
+        (follower.reference, follower.spinning_body) = (reference, spinning_body.map(Box::new));
         follower.sorter = sorter.and_then(|sorter| self.scene.node(sorter)).map(Box::new);
         follower.above = above.filter(|above| *above != id);
         follower.placement.forget();
         if is_other && !settings.manual {
-            self.table[id].stages.iter_mut().for_each(|stages| stages.glides = true);
+            self.activate(id).stages.iter_mut().for_each(|stages| stages.glides = true);
             self.suspect(id, Cut::Likely(1));
         }
         if is_new && self.table[id].follower().is_paused == self.scene.can_process(key) {
@@ -96,7 +101,7 @@ impl<S: Space, T: Scene<S>> World<S, T> {
     fn usable_target(&mut self, id: Id, wanted: Option<Key>) -> Option<Key> {
         let follower = self.table[id].follower();
         let (settings, is_named) =
-            (follower.settings, follower.named[Link::Target as usize].is_some());
+            (*follower.settings, follower.named[Link::Target as usize].is_some());
         // In place, a scene's root need have no transform.
         let fits = |key: &Key| {
             let kind = self.scene.kind(*key);
@@ -132,43 +137,44 @@ impl<S: Space, T: Scene<S>> World<S, T> {
         }
     }
 
-    /// The entry that a target's history lies in, and how it is read there.
-    fn space_of(&self, target: Key, is_global: bool) -> (Option<Id>, Source<T::Node>) {
-        let Some(node) = self.scene.node(target) else { return (None, Source::Fixed) };
+    /// The entry that a target's history lies in, how it is read there, and the nodes between.
+    fn space_of(&self, target: Key, is_global: bool) -> (Option<Id>, Source, Vec<T::Node>) {
+        let mut chain = Vec::new();
+        let Some(node) = self.scene.node(target) else { return (None, Source::Fixed, chain) };
         if is_global {
-            return (None, Source::Global(node));
+            return (None, Source::Global, chain);
         }
         if let Some(follower) = self.follower_id(target) {
-            return (Some(follower), Source::Fixed);
+            return (Some(follower), Source::Fixed, chain);
         }
-        let (mut key, mut chain) = (target, vec![node.clone()]);
-        while let Some((parent, parent_node)) = self.transform_parent(key, &chain[chain.len() - 1])
-        {
-            match self.table.find(parent).filter(|id| !self.table[*id].is_ancestor()) {
-                Some(outer) if chain.len() == 1 => return (Some(outer), Source::Local(node)),
-                Some(outer) => return (Some(outer), Source::Chain(chain.into())),
+        while let Some(parent) = self.transform_parent(chain.last().unwrap_or(&node)) {
+            match self.table.find(T::key(&parent)).filter(|id| !self.table[*id].is_ancestor()) {
+                Some(outer) if chain.is_empty() => return (Some(outer), Source::Local, chain),
+                Some(outer) => return (Some(outer), Source::Chain, chain),
                 // All beneath any other entry are entries themselves.
                 None if self.played_back.is_empty() => break,
-                None => chain.push(parent_node),
+                None => chain.push(parent),
             }
-            key = parent;
         }
         let is_part = self.table.find(target).is_some() && self.scene.is_top_level(&node);
-        (None, if is_part { Source::Local(node) } else { Source::Global(node) })
+        (None, if is_part { Source::Local } else { Source::Global }, Vec::new())
     }
 
-    /// Makes a Smooth node the one that draws `target` in place, unless another does.
-    fn draw_in_place(&mut self, id: Id, target: Option<Key>) {
+    /// With `in_place`, also makes a Smooth node the one that draws `target`, unless another does.
+    fn set_target(&mut self, id: Id, target: Option<Key>, in_place: bool) {
         let is_free = |target: &Key| {
             self.follower_id(*target).is_none()
                 && self.drawn_in_place.get(target).is_none_or(|it| *it == id)
         };
-        let target = target.filter(is_free);
-        let old = std::mem::replace(&mut self.table[id].follower_mut().drawn_target, target);
-        if old != target {
+        let draws_target = in_place && target.as_ref().is_some_and(is_free);
+        let follower = self.table[id].follower_mut();
+        let old = follower.drawn_target();
+        (follower.target, follower.draws_target) = (target, draws_target);
+        let new = follower.drawn_target();
+        if old != new {
             old.inspect(|old| _ = self.drawn_in_place.remove(old));
-            self.drawn_in_place.extend(target.map(|target| (target, id)));
-            old.into_iter().chain(target).for_each(|root| self.stale_branches.push(root));
+            self.drawn_in_place.extend(new.map(|new| (new, id)));
+            old.into_iter().chain(new).for_each(|root| self.stale_branches.push(root));
         }
     }
 
@@ -186,6 +192,6 @@ impl<S: Space, T: Scene<S>> World<S, T> {
     /// Does not read the scene.
     pub(super) fn unlink_follower(&mut self, id: Id) {
         self.watch(id, [None; 2]);
-        self.draw_in_place(id, None);
+        self.set_target(id, self.table[id].follower().target, false);
     }
 }

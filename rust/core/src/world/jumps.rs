@@ -31,16 +31,15 @@ impl<S: Space, T: Scene<S>> World<S, T> {
     /// Where a manual node's last state is.
     pub fn last_state(&self, key: Key) -> Option<S::Affine> {
         let entry = &self.table[self.follower_id(key)?];
-        entry.is_manual().then(|| *entry.history.seen())
+        entry.is_manual().then(|| *entry.motion().history.seen())
     }
 
     /// Where an entry's target is now, and when that is by its history's ticks.
     fn now(&self, id: Id) -> (S::Affine, Moment) {
-        let entry = &self.table[id];
-        if entry.is_manual() {
-            return (*entry.history.seen(), Moment::BetweenTicks);
+        if self.table[id].is_manual() {
+            return (self.seen(id), Moment::BetweenTicks);
         }
-        (self.read_live(id).unwrap_or(*entry.history.seen()), self.time.moment())
+        (self.read_live(id).unwrap_or_else(|| self.seen(id)), self.time.moment())
     }
 
     /// A cut that was called on a Smooth node. A destination is its target's, in global space.
@@ -49,7 +48,7 @@ impl<S: Space, T: Scene<S>> World<S, T> {
         if cut == Cut::Reset {
             self.reset_ancestors(id);
             // One reset notifies every node of a branch, and the first has reached them all.
-            if self.table[id].history.awaits_called_cut() {
+            if self.table[id].motion().history.awaits_called_cut() {
                 return;
             }
         }
@@ -101,7 +100,8 @@ impl<S: Space, T: Scene<S>> World<S, T> {
         for &id in &reach.riders {
             let frame = self.table[id].follower().reference.and_then(|frame| self.simulated(frame));
             if let Some(frame) = frame.filter(is_usable) {
-                self.table[id].stages().cut_reference(derive(Some(frame)), &frame, moment);
+                self.activate(id).stages().cut_reference(derive(Some(frame)), &frame, moment);
+                self.wake(id);
             }
         }
         let mut cuts = Vec::new();
@@ -126,19 +126,19 @@ impl<S: Space, T: Scene<S>> World<S, T> {
             if self.has_own_history(id) {
                 let (live, moment) = self.now(id);
                 if cut != Cut::Reset {
-                    self.table[id].stages.iter_mut().for_each(|stages| stages.stop_gliding());
+                    self.activate(id).stages.iter_mut().for_each(|stages| stages.stop_gliding());
                 }
-                let made = self.table[id].history.cut(own, &live, moment);
+                let made = self.activate(id).history.cut(own, &live, moment);
                 self.after_cut(id, made);
                 self.wake(id);
             }
         }
         if cut != Cut::Reset {
             // Even if there is no jump, a picture that trailed has to close its gap.
-            let trails = |id: &Id| self.table[*id].stages.is_some();
+            let trails = |id: &Id| self.table[*id].stages().is_some();
             let trailing: Vec<_> = reach.members().filter(trails).collect();
             for id in trailing {
-                let history = &self.table[id].history;
+                let history = &self.table[id].motion().history;
                 let place = if cut == Cut::Snap {
                     history.resolve(&self.now(id).0)
                 } else {
@@ -158,8 +158,7 @@ impl<S: Space, T: Scene<S>> World<S, T> {
 
     /// The engine's reset has come down from one of the ancestors that we blend for it.
     fn reset_ancestors(&mut self, id: Id) {
-        let parent = self.table[id].parent.as_ref().and_then(|parent| self.table.find(parent.0));
-        let above = parent.into_iter().flat_map(|parent| self.table.outward(parent));
+        let above = self.parent_entry(id).into_iter().flat_map(|parent| self.table.outward(parent));
         let ancestors: Vec<_> = above.filter(|id| self.table[*id].is_ancestor()).collect();
         ancestors.into_iter().for_each(|id| self.suspect(id, Cut::Likely(1)));
     }
@@ -177,21 +176,21 @@ impl<S: Space, T: Scene<S>> World<S, T> {
         let reach = self.reach(root, entry.follower.is_some().then_some(finder), Extent::Carried);
         self.announce(root, None, is_manual);
         for id in reach.members().chain(reach.loose.iter().copied()) {
-            let entry = &mut self.table[id];
-            let is_root = reach.roots.contains(&id);
-            if id != finder && is_root && (is_manual || entry.is_manual()) {
+            let (is_root, either_is_manual) =
+                (reach.roots.contains(&id), is_manual || self.table[id].is_manual());
+            let history = &mut self.activate(id).history;
+            if id != finder && is_root && either_is_manual {
                 // Its own step may be yet to come.
                 self.suspect(id, Cut::Reset);
-            } else if if is_root { entry.history.moves() } else { entry.history.spans_jump() } {
-                let made =
-                    entry.history.cut_last_step(if is_root { Report::New } else { Report::None });
+            } else if if is_root { history.moves() } else { history.spans_jump() } {
+                let made = history.cut_last_step(if is_root { Report::New } else { Report::None });
                 self.after_cut(id, Some(made));
             }
         }
         for id in reach.riders {
-            let entry = &mut self.table[id];
-            if let Some(stages) = &mut entry.stages {
-                stages.cut_reference_step(&mut entry.history);
+            let motion = self.activate(id);
+            if let Some(stages) = &mut motion.stages {
+                stages.cut_reference_step(&mut motion.history);
             }
         }
     }
@@ -209,9 +208,9 @@ impl<S: Space, T: Scene<S>> World<S, T> {
     pub fn correct(&mut self, key: Key, by: &S::Affine, smooth_time: f64) {
         let Some((id, body)) = self.caller(key) else { return };
         for id in self.carry(id, body, by).roots {
-            let entry = &mut self.table[id];
-            if entry.has_picture && entry.is_blended && !entry.history.is_fresh() {
-                entry.stages().correct(by, smooth_time);
+            let (is_blended, motion) = (self.table[id].is_blended, self.activate(id));
+            if motion.has_picture && is_blended && !motion.history.is_fresh() {
+                motion.stages().correct(by, smooth_time);
             }
         }
     }
@@ -222,7 +221,7 @@ impl<S: Space, T: Scene<S>> World<S, T> {
         self.carry_references(&reach, by);
         reach.roots.iter().for_each(|id| self.carry_history(*id, by));
         for &id in &reach.loose {
-            self.table[id].history.warp_if_moved(by);
+            self.activate(id).history.warp_if_moved(by);
             self.suspect(id, Cut::Likely(2));
         }
         reach
@@ -231,12 +230,12 @@ impl<S: Space, T: Scene<S>> World<S, T> {
     fn carry_history(&mut self, id: Id, by: &S::Affine) {
         if self.has_own_history(id) {
             let (by, (live, moment)) = (self.in_space_of(id, by), self.now(id));
-            let entry = &mut self.table[id];
-            if entry.is_blended {
-                entry.history.warp(&by, &live, moment);
-                entry.blend = by * entry.blend;
+            let (is_blended, motion) = (self.table[id].is_blended, self.activate(id));
+            if is_blended {
+                motion.history.warp(&by, &live, moment);
+                motion.blend = by * motion.blend;
             } else {
-                entry.history.warp_if_moved(&by);
+                motion.history.warp_if_moved(&by);
             }
             self.wake(id);
         }
@@ -247,7 +246,8 @@ impl<S: Space, T: Scene<S>> World<S, T> {
         for &id in &reach.riders {
             let frame = self.table[id].follower().reference.and_then(|frame| self.simulated(frame));
             if let Some(frame) = frame.filter(is_usable) {
-                self.table[id].stages().warp_reference(by, &frame, moment);
+                self.activate(id).stages().warp_reference(by, &frame, moment);
+                self.wake(id);
             }
         }
     }
@@ -261,7 +261,7 @@ impl<S: Space, T: Scene<S>> World<S, T> {
         // The game may move the root, its children or only the bodies. So within another picture,
         // and for the root of a scene that is drawn in place, the move itself has to tell.
         let is_certain = |world: &Self, id: Id| {
-            world.table[id].follower.as_ref().is_some_and(|it| it.drawn_target != Some(root))
+            world.table[id].follower.as_ref().is_some_and(|it| it.drawn_target() != Some(root))
         };
         let certain: Vec<_> = reach.roots.iter().map(|id| is_certain(self, *id)).collect();
         for (index, id) in reach.members().enumerate() {
@@ -269,7 +269,7 @@ impl<S: Space, T: Scene<S>> World<S, T> {
                 self.carry_history(id, by);
             } else if self.has_own_history(id) {
                 let by = self.in_space_of(id, by);
-                self.table[id].history.warp_if_moved(&by);
+                self.activate(id).history.warp_if_moved(&by);
             }
         }
         for id in reach.members() {
@@ -281,7 +281,7 @@ impl<S: Space, T: Scene<S>> World<S, T> {
     /// Where no one body makes the jump, each entry's own says when it shows.
     fn note_bodies(&mut self, reach: &Reach) {
         for id in reach.members() {
-            self.table[id].jump.1 = match self.table[id].role {
+            self.activate(id).jump.1 = match self.table[id].role {
                 Role::Follower if self.table.outer(id).is_none() => self.body_of_follower(id),
                 Role::Follower => self.table[id].follower().target,
                 _ => Some(self.table.key(id)),
@@ -300,13 +300,14 @@ impl<S: Space, T: Scene<S>> World<S, T> {
             let global = |local: S::Affine| outer.map_or(local, |outer| outer * local).origin();
             let ((live, _), [from, to]) = (self.now(id), self.past(id));
             let entry = &self.table[id];
-            let waits = entry.is_blended && !entry.history.is_held() && !entry.history.is_fresh();
-            let has_left = live == *entry.history.seen();
-            let offset = global(*entry.history.seen()) - to.origin();
+            let history = &entry.motion().history;
+            let waits = entry.is_blended && !history.is_held() && !history.is_fresh();
+            let has_left = live == *history.seen();
+            let offset = global(*history.seen()) - to.origin();
             let start = if has_left { from } else { to }.origin() + offset;
             self.carry_history(id, &gate.by);
             if waits {
-                self.table[id].stages().pass_through(*gate, start, global(live), has_left);
+                self.activate(id).stages().pass_through(*gate, start, global(live), has_left);
             } else {
                 self.jump_pictures(id, &Jump::Warp(gate.by), Report::New);
             }
@@ -321,7 +322,7 @@ impl<S: Space, T: Scene<S>> World<S, T> {
     pub fn note_arrival(&mut self, key: Key) {
         let Some((caller, body)) = self.caller(key) else { return };
         for id in self.reach(body, Some(caller), Extent::Carried).roots {
-            self.table[id].history.note_arrival();
+            self.activate(id).history.note_arrival();
         }
     }
 
@@ -345,7 +346,7 @@ impl<S: Space, T: Scene<S>> World<S, T> {
 
     /// The entry whose last move a node has shared.
     fn carrier_of(&self, node: Key) -> Option<Id> {
-        let parent = |key: &Key| Some(self.transform_parent(*key, &self.scene.node(*key)?)?.0);
+        let parent = |key: &Key| self.transform_parent_of(*key);
         std::iter::successors(Some(node), parent).find_map(|key| {
             let own = self.table.find(key).filter(|id| !self.table[*id].is_ancestor());
             own.or_else(|| self.followers_of(key).next())
@@ -365,13 +366,13 @@ impl<S: Space, T: Scene<S>> World<S, T> {
             for id in self.reach(body, Some(caller), Extent::Carried).roots {
                 if self.time.phase == Phase::Frame && !self.table[id].is_manual() {
                     // It may have been placed since the call.
-                    self.table[id].history.restart();
+                    self.activate(id).history.restart();
                     self.look(id);
                 }
                 let outer = self.table.outer(id);
                 let [start, end] = outer.map_or([S::Affine::IDENTITY; 2], |outer| self.past(outer));
-                self.cut_picture(id, *self.table[id].history.seen());
-                let history = &mut self.table[id].history;
+                self.cut_picture(id, self.seen(id));
+                let history = &mut self.activate(id).history;
                 if let Some(from) = (back * end * *history.seen()).relative_to(&start) {
                     history.start_at(&from);
                 }

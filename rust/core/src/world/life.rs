@@ -4,6 +4,7 @@
 //! world does not know is ignored.
 
 use super::entry::{Entry, Role};
+use super::follower::Follower;
 use super::table::Id;
 use super::{Key, Link, Scene, World};
 use crate::history::{Cut, Report};
@@ -19,7 +20,8 @@ pub struct Census {
 impl<S: Space, T: Scene<S>> World<S, T> {
     /// A Smooth node has been made.
     pub fn add_follower(&mut self, key: Key) {
-        self.table.insert(key, Entry::new(Role::Follower));
+        let follower = Some(Box::new(Follower::new(self.defaults.clone())));
+        self.table.insert(key, Entry { follower, is_inserted: true, ..Entry::new(Role::Follower) });
     }
 
     /// A Smooth node has been freed.
@@ -35,35 +37,40 @@ impl<S: Space, T: Scene<S>> World<S, T> {
     }
 
     pub fn settings(&self, key: Key) -> Settings<S> {
-        self.follower_id(key).map_or(self.defaults, |id| self.table[id].follower().settings)
+        self.follower_id(key).map_or(*self.defaults, |id| *self.table[id].follower().settings)
     }
 
     pub fn configure(&mut self, key: Key, settings: Settings<S>) {
         let Some(id) = self.follower_id(key) else { return };
-        let entry = &mut self.table[id];
-        let old = std::mem::replace(&mut entry.follower_mut().settings, settings);
+        let old = *self.table[id].follower().settings;
         if old == settings {
             return;
         }
+        let entry = &mut self.table[id];
+        self.recent_settings.assign(&mut entry.follower_mut().settings, settings);
+        (entry.is_inserted, entry.mode) = (!settings.in_place, settings.mode);
+        entry.follower_mut().is_adrift &= old.manual == settings.manual;
+        let motion = self.activate(id);
         if old.manual != settings.manual {
-            entry.history.restart();
-            (entry.has_picture, entry.stages, entry.follower_mut().is_adrift) =
-                (false, None, false);
+            motion.history.restart();
+            (motion.has_picture, motion.stages) = (false, None);
         } else if settings.enabled && !old.enabled && !settings.manual {
             // The picture was on the target, and must not step back to the tick before.
-            entry.history.cut_last_step(Report::None);
+            motion.history.cut_last_step(Report::None);
         }
-        if old.is_damped() != settings.is_damped() && entry.has_picture {
-            let starts = settings.is_damped() && !entry.history.is_fresh();
-            entry.stages().set_damped(starts);
+        if old.is_damped() != settings.is_damped() && motion.has_picture {
+            let starts = settings.is_damped() && !motion.history.is_fresh();
+            motion.stages().set_damped(starts);
         }
+        let entry = &self.table[id];
         let links = |it: &Settings<S>| (it.enabled, it.in_place, it.live_moves, it.manual);
         if entry.follower().is_in_tree {
             if links(&old) != links(&settings) {
                 self.stale.push_back(key);
             }
             if old.enabled != settings.enabled {
-                self.stale_branches.extend([key].into_iter().chain(entry.follower().drawn_target));
+                self.stale_branches
+                    .extend([key].into_iter().chain(entry.follower().drawn_target()));
             }
             self.wake(id);
         }
@@ -94,11 +101,11 @@ impl<S: Space, T: Scene<S>> World<S, T> {
         let Some(id) = self.follower_id(key) else { return false };
         self.stale.push_back(key);
         let entry = &mut self.table[id];
-        let is_fresh = entry.history.is_fresh();
+        let is_fresh = entry.motion().history.is_fresh();
         let follower = entry.follower_mut();
         (follower.is_in_tree, follower.has_complained) = (true, false);
         follower.placement.forget();
-        let Settings { manual, in_place, .. } = follower.settings;
+        let Settings { manual, in_place, .. } = *follower.settings;
         is_fresh
             && follower.named[Link::Target as usize].is_none()
             && !(manual || in_place || follower.placement.is_lifted)
@@ -166,15 +173,14 @@ impl<S: Space, T: Scene<S>> World<S, T> {
         if entry.is_manual() {
             return;
         }
+        let moment = self.time.moment();
         if is_paused {
-            entry.history.pause(&blend);
-        } else if entry.history.resume(self.time.moment())
+            self.activate(id).history.pause(&blend);
+        } else if self.activate(id).history.resume(moment)
             && let Some(live) = self.read_live(id)
         {
             // What was moved during the pause has been placed anew.
-            let entry = &mut self.table[id];
-            let made = entry.history.look(&live, entry.shows_moves);
-            self.after_cut(id, made);
+            self.look_at(id, &live);
         }
         self.wake(id);
     }
@@ -191,8 +197,9 @@ impl<S: Space, T: Scene<S>> World<S, T> {
 
     /// Has an entry's history look out for a jump that nobody has announced.
     pub(super) fn suspect(&mut self, id: Id, cut: Cut<S>) {
-        let history = &mut self.table[id].history;
-        history.cut(cut, &{ *history.seen() }, self.time.moment());
+        let moment = self.time.moment();
+        let history = &mut self.activate(id).history;
+        history.cut(cut, &{ *history.seen() }, moment);
         self.wake(id);
     }
 
@@ -210,16 +217,16 @@ impl<S: Space, T: Scene<S>> World<S, T> {
     pub fn velocity(&self, key: Key) -> S::Vector {
         let Some(id) = self.follower_id(key) else { return S::Vector::ZERO };
         let (entry, translation) = (&self.table[id], Channels::TRANSLATION);
-        let settings = &entry.follower().settings;
+        let (settings, history) = (&entry.follower().settings, &entry.motion().history);
         if !entry.follower().is_in_tree
-            || (settings.enabled && entry.history.is_held())
+            || (settings.enabled && history.is_held())
             || !settings.followed.contains(translation)
         {
             return S::Vector::ZERO;
         }
-        let along_span = entry.history.velocity(self.time.frame.fraction as f32)
-            / self.time.tick_lengths[0] as f32;
-        let velocity = match &entry.stages {
+        let along_span =
+            history.velocity(self.time.frame.fraction as f32) / self.time.tick_lengths[0] as f32;
+        let velocity = match entry.stages() {
             None => along_span,
             Some(stages) => {
                 let follows_span = settings.smoothed().contains(translation)

@@ -4,7 +4,7 @@
 //! the tree as it is then, so the order in which changes come does not matter. An entry that comes
 //! to lie in another keeps its path through the world.
 
-use super::entry::{Entry, Role, Source};
+use super::entry::{Entry, NO_FRAME, Role, Source};
 use super::table::Id;
 use super::{Key, Kind, Scene, World};
 use crate::history::Cut;
@@ -13,6 +13,14 @@ use crate::{Affine, Space};
 impl<S: Space, T: Scene<S>> World<S, T> {
     #[inline]
     pub(super) fn relink(&mut self) {
+        if !(self.stale.is_empty() && self.stale_branches.is_empty()) {
+            self.link_stale();
+        }
+    }
+
+    #[inline(never)]
+    fn link_stale(&mut self) {
+        self.has_relinked = true;
         loop {
             while let Some(root) = self.stale_branches.pop() {
                 self.mark_branch(root);
@@ -30,10 +38,10 @@ impl<S: Space, T: Scene<S>> World<S, T> {
                 Some(entry) if entry.node.is_some() => {}
                 Some(entry) if entry.follower.is_some() => {
                     self.move_into(id, None);
-                    let entry = &mut self.table[id];
-                    if !entry.is_manual() {
-                        entry.history.restart();
-                        (entry.stages, entry.has_picture) = (None, false);
+                    if !self.table[id].is_manual() {
+                        let motion = self.activate(id);
+                        motion.history.restart();
+                        (motion.stages, motion.has_picture) = (None, false);
                     }
                 }
                 Some(_) => self.remove(id),
@@ -78,7 +86,7 @@ impl<S: Space, T: Scene<S>> World<S, T> {
         // An ancestor stays one for as long as it is used, unless it has moved in the tree.
         let role = role.or(old.filter(|old| matches!(old, Role::Ancestor { .. })));
         match (role.and_then(|role| Some((role, self.scene.node(key)?))), id) {
-            (Some((role, node)), _) => self.link_as(key, role, node),
+            (Some((role, node)), _) => _ = self.link_as(role, node),
             (None, Some(id)) if self.scene.is_in_tree(key) => self.remove(id),
             (None, Some(id)) => self.set_absent(id),
             (None, None) => {}
@@ -108,46 +116,52 @@ impl<S: Space, T: Scene<S>> World<S, T> {
     }
 
     /// The node that this one's transform builds on.
-    pub(super) fn transform_parent(&self, key: Key, node: &T::Node) -> Option<(Key, T::Node)> {
+    pub(super) fn transform_parent(&self, node: &T::Node) -> Option<T::Node> {
         if self.scene.is_top_level(node) {
             return None;
         }
-        let parent = self.scene.parent(key)?;
-        Some((parent, self.scene.node(parent)?))
+        self.scene.node(self.scene.parent(T::key(node))?)
     }
 
-    pub(super) fn link_as(&mut self, key: Key, role: Role, node: T::Node) {
+    pub(super) fn transform_parent_of(&self, key: Key) -> Option<Key> {
+        self.transform_parent(&self.scene.node(key)?).as_ref().map(T::key)
+    }
+
+    pub(super) fn link_as(&mut self, role: Role, node: T::Node) -> Id {
+        let key = T::key(&node);
         let id = self.table.find(key).unwrap_or_else(|| self.table.insert(key, Entry::new(role)));
-        let parent = self.transform_parent(key, &node);
-        let parent_entry = parent.as_ref().and_then(|(parent, _)| self.table.find(*parent));
+        self.activate(id);
+        let parent = self.transform_parent(&node);
+        let parent_entry = parent.as_ref().and_then(|parent| self.table.find(T::key(parent)));
         let (outer, source) = match role {
             Role::Target => (self.drawn_in_place.get(&key).copied(), Source::Fixed),
-            Role::Part { .. } if parent.is_none() => (None, Source::Local(node.clone())),
+            Role::Part { .. } if parent.is_none() => (None, Source::Local),
             Role::Part { .. } | Role::Ancestor { .. } if parent_entry.is_some() => {
-                (parent_entry, Source::Local(node.clone()))
+                (parent_entry, Source::Local)
             }
-            _ => (None, Source::Global(node.clone())),
+            _ => (None, Source::Global),
         };
-        if matches!(source, Source::Fixed) != matches!(self.table[id].source, Source::Fixed) {
-            self.table[id].history.restart();
+        if (source == Source::Fixed) != (self.table[id].source == Source::Fixed) {
+            self.activate(id).history.restart();
         }
         self.move_into(id, outer);
 
         self.table[id].role = role;
         let is_enabled = self.owner_settings(&self.table[id]).enabled;
         let (kind, entry) = (self.scene.kind(key), &mut self.table[id]);
-        entry.parent = if matches!(source, Source::Local(_)) { None } else { parent.map(Box::new) };
+        entry.parent = if source == Source::Local { None } else { parent.map(Box::new) };
         entry.is_sampled = is_enabled && !matches!(role, Role::Target | Role::PlayedBack);
         if !entry.is_sampled {
-            entry.history.restart();
+            entry.motion_mut().history.restart();
         }
         (entry.is_top_level, entry.is_hidden) =
             (self.scene.is_top_level(&node), !self.scene.is_visible(&node));
         entry.ignores_scale = self.scene.ignores_scale(&node);
         entry.spins = matches!(kind, Kind::RigidBody | Kind::Wheel);
-        (entry.source, entry.node) = (source, Some(node));
+        (entry.source, entry.node, entry.visual) = (source, Some(node), None);
         self.check_blending(id);
         self.after_link(id);
+        id
     }
 
     /// Asks anew whether an entry that is no Smooth node is blended.
@@ -173,9 +187,9 @@ impl<S: Space, T: Scene<S>> World<S, T> {
 
     pub(super) fn set_absent(&mut self, id: Id) {
         self.release(id);
+        self.activate(id).drawn_frame = NO_FRAME;
         let entry = &mut self.table[id];
         (entry.node, entry.source, entry.is_sampled) = (None, Source::Missing, false);
-        entry.is_steady = false;
         self.absent.push(id);
     }
 
@@ -186,14 +200,15 @@ impl<S: Space, T: Scene<S>> World<S, T> {
             self.move_into(inner, None);
             self.stale.push_back(self.table.key(inner));
         }
+        self.drop_probe(id);
         self.table.remove(id);
     }
 
     /// Has the renderer go back to the node's own transform.
     fn release(&mut self, id: Id) {
-        let (key, entry) = (self.table.key(id), &mut self.table[id]);
-        if std::mem::take(&mut entry.rendered_in) != 0 {
-            self.released.extend(entry.node.clone().map(|node| (key, node)));
+        let entry = &mut self.table[id];
+        if std::mem::take(&mut entry.was_rendered) {
+            self.released.extend(entry.node.clone());
         }
     }
 
@@ -208,23 +223,23 @@ impl<S: Space, T: Scene<S>> World<S, T> {
         {
             self.break_circle(id, outer);
         }
-        if !self.table[id].history.is_fresh() {
-            let is_behind = self.table[id].is_behind;
+        if !self.activate(id).history.is_fresh() {
+            let is_behind = self.table[id].motion().is_behind;
             let ends = |space: Option<Id>| {
                 let [from, to] = space.map_or([S::Affine::IDENTITY; 2], |space| self.past(space));
                 [from, if is_behind { from } else { to }]
             };
             let (before, after) = (ends(old), ends(outer));
             let maps = [0, 1].map(|end| before[end].relative_to(&after[end]));
-            let entry = &mut self.table[id];
+            let motion = self.activate(id);
             match maps {
                 [Some(at_start), Some(at_end)] => {
-                    entry.history.change_space([at_start, at_end]);
-                    entry.blend = at_end * entry.blend;
+                    motion.history.change_space([at_start, at_end]);
+                    motion.blend = at_end * motion.blend;
                 }
-                _ => entry.history.restart(),
+                _ => motion.history.restart(),
             }
-            entry.has_left = true;
+            self.table[id].has_left = true;
         }
         self.table.set_outer(id, outer);
     }

@@ -14,13 +14,15 @@
 //! | It is rendered | [`World::render`] | The renderer is told what the nodes do not show |
 //!
 //! An entry's picture is its outer entry's picture times its own blend. Outer links never form a
-//! circle. An entry at rest sleeps, and then costs only its readings.
+//! circle. An entry whose picture is still sleeps, and frames pass it by. One whose history is still
+//! too rests, and then costs only its readings.
 
 mod ancestors;
 mod drawing;
 mod entry;
 mod events;
 mod explaining;
+mod follower;
 mod following;
 mod jumps;
 mod life;
@@ -29,32 +31,38 @@ mod placing;
 mod prefetching;
 mod reach;
 mod rendering;
+mod resting;
 mod scene;
 mod sleeping;
 mod spaces;
+mod staging;
 mod table;
 mod ticking;
 mod time;
 
 use std::collections::{BTreeSet, VecDeque};
+use std::sync::Arc;
 
-pub use entry::Link;
 pub use events::{Announcement, Events, Jumped, Problem};
 pub use explaining::{Cover, Stride};
+pub use follower::Link;
 pub use life::Census;
 pub use placing::Write;
 pub use rendering::Drawn;
-pub use scene::{Key, Kind, Scene};
+pub use scene::{Key, Kind, Scene, Visual};
 pub use time::{Frame, Tick};
 
 use self::entry::Entry;
-use self::table::{Id, KeyMap, Table};
+use self::follower::RecentSettings;
+use self::resting::Probe;
+use self::table::{Id, KeyMap, Table, trim};
 use crate::Space;
+use crate::history::Reading;
 use crate::stages::Settings;
 
 pub struct World<S: Space, T: Scene<S>> {
     scene: T,
-    table: Table<Entry<S, T::Node>>,
+    table: Table<Entry<S, T>>,
     /// Each target and frame of reference, with a Smooth node that follows it.
     watchers: BTreeSet<(Key, Link, Id)>,
     /// Each target that is drawn in place, with the Smooth node that draws it.
@@ -67,30 +75,45 @@ pub struct World<S: Space, T: Scene<S>> {
     /// Entries whose nodes have left the tree. They keep their past until the next tick or frame.
     absent: Vec<Id>,
     ancestors: Vec<Id>,
+    /// The entries that ticks visit, and those of them that frames do.
+    active: Vec<Id>,
     awake: Vec<Id>,
-    /// The awake Smooth nodes that are not steady, which each pass of this frame has to draw.
-    unsteady: Vec<Id>,
-    /// The steady ones that were placed within a parent, which a script may yet move.
-    anchors: Vec<placing::Anchor<S, T::Node>>,
+    /// For the resting entries, by whether they show the moves of frames.
+    probes: [Vec<Probe<S, T>>; 2],
+    /// The awake Smooth nodes that each later pass of this frame has to draw and place again.
+    revisited: Vec<Id>,
+    /// For the others, the parents that they were placed within, which a script may yet move.
+    anchors: Vec<Probe<S, T>>,
+    /// Whether anything has been linked since the anchors were last checked.
+    has_relinked: bool,
+    /// The Smooth nodes that were written after the engine last told nodes of their parents' moves.
+    /// `None` until it has done so in this frame.
+    written_late: Option<Vec<Id>>,
+    /// This tick's readings of frames of reference.
+    reference_readings: KeyMap<Reading<S>>,
+    /// The entries whose last step has yet to be held against a teleport distance.
+    limited: Vec<Id>,
     /// Bodies that start from a node in this tick or frame.
     starts: Vec<(Id, Key)>,
     /// Smooth nodes that are yet to be placed, each after those that it depends on.
-    unplaced: VecDeque<Id>,
+    unplaced: Vec<Id>,
+    /// How many of those have had their turn.
+    placed: usize,
     /// Nodes that are no longer ours, but which the renderer still draws as we told it.
-    released: Vec<(Key, T::Node)>,
-    events: Events<S, T::Node>,
+    released: Vec<T::Node>,
+    events: Events<S, T>,
     time: time::Time,
     /// The settings of every part.
-    defaults: Settings<S>,
+    defaults: Arc<Settings<S>>,
+    recent_settings: RecentSettings<S>,
     /// Counts passes and calls, so that an entry can tell whether one has reached it.
     stamp: u64,
     /// The stamp of the pass that is under way.
     pass: u64,
-    /// The last stamp before the engine last told nodes of their parents' moves.
-    flushed: u64,
+    route: prefetching::Route,
     /// Scratch space, so that no frame has to allocate.
     stack: Vec<Id>,
-    batch: Vec<Write<S, T::Node>>,
+    batch: Vec<Write<S, T>>,
 }
 
 impl<S: Space, T: Scene<S>> World<S, T> {
@@ -105,25 +128,51 @@ impl<S: Space, T: Scene<S>> World<S, T> {
             stale_branches: Vec::new(),
             absent: Vec::new(),
             ancestors: Vec::new(),
+            active: Vec::new(),
             awake: Vec::new(),
-            unsteady: Vec::new(),
+            probes: Default::default(),
+            revisited: Vec::new(),
             anchors: Vec::new(),
+            has_relinked: false,
+            written_late: None,
+            reference_readings: KeyMap::default(),
+            limited: Vec::new(),
             starts: Vec::new(),
-            unplaced: VecDeque::new(),
+            unplaced: Vec::new(),
+            placed: 0,
             released: Vec::new(),
             events: Events::default(),
             time: time::Time::default(),
-            defaults: Settings::default(),
+            defaults: Arc::default(),
+            recent_settings: RecentSettings::default(),
             stamp: 0,
             pass: 0,
-            flushed: 0,
+            route: prefetching::Route::default(),
             stack: Vec::new(),
             batch: Vec::new(),
         }
     }
 
-    pub fn events(&mut self) -> &mut Events<S, T::Node> {
+    pub fn events(&mut self) -> &mut Events<S, T> {
         &mut self.events
+    }
+
+    /// Gives back the memory of lists that a crowd has left.
+    fn trim(&mut self) {
+        let (active, awake) = (self.active.len(), self.awake.len());
+        trim(&mut self.active, active);
+        trim(&mut self.stack, active);
+        trim(&mut self.limited, active);
+        self.reference_readings.shrink_to(2 * self.reference_readings.len() + 16);
+        trim(&mut self.awake, awake);
+        trim(&mut self.revisited, awake);
+        trim(&mut self.anchors, awake);
+        trim(&mut self.unplaced, awake);
+        for probes in &mut self.probes {
+            let length = probes.len();
+            trim(probes, length);
+        }
+        self.table.trim();
     }
 
     fn next_stamp(&mut self) -> u64 {
@@ -152,7 +201,7 @@ impl<S: Space, T: Scene<S>> World<S, T> {
 
     /// The settings of the Smooth node that draws an entry.
     #[inline]
-    fn owner_settings<'a>(&'a self, entry: &'a Entry<S, T::Node>) -> &'a Settings<S> {
+    fn owner_settings<'a>(&'a self, entry: &'a Entry<S, T>) -> &'a Settings<S> {
         let owner = entry.owner().and_then(|owner| self.table.get(owner)).unwrap_or(entry);
         owner.follower.as_ref().map_or(&self.defaults, |follower| &follower.settings)
     }

@@ -5,8 +5,9 @@
 //! game the same. In 3D a node that does not sit on its parent is lifted out by `top_level`. In 2D
 //! that would lose the draw order, so there it is only the way out from under a singular parent.
 
-use super::entry::Source;
-use super::table::Id;
+use super::entry::Entry;
+use super::resting::Probe;
+use super::table::{Id, push_sparingly};
 use super::time::Phase;
 use super::{Key, Link, Scene, World};
 use crate::{Affine, Space, is_usable};
@@ -16,49 +17,62 @@ use crate::{Affine, Space, is_usable};
 const BATCH: usize = 32;
 
 /// A change to a Smooth node. Making it may run a script.
-pub struct Write<S: Space, N> {
-    pub node: N,
+pub struct Write<S: Space, T: Scene<S>> {
+    pub node: T::Node,
     /// A change of `top_level` that has to come first.
     pub top_level: Option<bool>,
-    pub local: S::Affine,
+    pub local: T::Transform,
 }
 
 #[derive(Clone, Copy, Default, PartialEq)]
-enum Written<S: Space> {
+enum Written {
     /// The node has never been ours to place, or has been given back.
     #[default]
     Never,
     Unknown,
     OnParent,
-    /// The global transform, and the parent's that it was made local to.
-    At(S::Affine, Option<S::Affine>),
-}
-
-/// The parent that a steady node was placed within, and where that was.
-pub struct Anchor<S: Space, N> {
-    global: S::Affine,
-    pub parent: N,
-    pub id: Id,
+    Elsewhere,
 }
 
 #[derive(Default)]
-pub struct Placement<S: Space> {
-    written: Written<S>,
+pub struct Placement<Transform> {
+    /// The last write.
+    local: Transform,
+    queued_in: u64,
+    written: Written,
     /// Whether it was we who made the node `top_level`.
     pub is_lifted: bool,
-    /// The stamp at its last write.
-    pub written_in: u64,
     /// Whether the next write is to be repeated, as a script may be about to undo it.
     pub is_provisional: bool,
-    queued_in: u64,
+    /// While the scene tells of the node's moves: whether that is to be undone.
+    pub watch: Option<bool>,
 }
 
-impl<S: Space> Placement<S> {
+impl<Transform> Placement<Transform> {
+    /// Whether there is nothing of ours about the node that would have to be undone.
+    #[inline]
+    pub fn is_given_back(&self) -> bool {
+        self.written == Written::Never && self.watch.is_none()
+    }
+
     /// Has the node written again, even if nothing seems to have changed.
     pub fn forget(&mut self) {
         if self.written != Written::Never {
             self.written = Written::Unknown;
         }
+    }
+}
+
+/// Where a node is to be.
+struct Place<S: Space> {
+    written: Written,
+    local: S::Affine,
+    is_lifted: bool,
+}
+
+impl<S: Space> Place<S> {
+    fn on_parent(written: Written) -> Self {
+        Self { written, local: S::Affine::IDENTITY, is_lifted: false }
     }
 }
 
@@ -69,14 +83,13 @@ impl<S: Space, T: Scene<S>> World<S, T> {
         self.relink();
         self.pass = self.next_stamp();
         for index in 0..self.awake.len() {
-            self.prefetch_awake(index);
             let id = self.awake[index];
-            let follower = self.table.get(id).and_then(|entry| entry.follower.as_ref());
-            if follower.is_some_and(|it| {
-                it.settings.sits_in_ticks()
-                    && (all || !matches!(it.placement.written, Written::OnParent))
-            }) {
-                self.enqueue(id);
+            let Some(entry) = self.table.get(id).filter(|it| it.is_inserted) else { continue };
+            let follower = entry.follower();
+            if follower.settings.sits_in_ticks()
+                && (all || follower.placement.written != Written::OnParent)
+            {
+                if entry.is_steady { self.unplaced.push(id) } else { self.enqueue(id) }
             }
         }
     }
@@ -106,16 +119,22 @@ impl<S: Space, T: Scene<S>> World<S, T> {
     pub(super) fn enqueue(&mut self, id: Id) {
         let pass = self.pass;
         let follower = self.table[id].follower_mut();
-        let has_no_place = follower.settings.in_place
-            && matches!(follower.placement.written, Written::Never)
-            && !follower.is_watched;
+        let has_no_place = follower.settings.in_place && follower.placement.is_given_back();
         if has_no_place || std::mem::replace(&mut follower.placement.queued_in, pass) == pass {
             return;
         }
         if self.is_independent_write(id) {
-            return self.unplaced.push_back(id);
+            self.unplaced.push(id);
+        } else {
+            self.enqueue_with_dependencies(id);
         }
-        let mut stack = vec![id];
+    }
+
+    #[inline(never)]
+    fn enqueue_with_dependencies(&mut self, id: Id) {
+        let pass = self.pass;
+        let mut stack = std::mem::take(&mut self.stack);
+        stack.push(id);
         while let Some(&top) = stack.last() {
             let in_space =
                 self.table.outward(top).skip(1).find(|it| self.table[*it].follower.is_some());
@@ -132,20 +151,28 @@ impl<S: Space, T: Scene<S>> World<S, T> {
                     self.table[first].follower_mut().placement.queued_in = pass;
                     stack.push(first);
                 }
-                None => self.unplaced.extend(stack.pop()),
+                None => {
+                    if !self.is_independent_write(top) {
+                        self.revisit(top);
+                    }
+                    self.unplaced.extend(stack.pop());
+                }
             }
         }
+        self.stack = stack;
     }
 
-    /// Has the steady nodes placed again whose parents have moved.
+    /// Has the nodes placed again whose parents have moved.
     pub(super) fn enqueue_displaced_anchors(&mut self) {
+        if std::mem::take(&mut self.has_relinked) {
+            // The parent of a node that was linked anew may have left the tree.
+            let holds = |entry: &Entry<S, T>| entry.node.is_some() && !entry.is_revisited;
+            self.anchors.retain(|anchor| self.table.get(anchor.id).is_some_and(holds));
+        }
         for index in 0..self.anchors.len() {
-            self.prefetch_anchors(index);
-            let Anchor { global, parent, id } = &self.anchors[index];
-            // Any other has been linked anew, and that parent may have left the tree.
-            let is_steady = self.table.get(*id).is_some_and(|entry| entry.is_steady);
-            if is_steady && self.scene.global(parent) != Some(*global) {
-                let id = *id;
+            Self::prefetch_probe(&self.anchors, index);
+            if self.anchors[index].has_moved(&self.scene) {
+                let id = self.anchors[index].id;
                 self.wake(id);
                 self.enqueue(id);
             }
@@ -158,115 +185,127 @@ impl<S: Space, T: Scene<S>> World<S, T> {
     }
 
     /// An empty list with room for [`Self::next_writes`].
-    pub fn take_batch(&mut self) -> Vec<Write<S, T::Node>> {
+    pub fn take_batch(&mut self) -> Vec<Write<S, T>> {
         std::mem::take(&mut self.batch)
     }
 
-    pub fn return_batch(&mut self, batch: Vec<Write<S, T::Node>>) {
+    pub fn return_batch(&mut self, batch: Vec<Write<S, T>>) {
         self.batch = batch;
     }
 
     /// Fills `batch` with the next writes, which have to be made before this is called again.
     /// Returns whether there are any.
-    pub fn next_writes(&mut self, batch: &mut Vec<Write<S, T::Node>>) -> bool {
+    pub fn next_writes(&mut self, batch: &mut Vec<Write<S, T>>) -> bool {
         // A script that ran during the last writes may have changed anything.
         self.relink();
-        while let Some(&id) = self.unplaced.front() {
-            if self.table.get(id).is_some() {
-                if batch.len() == BATCH || (!batch.is_empty() && !self.is_independent_write(id)) {
-                    break;
+        while let Some(&id) = self.unplaced.get(self.placed) {
+            if let Some(entry) = self.table.get(id).filter(|entry| entry.node.is_some()) {
+                let can_join = entry.is_steady || self.is_independent_write(id);
+                if batch.len() == BATCH || !(batch.is_empty() || can_join) {
+                    return true;
                 }
                 self.prefetch_unplaced();
-                batch.extend(self.plan_write(id));
+                if let Some(write) = self.plan_write(id) {
+                    batch.push(write);
+                }
             }
-            self.unplaced.pop_front();
+            self.placed += 1;
         }
+        self.unplaced.clear();
+        self.placed = 0;
         !batch.is_empty()
     }
 
-    #[inline]
-    fn plan_write(&mut self, id: Id) -> Option<Write<S, T::Node>> {
-        let entry = &self.table[id];
-        let (node, follower) = (entry.node.as_ref()?, entry.follower.as_deref()?);
-        let (settings, was_lifted) = (&follower.settings, follower.placement.is_lifted);
-        let rides = follower.follows_parent && settings.sits_in_ticks() && entry.parent.is_some();
+    #[inline(always)]
+    fn plan_write(&mut self, id: Id) -> Option<Write<S, T>> {
+        let follower = self.table[id].follower();
         let is_seated = self.time.phase == Phase::Tick
-            && settings.sits_in_ticks()
+            && follower.settings.sits_in_ticks()
             && !(self.time.is_paused && follower.is_paused);
-
-        // The engine cannot set a node down under a singular parent.
-        let is_regular = |parent: &(Key, T::Node)| {
-            self.scene.global(&parent.1).is_some_and(|parent| parent.try_inverse().is_some())
+        let Some(place) = self.place(id, is_seated) else {
+            self.revisit(id);
+            return None;
         };
-        let stays_lifted = was_lifted && !entry.parent.as_deref().is_none_or(is_regular);
-
-        let (written, lifts) = if settings.in_place && !stays_lifted {
-            (Written::Never, false)
-        } else if is_seated && rides && !settings.displaces() && !stays_lifted {
-            (Written::OnParent, false)
-        } else {
-            let place = if is_seated { self.seat_of(id) } else { None };
-            let place = place.or(entry.has_picture.then_some(entry.picture))?;
-            match &entry.parent {
-                Some(parent) if (rides || T::RENDERER_NESTS) && !stays_lifted => {
-                    let global = self.scene.global(&parent.1)?;
-                    if entry.is_steady && self.time.phase == Phase::Frame {
-                        self.anchors.push(Anchor { global, parent: parent.1.clone(), id });
-                    }
-                    let is_on_parent = global == place;
-                    (
-                        if is_on_parent {
-                            Written::OnParent
-                        } else {
-                            Written::At(place, Some(global))
-                        },
-                        false,
-                    )
-                }
-                _ => (Written::At(place, None), was_lifted || entry.parent.is_some()),
-            }
-        };
-        let is_unchanged = follower.placement.written == written;
-        let local = match written {
-            _ if is_unchanged => None,
-            Written::At(place, None) => Some((place, lifts)),
-            Written::At(place, Some(anchor)) => {
-                Some(place.relative_to(&anchor).map_or((place, true), |local| (local, false)))
-            }
-            _ => Some((S::Affine::IDENTITY, false)),
-        };
-        let write = local.map(|(local, lifts)| Write {
-            node: node.clone(),
-            top_level: (lifts != was_lifted).then_some(lifts),
-            local,
-        });
 
         let entry = &mut self.table[id];
-        // It must not fall asleep away from its picture.
-        entry.is_settled &= !(is_seated && write.is_some());
-        let follower = entry.follower.as_deref_mut()?;
-        if follower.is_watched && entry.is_awake {
-            follower.is_watched = false;
-            entry.node.iter().for_each(|node| self.scene.watch(node, false));
+        let (node, placement) = (entry.node.as_ref()?, &mut entry.follower.as_mut()?.placement);
+        let local = T::pack(&place.local);
+        let is_unchanged = (placement.written, placement.is_lifted)
+            == (place.written, place.is_lifted)
+            && (place.written != Written::Elsewhere || placement.local == local);
+        if entry.is_awake && placement.watch.take() == Some(true) {
+            self.scene.unwatch(node);
         }
-        if let Some(write) = &write {
-            let placement = &mut follower.placement;
-            (placement.written, placement.written_in) = (written, self.stamp);
-            placement.is_lifted = write.top_level.unwrap_or(was_lifted);
+        let top_level = (place.is_lifted != placement.is_lifted).then_some(place.is_lifted);
+        let write = (!is_unchanged).then(|| Write { node: node.clone(), top_level, local });
+        (placement.written, placement.is_lifted) = (place.written, place.is_lifted);
+        placement.local = local;
+        if write.is_some() {
+            // It must not fall asleep away from its picture.
+            entry.is_settled &= !is_seated;
+            self.written_late.iter_mut().for_each(|late| late.push(id));
         }
-        if std::mem::take(&mut follower.placement.is_provisional) {
-            follower.placement.forget();
+        if std::mem::take(&mut placement.is_provisional) {
+            placement.forget();
+            self.revisit(id);
         }
         write
     }
 
+    /// `None` while the node has no picture.
+    #[inline(always)]
+    fn place(&mut self, id: Id, is_seated: bool) -> Option<Place<S>> {
+        let (entry, follower) = (&self.table[id], self.table[id].follower());
+        let rides = follower.is_carried && follower.settings.sits_in_ticks();
+        let was_lifted = follower.placement.is_lifted;
+        let wants_parent = !entry.is_inserted || rides || T::RENDERER_NESTS;
+        // The engine cannot set a node down under a singular parent.
+        let stays_lifted = was_lifted && wants_parent && self.has_singular_parent(id);
+        if !entry.is_inserted && !stays_lifted {
+            return Some(Place::on_parent(Written::Never));
+        }
+        if is_seated && rides && !follower.settings.displaces() && !stays_lifted {
+            return Some(Place::on_parent(Written::OnParent));
+        }
+        let seat = if is_seated { self.seat_of(id) } else { None };
+        let global =
+            seat.or_else(|| entry.motion().has_picture.then_some(entry.motion().picture))?;
+        let at = |local, is_lifted| Place { written: Written::Elsewhere, local, is_lifted };
+        let Some(parent) = entry.parent() else { return Some(at(global, was_lifted)) };
+        if !wants_parent {
+            return Some(at(global, true));
+        }
+
+        let anchor = self.scene.transform(parent, true)?;
+        if self.time.phase == Phase::Frame && entry.is_awake && !entry.is_revisited {
+            let probe = Probe {
+                node: parent.clone(),
+                expected: anchor,
+                id,
+                is_global: true,
+                is_hidden: false,
+            };
+            push_sparingly(&mut self.anchors, probe);
+        }
+        let anchor = T::unpack(&anchor);
+        if global == anchor && !stays_lifted {
+            return Some(Place::on_parent(Written::OnParent));
+        }
+        Some(global.relative_to(&anchor).map_or(at(global, true), |local| at(local, false)))
+    }
+
+    #[cold]
+    fn has_singular_parent(&self, id: Id) -> bool {
+        let is_singular =
+            |parent| self.scene.global(parent).is_none_or(|it| it.try_inverse().is_none());
+        self.table[id].parent().is_some_and(is_singular)
+    }
+
     /// Where a node sits on its target, which by now has been placed itself.
+    #[inline]
     fn seat_of(&self, id: Id) -> Option<S::Affine> {
         let follower = self.table[id].follower();
-        let target = match &self.table[id].source {
-            Source::Global(node) => self.scene.global(node),
-            _ => self.scene.global(&self.scene.node(follower.target?)?),
-        };
-        target.filter(is_usable).map(|target| follower.settings.sit_on(&target))
+        let target = self.scene.global(follower.target_node.as_ref()?).filter(is_usable)?;
+        Some(follower.settings.sit_on(&target))
     }
 }

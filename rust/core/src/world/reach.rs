@@ -42,7 +42,7 @@ impl<S: Space, T: Scene<S>> World<S, T> {
         let carrier = |key: &Key| match self.follower_id(*key) {
             Some(id) if self.table[id].is_manual() => None,
             Some(id) => self.table[id].follower().target,
-            None => Some(self.transform_parent(*key, &self.scene.node(*key)?)?.0),
+            None => self.transform_parent_of(*key),
         };
         let is_body = |key: &Key| match self.scene.kind(*key) {
             Kind::RigidBody | Kind::OtherBody => true,
@@ -67,7 +67,7 @@ impl<S: Space, T: Scene<S>> World<S, T> {
         self.scene.kind(target).is_spatial().then(|| self.body_of(target))
     }
 
-    /// Finds what a jump of `root` reaches, and marks it with a new stamp. `caller` is reached in
+    /// Finds what a jump of `root` reaches, activates it and marks it with a new stamp. `caller` is reached in
     /// any case.
     pub(super) fn reach(&mut self, root: Option<Key>, caller: Option<Id>, extent: Extent) -> Reach {
         let stamp = self.next_stamp();
@@ -114,12 +114,14 @@ impl<S: Space, T: Scene<S>> World<S, T> {
         }
 
         let body = if extent == Extent::Carried { root } else { None };
-        members.iter().for_each(|(id, _)| self.table[*id].jump = (stamp, None));
+        members.iter().for_each(|(id, _)| self.activate(*id).jump = (stamp, None));
+        reach.loose.iter().chain(&reach.riders).for_each(|id| _ = self.activate(*id));
         for (id, is_driven) in members {
-            if self.table.outer(id).is_some_and(|outer| self.table[outer].jump.0 == stamp) {
+            let outer = self.table.outer(id).and_then(|outer| self.table[outer].motion.as_ref());
+            if outer.is_some_and(|outer| outer.jump.0 == stamp) {
                 reach.carried.push(id);
             } else {
-                self.table[id].jump.1 = body;
+                self.activate(id).jump.1 = body;
                 reach.roots.push(id);
                 reach.driven.extend(is_driven.then_some(id));
             }

@@ -6,12 +6,13 @@
 use super::entry::Role;
 use super::table::Id;
 use super::time::Phase;
-use super::{Scene, World};
+use super::{Key, Scene, Visual, World};
 use crate::{Affine, Space};
 
 /// Where the renderer is to draw one node.
-pub struct Drawn<'a, S: Space, N> {
-    pub node: &'a N,
+pub struct Drawn<'a, S: Space, V> {
+    pub key: Key,
+    pub visual: V,
     pub picture: &'a S::Affine,
     /// For a renderer that nests: the transform within the parent's picture, unless the node's own
     /// will do.
@@ -31,126 +32,182 @@ impl<S: Space, T: Scene<S>> World<S, T> {
             // The engine would blend a move that was made in this frame.
             self.look_at_all();
         }
-        self.flushed = self.stamp;
+        self.written_late = Some(Vec::new());
         self.redraw();
     }
 
     /// Call it after [`Self::last_redraw`] and its writes.
-    pub fn render(&mut self, mut show: impl FnMut(Drawn<S, T::Node>)) {
+    pub fn render(&mut self, mut show: impl FnMut(Drawn<S, T::Visual>)) {
         self.relink();
-        for (key, node) in std::mem::take(&mut self.released) {
-            let local = self.scene.local(&node);
+        for node in std::mem::take(&mut self.released) {
+            let (key, local) = (T::key(&node), self.scene.local(&node));
             let global = if self.scene.is_in_tree(key) { self.scene.global(&node) } else { local };
             if let Some(picture) = &global {
-                show(Drawn { node: &node, picture, local, is_absolute: false });
+                let visual = self.scene.visual(&node);
+                show(Drawn { key, visual, picture, local, is_absolute: false });
             }
         }
+        let written_late = self.written_late.take().unwrap_or_default();
         if self.time.phase != Phase::Frame {
             return;
         }
+        self.route.restart();
         let (stamp, mut index) = (self.next_stamp(), 0);
-        while let Some(&root) = self.awake.get(index) {
-            self.prefetch_branches(index);
-            index += 1;
-            if self.table.get(root).is_some_and(|entry| entry.node.is_some())
-                && self.needs_rendering(root)
-            {
-                self.render_branch(root, stamp, &mut show);
+        for id in written_late {
+            if self.table.get(id).is_some_and(|entry| entry.node.is_some() && entry.is_awake) {
+                self.render_awake(id, stamp, &mut show);
             }
         }
-    }
-
-    /// Renders an entry and all that lie in it, outer ones first.
-    #[inline]
-    fn render_branch(&mut self, root: Id, stamp: u64, show: &mut impl FnMut(Drawn<S, T::Node>)) {
-        let mut next = Some(root);
-        while let Some(id) = next {
-            let entry = &mut self.table[id];
-            // Smooth nodes that lie in another are awake, and have their own turn.
-            let is_due = (id == root || entry.role != Role::Follower)
-                && entry.node.is_some()
-                && std::mem::replace(&mut entry.rendered_in, stamp) != stamp;
-            if is_due {
-                self.render_one(id, show);
+        while let Some(&id) = self.awake.get(index) {
+            self.prefetch_pictures(index);
+            index += 1;
+            if self.table.get(id).is_some_and(|it| it.node.is_some()) && self.needs_rendering(id) {
+                self.render_awake(id, stamp, &mut show);
             }
-            let inner = if is_due { self.table.first_inner(id) } else { None };
-            next = inner.or_else(|| self.table.next_beside(id, root));
         }
     }
 
     /// Whether the engine would not draw an awake entry at its picture by itself.
     #[inline]
-    fn needs_rendering(&self, id: Id) -> bool {
+    fn needs_rendering(&mut self, id: Id) -> bool {
         let entry = &self.table[id];
-        if entry.is_overridden || self.time.frame.engine_interpolates {
-            return true;
-        }
-        match entry.follower.as_deref() {
-            None => entry.is_displaced(),
-            Some(follower) if follower.settings.in_place => true,
-            Some(follower) if T::RENDERER_NESTS => {
-                follower.placement.written_in > self.flushed
-                    || follower.settings.pixel_snap
-                    || self.has_ancestor(id)
-                    || entry.node.as_ref().is_some_and(|node| self.scene.is_rounded(node))
+        match entry.role {
+            _ if entry.is_overridden || self.time.frame.engine_interpolates => true,
+            Role::Follower if !entry.is_inserted => true,
+            Role::Follower if T::RENDERER_NESTS => {
+                self.has_ancestor(id) || self.visual(id).is_some_and(Visual::is_rounded)
             }
-            Some(follower) => follower.placement.written_in > self.flushed,
+            Role::Follower => false,
+            _ => entry.is_displaced(),
         }
     }
 
     #[inline]
-    fn render_one(&mut self, id: Id, show: &mut impl FnMut(Drawn<S, T::Node>)) {
-        self.draw(id);
+    pub(super) fn visual(&mut self, id: Id) -> Option<T::Visual> {
+        let entry = &mut self.table[id];
+        if entry.visual.is_none() {
+            entry.visual = Some(self.scene.visual(entry.node.as_ref()?));
+        }
+        entry.visual
+    }
+
+    /// Renders an awake entry and all that lie in it, unless this pass has done so.
+    #[inline]
+    fn render_awake(&mut self, id: Id, stamp: u64, show: &mut impl FnMut(Drawn<S, T::Visual>)) {
+        let entry = &mut self.table[id];
+        // The passes before this one have drawn a steady entry, and nothing else leads to it.
+        if !entry.is_steady {
+            if std::mem::replace(&mut entry.motion_mut().rendered_in, stamp) == stamp {
+                return;
+            }
+            self.draw(id);
+        }
         if T::RENDERER_NESTS && self.has_changed_space(id) {
             // There `top_level` changes no transform that a look would notice.
             self.stale.push_back(self.table.key(id));
         }
-        let entry = &self.table[id];
-        let is_absolute = matches!(entry.role, Role::Follower | Role::Target);
-        let is_displaced =
-            !entry.is_inserted() && entry.role != Role::Target && entry.is_displaced();
-        let has_own = is_absolute
-            || is_displaced
-            || entry.is_overridden
-            || (entry.is_awake && entry.is_blended && self.time.frame.engine_interpolates);
-        let local = if T::RENDERER_NESTS && has_own { self.rendered_local(id) } else { None };
-
         let entry = &mut self.table[id];
-        entry.is_overridden = is_displaced;
-        if entry.has_picture
-            && let Some(node) = &entry.node
-        {
-            show(Drawn { node, picture: &entry.picture, local, is_absolute });
+        let is_displaced = !entry.is_inserted && entry.role != Role::Target && entry.is_displaced();
+        let has_own = std::mem::replace(&mut entry.is_overridden, is_displaced)
+            || is_displaced
+            || matches!(entry.role, Role::Follower | Role::Target)
+            || (entry.is_blended && self.time.frame.engine_interpolates);
+        if entry.is_steady || entry.motion().has_picture {
+            let picture = entry.motion().picture;
+            if T::RENDERER_NESTS || entry.role != Role::Follower {
+                self.render_picture(id, &picture, has_own, show);
+            }
+            self.render_inner(id, &picture, stamp, show);
         }
     }
 
-    fn rendered_local(&mut self, id: Id) -> Option<S::Affine> {
+    /// Renders all that lie in `outer`, but for Smooth nodes, which are awake and have their own
+    /// turn. The picture of an entry that sleeps is not kept.
+    fn render_inner(
+        &mut self,
+        outer: Id,
+        outer_picture: &S::Affine,
+        stamp: u64,
+        show: &mut impl FnMut(Drawn<S, T::Visual>),
+    ) {
+        let mut next = self.table.first_inner(outer);
+        while let Some(id) = next {
+            next = self.table.next(id);
+            let entry = &self.table[id];
+            if entry.role == Role::Follower || entry.node.is_none() {
+                continue;
+            }
+            if entry.is_awake {
+                self.render_awake(id, stamp, show);
+                continue;
+            }
+            let (has_inner, is_target) =
+                (self.table.first_inner(id).is_some(), entry.role == Role::Target);
+            if T::RENDERER_NESTS && has_inner && self.has_changed_space(id) {
+                self.stale.push_back(self.table.key(id));
+            }
+            if is_target || has_inner || self.visual(id).is_some_and(Visual::is_global) {
+                self.prefetch_parts(id);
+                let picture = if is_target {
+                    *outer_picture
+                } else {
+                    *outer_picture * self.sleeping_blend(id)
+                };
+                let picture = self.table[id].picture_at(picture);
+                self.render_picture(id, &picture, is_target, show);
+                if has_inner {
+                    self.render_inner(id, &picture, stamp, show);
+                }
+            }
+        }
+    }
+
+    /// `has_own` says that the picture is not just the parent's times the node's transform.
+    #[inline(always)]
+    fn render_picture(
+        &mut self,
+        id: Id,
+        picture: &S::Affine,
+        has_own: bool,
+        show: &mut impl FnMut(Drawn<S, T::Visual>),
+    ) {
+        let local =
+            if T::RENDERER_NESTS && has_own { self.rendered_local(id, picture) } else { None };
+        let Some(visual) = self.visual(id).filter(|it| it.is_global() || local.is_some()) else {
+            return;
+        };
+        let (key, entry) = (self.table.key(id), &mut self.table[id]);
+        entry.was_rendered = true;
+        let is_absolute = matches!(entry.role, Role::Follower | Role::Target);
+        show(Drawn { key, visual, picture, local, is_absolute });
+    }
+
+    #[inline]
+    fn rendered_local(&mut self, id: Id, picture: &S::Affine) -> Option<S::Affine> {
         let entry = &self.table[id];
-        let parent = match (entry.parent.as_deref(), entry.follower.as_deref()) {
-            (_, Some(follower)) if follower.placement.is_lifted => return Some(entry.picture),
+        let parent = match (entry.follower.as_deref(), entry.parent()) {
+            (Some(follower), _) if follower.placement.is_lifted => return Some(*picture),
             // An in-place node with nothing beneath it has nothing to show.
-            (_, Some(follower))
-                if follower.settings.in_place
+            (Some(_), _)
+                if !entry.is_inserted
                     && self.table.inner(id).all(|it| self.table[it].owner().is_none()) =>
             {
                 return None;
             }
-            (Some((key, node)), _) => match self.table.find(*key) {
+            (_, Some(node)) => match self.parent_entry(id) {
                 Some(parent) => {
                     self.draw(parent);
-                    self.table[parent].picture
+                    self.table[parent].motion().picture
                 }
                 None => self.scene.global(node)?,
             },
-            (None, _) if matches!(entry.role, Role::Follower | Role::Target) => {
-                return Some(entry.picture);
-            }
-            (None, _) if entry.stages.is_none() => return Some(entry.blend),
-            (None, _) => match self.table.outer(id) {
-                Some(outer) => self.table[outer].picture,
-                None => return Some(entry.picture),
+            _ if matches!(entry.role, Role::Follower | Role::Target) => return Some(*picture),
+            _ if entry.stages().is_none() => return Some(entry.motion().blend),
+            _ => match self.table.outer(id) {
+                Some(outer) => self.table[outer].motion().picture,
+                None => return Some(*picture),
             },
         };
-        self.table[id].picture.relative_to(&parent)
+        picture.relative_to(&parent)
     }
 }

@@ -1,10 +1,12 @@
 //! The game, as the world reads it. Nothing here may run a script or move a node.
 
+use std::num::NonZeroU64;
+
 use crate::Space;
 use crate::history::{Arrival, Momentum};
 
 /// A node's identity, which no other node ever has.
-pub type Key = u64;
+pub type Key = NonZeroU64;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Kind {
@@ -28,18 +30,33 @@ impl Kind {
     }
 }
 
+/// How the renderer draws a node.
+pub trait Visual: Copy {
+    /// Whether the renderer holds a global transform for it, which follows no parent's.
+    fn is_global(self) -> bool;
+    /// Whether the renderer rounds its and its ancestors' places to whole pixels.
+    fn is_rounded(self) -> bool;
+}
+
 /// Every getter answers for a node that has been freed too, with `None` or `false`.
 pub trait Scene<S: Space> {
     /// A node with a transform in this space, for the reads of every tick and frame.
     type Node: Clone;
+    /// A transform as the engine holds it, which is smaller and needs no conversion.
+    type Transform: Copy + Default + PartialEq;
+    type Visual: Visual;
 
     /// Whether the renderer builds each node's transform on its parent's, as it does in 2D.
     const RENDERER_NESTS: bool;
 
+    fn pack(transform: &S::Affine) -> Self::Transform;
+    fn unpack(transform: &Self::Transform) -> S::Affine;
+    fn key(node: &Self::Node) -> Key;
+
     /// `None` unless the node is inside the tree and has a transform.
     fn node(&self, key: Key) -> Option<Self::Node>;
-    fn local(&self, node: &Self::Node) -> Option<S::Affine>;
-    fn global(&self, node: &Self::Node) -> Option<S::Affine>;
+    fn transform(&self, node: &Self::Node, is_global: bool) -> Option<Self::Transform>;
+    fn visual(&self, node: &Self::Node) -> Self::Visual;
     fn is_top_level(&self, node: &Self::Node) -> bool;
     /// The node's own flag, whatever its ancestors' is.
     fn is_visible(&self, node: &Self::Node) -> bool;
@@ -47,18 +64,28 @@ pub trait Scene<S: Space> {
     fn opts_out(&self, node: &Self::Node) -> bool;
     /// Whether the engine takes the scale out of the node's global transform.
     fn ignores_scale(&self, node: &Self::Node) -> bool;
-    /// Whether the renderer rounds the node's and its ancestors' places to whole pixels.
-    fn is_rounded(&self, node: &Self::Node) -> bool;
     /// Whether the node's children are drawn in the order of their heights.
     fn sorts_by_y(&self, node: &Self::Node) -> bool;
     /// A body's velocities or a wheel's spin, in global space.
     fn momentum(&self, node: &Self::Node, tick_length: f32) -> Option<Momentum<S>>;
-    /// While this is on, a Smooth node that is moved is passed to `World::disturb`.
-    fn watch(&self, node: &Self::Node, on: bool);
+    /// Has a Smooth node passed to `World::disturb` whenever it is moved. Returns whether that was
+    /// not so already, and may be undone.
+    fn watch(&self, node: &Self::Node) -> bool;
+    fn unwatch(&self, node: &Self::Node);
+
+    #[inline]
+    fn local(&self, node: &Self::Node) -> Option<S::Affine> {
+        self.transform(node, false).as_ref().map(Self::unpack)
+    }
+
+    #[inline]
+    fn global(&self, node: &Self::Node) -> Option<S::Affine> {
+        self.transform(node, true).as_ref().map(Self::unpack)
+    }
 
     /// A hint that the value, or the node's transforms, will soon be read.
     fn prefetch<V>(_value: &V) {}
-    fn prefetch_node(_node: &Self::Node) {}
+    fn prefetch_node(_node: &Self::Node, _is_global: bool) {}
 
     fn is_in_tree(&self, key: Key) -> bool;
     fn parent(&self, key: Key) -> Option<Key>;

@@ -1,8 +1,9 @@
 //! Which entries a frame has to visit.
 //!
-//! An entry may sleep only if everything that could change its picture wakes it.
+//! An entry may sleep only if everything that could change its picture wakes it. One that is awake
+//! is active too.
 
-use super::entry::{Role, Source};
+use super::entry::{NO_FRAME, Role, Source};
 use super::table::Id;
 use super::time::Phase;
 use super::{Scene, World};
@@ -12,18 +13,26 @@ impl<S: Space, T: Scene<S>> World<S, T> {
     /// Has the entry drawn until it has come to rest again.
     #[inline]
     pub(super) fn wake(&mut self, id: Id) {
+        self.activate(id).drawn_frame = NO_FRAME;
         let entry = &mut self.table[id];
-        (entry.is_settled, entry.drawn_frame) = (false, None);
-        let was_steady = std::mem::take(&mut entry.is_steady);
-        let was_awake = std::mem::replace(&mut entry.is_awake, true);
-        if !was_awake {
+        entry.is_settled = false;
+        if !std::mem::replace(&mut entry.is_awake, true) {
             self.awake.push(id);
         }
-        if (was_steady || !was_awake)
+        self.revisit(id);
+    }
+
+    /// Has each later pass of this frame draw and place a Smooth node again. Whatever makes its
+    /// picture or its write depend on something that a script can change has to call this.
+    #[inline]
+    pub(super) fn revisit(&mut self, id: Id) {
+        let entry = &mut self.table[id];
+        if self.time.phase == Phase::Frame
+            && entry.is_awake
             && entry.role == Role::Follower
-            && self.time.phase == Phase::Frame
+            && !std::mem::replace(&mut entry.is_revisited, true)
         {
-            self.unsteady.push(id);
+            self.revisited.push(id);
         }
     }
 
@@ -35,23 +44,16 @@ impl<S: Space, T: Scene<S>> World<S, T> {
             }
             Some(_) => {
                 let entry = &mut self.table[*id];
+                entry.end_steadiness();
                 entry.is_awake = false;
-                if let (Some(follower), Some(node)) = (&mut entry.follower, &entry.node)
-                    && !std::mem::replace(&mut follower.is_watched, true)
-                {
-                    self.scene.watch(node, true);
+                if let (Some(follower), Some(node)) = (&mut entry.follower, &entry.node) {
+                    follower.placement.watch.get_or_insert_with(|| self.scene.watch(node));
                 }
                 false
             }
             None => false,
         });
-        if awake.len() + 16 < awake.capacity() / 8 {
-            awake.shrink_to(2 * awake.len() + 16);
-            self.unplaced.shrink_to(awake.capacity());
-            (self.unsteady, self.anchors) = Default::default();
-        }
         self.awake = awake;
-        self.table.trim();
     }
 
     /// Whether all that could change a settled picture would wake the entry.
@@ -65,14 +67,13 @@ impl<S: Space, T: Scene<S>> World<S, T> {
             return false;
         }
         // The engine tells a child of its parent's moves.
-        let is_told =
-            follower.follows_parent && entry.parent.is_some() && !follower.placement.is_lifted;
+        let is_told = follower.is_carried && !follower.placement.is_lifted;
         if follower.settings.in_place {
-            return (is_told || matches!(entry.source, Source::Fixed)) && !entry.is_displaced();
+            return (is_told || entry.source == Source::Fixed) && !entry.is_displaced();
         }
         let leaves_seat = follower.settings.sits_in_ticks()
-            && !entry.history.is_on_target()
+            && !entry.motion().history.is_on_target()
             && !(self.time.is_paused && follower.is_paused);
-        (is_told || !entry.reads_live()) && !leaves_seat
+        (is_told || !(entry.reads_live() || entry.shows_moves)) && !leaves_seat
     }
 }

@@ -8,22 +8,29 @@ use super::table::Id;
 use super::time::Phase;
 use super::{Key, Scene, World};
 use crate::history::{Arrival, Momentum, Reading};
-use crate::{Affine, Matrix, Space, is_usable};
+use crate::{Affine, Matrix, Space, Vector, is_usable};
 
 impl<S: Space, T: Scene<S>> World<S, T> {
     /// The target as it is now, in the space of its history. It may be unusable.
-    #[inline]
-    pub(super) fn read(&self, source: &Source<T::Node>) -> Option<S::Affine> {
-        match source {
+    #[inline(always)]
+    pub(super) fn read(&self, entry: &Entry<S, T>) -> Option<S::Affine> {
+        match entry.source {
             Source::Missing => None,
             Source::Fixed => Some(S::Affine::IDENTITY),
-            Source::Local(node) => self.scene.local(node),
-            Source::Global(node) => self.scene.global(node),
-            // A product of local transforms is exactly constant while they are.
-            Source::Chain(nodes) => nodes
-                .iter()
-                .try_fold(S::Affine::IDENTITY, |below, node| Some(self.scene.local(node)? * below)),
+            Source::Local | Source::Global => {
+                let is_global = entry.source == Source::Global;
+                self.scene.transform(entry.source_node()?, is_global).as_ref().map(T::unpack)
+            }
+            Source::Chain => self.read_chain(entry),
         }
+    }
+
+    /// A product of local transforms is exactly constant while they are.
+    #[cold]
+    fn read_chain(&self, entry: &Entry<S, T>) -> Option<S::Affine> {
+        let (own, mut above) =
+            (self.scene.local(entry.source_node()?)?, entry.follower().chain.iter());
+        above.try_fold(own, |below, node| Some(self.scene.local(node)? * below))
     }
 
     /// Like [`Self::read`], at any moment and only if it is usable.
@@ -33,7 +40,7 @@ impl<S: Space, T: Scene<S>> World<S, T> {
         let live = match entry.follower.as_deref() {
             // Between ticks, the engine has a target that lies in a picture where that is drawn.
             Some(follower) if follower.reference.is_some() => self.simulated(follower.target?),
-            _ => self.read(&entry.source),
+            _ => self.read(entry),
         };
         live.filter(is_usable)
     }
@@ -42,10 +49,11 @@ impl<S: Space, T: Scene<S>> World<S, T> {
     #[inline]
     pub(super) fn reading(&self, id: Id, transform: S::Affine) -> Reading<S> {
         let (entry, mut reading) = (&self.table[id], Reading::new(transform));
-        if entry.spins || entry.history.is_waiting() {
+        let is_waiting = entry.motion().history.is_waiting();
+        if entry.spins || is_waiting {
             reading.momentum = self.momentum(id);
         }
-        if entry.history.is_waiting() {
+        if is_waiting {
             reading.arrival = match self.arrival(id) {
                 Arrival::Ahead(by) => Arrival::Ahead(self.in_space_of(id, &by)),
                 other => other,
@@ -54,13 +62,14 @@ impl<S: Space, T: Scene<S>> World<S, T> {
         reading
     }
 
+    #[inline(never)]
     fn momentum(&self, id: Id) -> Option<Momentum<S>> {
         let (entry, length) = (&self.table[id], self.time.tick_lengths[0] as f32);
         if let Some(body) = entry.follower.as_ref().and_then(|it| it.spinning_body.as_ref()) {
             return Some(Momentum { step: None, ..self.scene.momentum(body, length)? });
         }
-        let (Source::Local(node) | Source::Global(node)) = &entry.source else { return None };
-        let global = self.scene.momentum(node, length)?;
+        let (Source::Local | Source::Global) = entry.source else { return None };
+        let global = self.scene.momentum(entry.source_node()?, length)?;
         let Some(outer) = self.table.outer(id) else { return Some(global) };
         let inward = self.last_drawn(outer).basis().try_inverse()?;
         let step = global.step.map(|step| inward.apply(step));
@@ -68,8 +77,9 @@ impl<S: Space, T: Scene<S>> World<S, T> {
     }
 
     /// When the jump shows that waits on this entry.
+    #[cold]
     fn arrival(&self, id: Id) -> Arrival<S> {
-        self.table[id].jump.1.map_or(Arrival::Now, |body| self.scene.arrival(body))
+        self.table[id].motion().jump.1.map_or(Arrival::Now, |body| self.scene.arrival(body))
     }
 
     /// A global move, in the space of an entry's history.
@@ -87,36 +97,39 @@ impl<S: Space, T: Scene<S>> World<S, T> {
     }
 
     pub(super) fn simulated_entry(&self, id: Id) -> S::Affine {
-        let own = |entry: &Entry<S, T::Node>| {
-            let live = if entry.is_manual() { None } else { self.read(&entry.source) };
-            live.unwrap_or(*entry.history.seen())
-        };
-        self.compose(id, own)
+        self.compose(id, |id| {
+            let entry = &self.table[id];
+            let live = if entry.is_manual() { None } else { self.read(entry) };
+            live.unwrap_or_else(|| self.seen(id))
+        })
     }
 
     /// The entry at the start and at the end of its span.
     pub(super) fn past(&self, id: Id) -> [S::Affine; 2] {
         [true, false].map(|is_start| {
-            self.compose(id, |entry| match entry.history.span() {
-                _ if entry.history.is_fresh() => self.fresh_place(entry),
-                span if is_start && entry.is_blended && entry.history.moves() => span.from.affine(),
-                _ => *entry.history.seen(),
+            self.compose(id, |id| match (&self.table[id], self.table[id].motion.as_deref()) {
+                (entry, _) if entry.is_fresh() => self.fresh_place(id),
+                (entry, Some(it)) if is_start && entry.is_blended && it.history.moves() => {
+                    it.history.span().from.affine()
+                }
+                _ => self.seen(id),
             })
         })
     }
 
     /// An entry without a past is taken to have been where it is.
-    fn fresh_place(&self, entry: &Entry<S, T::Node>) -> S::Affine {
+    fn fresh_place(&self, id: Id) -> S::Affine {
+        let entry = &self.table[id];
         let is_present = entry.node.is_some() && !entry.has_left;
-        is_present.then(|| self.read(&entry.source)).flatten().unwrap_or(*entry.history.seen())
+        is_present.then(|| self.read(entry)).flatten().unwrap_or_else(|| self.seen(id))
     }
 
-    fn compose(&self, id: Id, own: impl Fn(&Entry<S, T::Node>) -> S::Affine) -> S::Affine {
+    fn compose(&self, id: Id, own: impl Fn(Id) -> S::Affine) -> S::Affine {
         let chain: Vec<_> = self.table.outward(id).collect();
         chain.iter().rev().fold(S::Affine::IDENTITY, |outer, id| {
             let entry = &self.table[*id];
-            let target = outer * own(entry);
-            if entry.is_inserted() { entry.follower().settings.sit_on(&target) } else { target }
+            let target = outer * own(*id);
+            if entry.is_inserted { entry.follower().settings.sit_on(&target) } else { target }
         })
     }
 
@@ -125,28 +138,43 @@ impl<S: Space, T: Scene<S>> World<S, T> {
         let mut below = S::Affine::IDENTITY;
         for id in self.table.outward(id) {
             let entry = &self.table[id];
-            if entry.has_picture && (entry.follower.is_some() || entry.stages.is_some()) {
-                return entry.picture * below;
-            }
-            let is_known = entry.has_picture && entry.is_sampled;
-            let own = if is_known || entry.role == Role::Target {
-                entry.blend
-            } else {
-                self.fresh_place(entry)
+            let own = match entry.motion.as_deref() {
+                Some(it) if it.has_picture && (entry.follower.is_some() || it.stages.is_some()) => {
+                    return it.picture * below;
+                }
+                _ if entry.role == Role::Target => S::Affine::IDENTITY,
+                Some(motion) if motion.has_picture && entry.is_sampled => motion.blend,
+                None if entry.is_sampled => self.seen(id),
+                _ => self.fresh_place(id),
             };
             below = own * below;
         }
         below
     }
 
+    /// How far the last tick has moved an entry that has a motion, in global units. The steady speed
+    /// of a frame of reference does not count.
+    #[inline]
+    pub(super) fn step_length(&self, id: Id) -> f32 {
+        let motion = self.table[id].motion();
+        let in_reference =
+            motion.stages.as_ref().and_then(|it| it.step_in_reference(&motion.history));
+        let step = in_reference.unwrap_or(motion.history.span().step());
+        self.table
+            .outer(id)
+            .map_or(step, |outer| self.last_drawn(outer).basis().apply(step))
+            .length()
+    }
+
     /// The entry's blend in the last frame, in the space of its history.
     pub(super) fn last_blend(&self, id: Id) -> S::Affine {
         let entry = &self.table[id];
+        let Some(motion) = &entry.motion else { return self.seen(id) };
         if entry.follower.is_none() && self.time.phase == Phase::Frame {
             // Parts are drawn only when they are needed.
             let mode = self.owner_settings(entry).mode;
-            return entry.history.transform(mode, self.time.frame.fraction as f32);
+            return motion.history.transform(mode, self.time.frame.fraction as f32);
         }
-        if entry.has_picture { entry.blend } else { *entry.history.seen() }
+        if motion.has_picture { entry.blend() } else { *motion.history.seen() }
     }
 }

@@ -20,8 +20,8 @@ impl Id {
     pub const FIRST: Self = Self { index: 0, generation: NonZeroU32::MIN };
     pub const LAST: Self = Self { index: u32::MAX, generation: NonZeroU32::MAX };
 
-    pub fn index(self) -> usize {
-        self.index as usize
+    fn link(self) -> Link {
+        NonZeroU32::new(self.index + 1)
     }
 }
 
@@ -45,17 +45,37 @@ impl Hasher for KeyHasher {
 
 pub type KeyMap<V> = HashMap<Key, V, BuildHasherDefault<KeyHasher>>;
 
+/// Makes room by an eighth, where `Vec` would double and could leave half of the memory unused.
+#[inline]
+pub fn push_sparingly<V>(list: &mut Vec<V>, value: V) {
+    if list.len() == list.capacity() {
+        list.reserve_exact(list.len() / 8 + 16);
+    }
+    list.push(value);
+}
+
+/// Gives back the memory of a list that has become much shorter.
+pub fn trim<V>(list: &mut Vec<V>, length: usize) {
+    if length + 16 < list.capacity() / 4 {
+        list.shrink_to(length + 16);
+    }
+}
+
+/// The index of a slot that is in use, plus one. A link never outlives its row, so it needs no
+/// generation.
+type Link = Option<NonZeroU32>;
+
 #[derive(Default)]
-#[repr(C, align(64))] // Keeps the links in one cache line with the start of the row.
+#[repr(C)] // Keeps the links next to the start of the row.
 struct Slot<R> {
+    key: Option<Key>,
     /// `None` while the slot is vacant.
-    id: Option<Id>,
-    outer: Option<Id>,
-    first_inner: Option<Id>,
+    generation: Option<NonZeroU32>,
+    outer: Link,
+    first_inner: Link,
     /// Among the rows that lie in the same outer one.
-    next: Option<Id>,
-    previous: Option<Id>,
-    key: Key,
+    next: Link,
+    previous: Link,
     row: R,
 }
 
@@ -77,16 +97,13 @@ impl<R: Default> Table<R> {
     /// `key` has no row yet.
     pub fn insert(&mut self, key: Key, row: R) -> Id {
         let index = self.vacant.pop_first().unwrap_or_else(|| {
-            // By a quarter, where `Vec` would double and could leave half of the memory unused.
-            if self.slots.len() == self.slots.capacity() {
-                self.slots.reserve_exact(self.slots.len() / 4 + 16);
-            }
-            self.slots.push(Slot::default());
+            push_sparingly(&mut self.slots, Slot::default());
             self.slots.len() as u32 - 1
         });
         self.generation = self.generation.checked_add(1).unwrap_or(NonZeroU32::MIN);
         let id = Id { index, generation: self.generation };
-        self.slots[index as usize] = Slot { id: Some(id), key, row, ..Slot::default() };
+        self.slots[index as usize] =
+            Slot { key: Some(key), generation: Some(id.generation), row, ..Slot::default() };
         self.ids.insert(key, id);
         id
     }
@@ -95,19 +112,18 @@ impl<R: Default> Table<R> {
     pub fn remove(&mut self, id: Id) {
         debug_assert!(self.first_inner(id).is_none());
         self.set_outer(id, None);
-        let slot = std::mem::take(self.slot_mut(id));
-        self.ids.remove(&slot.key);
+        self.ids.remove(&self.key(id));
+        *self.slot_mut(id) = Slot::default();
         self.vacant.insert(id.index);
     }
 
     /// Gives back the memory of rows that have gone.
     pub fn trim(&mut self) {
-        while self.slots.pop_if(|slot| slot.id.is_none()).is_some() {
+        while self.slots.pop_if(|slot| slot.generation.is_none()).is_some() {
             self.vacant.pop_last();
         }
-        if self.slots.len() < self.slots.capacity() / 4 {
-            self.slots.shrink_to(self.slots.len() + 16);
-        }
+        let length = self.slots.len();
+        trim(&mut self.slots, length);
         if self.ids.len() < self.ids.capacity() / 8 {
             self.ids.shrink_to(2 * self.ids.len() + 16);
         }
@@ -125,53 +141,50 @@ impl<R: Default> Table<R> {
     #[inline]
     pub fn get(&self, id: Id) -> Option<&R> {
         let slot = self.slots.get(id.index as usize)?;
-        (slot.id == Some(id)).then_some(&slot.row)
-    }
-
-    /// For going through all rows while changing them: the bound on [`Self::id_at`]'s index.
-    pub fn extent(&self) -> usize {
-        self.slots.len()
+        (slot.generation == Some(id.generation)).then_some(&slot.row)
     }
 
     #[inline]
-    pub fn id_at(&self, index: usize) -> Option<Id> {
-        self.slots.get(index)?.id
+    pub fn get_mut(&mut self, id: Id) -> Option<&mut R> {
+        let slot = self.slots.get_mut(id.index as usize)?;
+        (slot.generation == Some(id.generation)).then_some(&mut slot.row)
     }
 
-    /// What a slot holds, vacant or not. Does not touch it.
+    /// What the slot of a row holds now, whether or not that is still the row. Does not touch it.
     #[inline]
-    pub fn row_at(&self, index: usize) -> Option<&R> {
-        Some(&self.slots.get(index)?.row)
+    pub fn peek(&self, id: Id) -> Option<&R> {
+        Some(&self.slots.get(id.index as usize)?.row)
     }
 
     pub fn rows(&self) -> impl Iterator<Item = (Id, &R)> {
-        self.slots.iter().filter_map(|slot| Some((slot.id?, &slot.row)))
+        let id = |index, slot: &Slot<R>| Some(Id { index, generation: slot.generation? });
+        (0..).zip(&self.slots).filter_map(move |(index, slot)| Some((id(index, slot)?, &slot.row)))
     }
 
     #[inline]
     pub fn key(&self, id: Id) -> Key {
-        self.slot(id).key
+        self.slot(id).key.unwrap_or(Key::MAX)
     }
 
     #[inline]
     pub fn outer(&self, id: Id) -> Option<Id> {
-        self.slot(id).outer
+        self.follow(self.slot(id).outer)
     }
 
     #[inline]
     pub fn first_inner(&self, id: Id) -> Option<Id> {
-        self.slot(id).first_inner
+        self.follow(self.slot(id).first_inner)
+    }
+
+    /// The next row that lies in the same outer one.
+    #[inline]
+    pub fn next(&self, id: Id) -> Option<Id> {
+        self.follow(self.slot(id).next)
     }
 
     #[inline]
     pub fn inner(&self, id: Id) -> impl Iterator<Item = Id> {
-        std::iter::successors(self.first_inner(id), |id| self.slot(*id).next)
-    }
-
-    /// Where a walk through all that lie in `root` goes on, once it is done with all in `id`.
-    #[inline]
-    pub fn next_beside(&self, id: Id, root: Id) -> Option<Id> {
-        self.outward(id).take_while(|id| *id != root).find_map(|id| self.slot(id).next)
+        std::iter::successors(self.first_inner(id), |id| self.next(*id))
     }
 
     /// The row, its outer row, and so on.
@@ -182,33 +195,41 @@ impl<R: Default> Table<R> {
     /// `outer` must not lie in `id`.
     pub fn set_outer(&mut self, id: Id, outer: Option<Id>) {
         let Slot { outer: old, next, previous, .. } = *self.slot(id);
-        match (previous, old) {
+        match (self.follow(previous), self.follow(old)) {
             (Some(previous), _) => self.slot_mut(previous).next = next,
             (None, Some(old)) => self.slot_mut(old).first_inner = next,
             (None, None) => {}
         }
-        if let Some(next) = next {
+        if let Some(next) = self.follow(next) {
             self.slot_mut(next).previous = previous;
         }
-        let next = outer.and_then(|outer| self.slot_mut(outer).first_inner.replace(id));
-        if let Some(next) = next {
-            self.slot_mut(next).previous = Some(id);
+        let next =
+            outer.and_then(|it| std::mem::replace(&mut self.slot_mut(it).first_inner, id.link()));
+        if let Some(next) = self.follow(next) {
+            self.slot_mut(next).previous = id.link();
         }
         let slot = self.slot_mut(id);
-        (slot.outer, slot.next, slot.previous) = (outer, next, None);
+        (slot.outer, slot.next, slot.previous) = (outer.and_then(Id::link), next, None);
+    }
+
+    #[inline]
+    fn follow(&self, link: Link) -> Option<Id> {
+        let index = link?.get() - 1;
+        let generation = self.slots.get(index as usize).and_then(|slot| slot.generation);
+        Some(Id { index, generation: generation.unwrap_or(NonZeroU32::MAX) })
     }
 
     #[inline]
     fn slot(&self, id: Id) -> &Slot<R> {
         let slot = &self.slots[id.index as usize];
-        debug_assert_eq!(slot.id, Some(id));
+        debug_assert_eq!(slot.generation, Some(id.generation));
         slot
     }
 
     #[inline]
     fn slot_mut(&mut self, id: Id) -> &mut Slot<R> {
         let slot = &mut self.slots[id.index as usize];
-        debug_assert_eq!(slot.id, Some(id));
+        debug_assert_eq!(slot.generation, Some(id.generation));
         slot
     }
 }

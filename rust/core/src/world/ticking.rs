@@ -8,7 +8,7 @@ use super::table::Id;
 use super::time::Phase;
 use super::{Key, Scene, Tick, World};
 use crate::history::{Arrival, Cut, Mode, Moment, Reading, Report};
-use crate::{Affine, Matrix, Space, Vector, is_usable};
+use crate::{Affine, Space, Vector, is_usable};
 
 impl<S: Space, T: Scene<S>> World<S, T> {
     /// Call it before anything moves in a tick, and then make the writes.
@@ -25,21 +25,24 @@ impl<S: Space, T: Scene<S>> World<S, T> {
 
     /// Takes in the moves that were made between ticks.
     pub(super) fn look_at_all(&mut self) {
-        for index in 0..self.table.extent() {
-            self.prefetch_sources(index);
-            let Some(id) = self.table.id_at(index) else { continue };
-            let entry = &self.table[id];
-            if !entry.is_sampled || !(entry.shows_moves || entry.history.is_waiting()) {
+        self.probe_between_ticks();
+        for index in 0..self.active.len() {
+            let id = self.active[index];
+            let Some(entry) = self.table.get(id).filter(|entry| entry.is_sampled) else { continue };
+            if entry.is_steady && !entry.shows_moves {
                 continue;
             }
-            let is_unmoved = self.read(&entry.source).as_ref() == Some(entry.history.seen());
-            if !is_unmoved || entry.history.is_waiting() {
+            let history = &entry.motion().history;
+            if history.is_waiting()
+                || (entry.shows_moves && self.read(entry).as_ref() != Some(history.seen()))
+            {
                 self.look(id);
                 let entry = &mut self.table[id];
                 if entry.follower.is_some() || self.time.frame.engine_interpolates {
                     self.wake(id);
                 } else if !entry.is_awake {
-                    entry.blend = *entry.history.seen();
+                    let motion = entry.motion_mut();
+                    motion.blend = *motion.history.seen();
                 }
             }
         }
@@ -47,28 +50,35 @@ impl<S: Space, T: Scene<S>> World<S, T> {
     }
 
     /// Looks at an entry's target between ticks, and returns it if it is usable.
-    #[inline]
+    #[inline(never)]
     pub(super) fn look(&mut self, id: Id) -> Option<S::Affine> {
         let live = self.read_live(id)?;
-        let entry = &self.table[id];
-        if entry.is_manual() && !entry.history.is_fresh() {
+        if self.table[id].is_manual() && !self.table[id].is_fresh() {
             return Some(live);
         }
-        if live != *entry.history.seen() && self.has_changed_space(id) {
+        if live != *self.activate(id).history.seen() && self.has_changed_space(id) {
             self.stale.push_back(self.table.key(id));
             return None;
         }
-        let entry = &mut self.table[id];
-        let made = entry.history.look(&live, entry.shows_moves);
-        self.after_cut(id, made);
+        self.look_at(id, &live);
         Some(live)
+    }
+
+    #[inline]
+    pub(super) fn look_at(&mut self, id: Id, live: &S::Affine) {
+        let shows_moves = self.table[id].shows_moves;
+        let made = self.activate(id).history.look(live, shows_moves);
+        self.after_cut(id, made);
     }
 
     /// The engine gives no notice of a change of `top_level`.
     #[inline]
     pub(super) fn has_changed_space(&self, id: Id) -> bool {
         let entry = &self.table[id];
-        matches!(&entry.source, Source::Local(node) if self.scene.is_top_level(node) != entry.is_top_level)
+        entry.source == Source::Local
+            && entry
+                .source_node()
+                .is_some_and(|it| self.scene.is_top_level(it) != entry.is_top_level)
     }
 
     /// Call it after the tick's last move.
@@ -77,110 +87,126 @@ impl<S: Space, T: Scene<S>> World<S, T> {
         self.set_engine_interpolates(tick.engine_interpolates);
         self.keep_ancestors();
         self.time.end_tick(tick);
-        let (mut behind, mut limited) = (Vec::new(), Vec::new());
-        for index in 0..self.table.extent() {
-            self.prefetch_sources(index);
-            let Some(id) = self.table.id_at(index) else { continue };
-            let entry = &self.table[id];
-            if !entry.is_sampled {
-                continue;
-            }
-            let transform = self.read(&entry.source);
-            let is_unmoved = transform.as_ref() == Some(entry.history.seen());
-            // A part is not told when it is shown or resumed.
-            let is_polled = entry.is_awake
-                || (entry.role != Role::Follower && (entry.is_hidden || entry.history.is_paused()));
-            if is_unmoved && entry.history.is_idle() && !is_polled {
-                continue;
-            }
-            if !is_unmoved && self.has_changed_space(id) {
-                self.table[id].is_behind = true;
+        self.probe_after_tick();
+        self.reference_readings.clear();
+        let mut behind = Vec::new();
+        for index in 0..self.active.len() {
+            self.prefetch_samples(index);
+            let id = self.active[index];
+            let Some(entry) = self.table.get(id).filter(|entry| entry.is_sampled) else { continue };
+            let transform = self.read(entry);
+            if self.has_changed_space(id) && transform != Some(self.seen(id)) {
+                self.activate(id).is_behind = true;
                 self.stale.push_back(self.table.key(id));
                 behind.push(id);
-            } else {
-                self.sample(id, transform, &mut limited);
+            } else if !self.sample_steady(id, &transform) {
+                self.sample(id, transform);
             }
         }
         self.relink();
         for id in behind {
             if self.table.get(id).is_some() {
-                self.table[id].is_behind = false;
-                self.sample(id, self.read(&self.table[id].source), &mut limited);
+                self.activate(id).is_behind = false;
+                self.sample(id, self.read(&self.table[id]));
             }
         }
         self.make_starts();
         self.starts.clear();
-        self.cut_long_steps(limited);
+        self.cut_long_steps();
         self.send_to_sleep();
+        self.send_to_rest();
+        self.trim();
     }
 
-    /// Adds the entry to `limited` if its step has to be held against a teleport distance.
-    #[inline]
-    fn sample(&mut self, id: Id, transform: Option<S::Affine>, limited: &mut Vec<Id>) {
+    /// Returns whether the sample was one that [`Self::sample`] need not be asked about.
+    #[inline(always)]
+    fn sample_steady(&mut self, id: Id, transform: &Option<S::Affine>) -> bool {
+        let (entry, Some(transform)) = (&self.table[id], transform) else { return false };
+        let history = &entry.motion().history;
+        if !(entry.is_steady && history.is_running() && history.moves() && is_usable(transform))
+            || self.time.is_paused
+        {
+            return false;
+        }
+        let (reading, mode) = (self.reading(id, *transform), entry.mode);
+        self.table[id].motion_mut().history.advance(&reading, mode);
+        self.after_sample(id);
+        true
+    }
+
+    #[inline(always)]
+    fn after_sample(&mut self, id: Id) {
         let entry = &self.table[id];
-        let has_moved = transform.as_ref() != Some(entry.history.seen());
+        if self.owner_settings(entry).teleport_distance > 0.0 {
+            self.limited.push(id);
+        }
+        if entry.motion().stages.is_some()
+            || entry.follower.as_ref().is_some_and(|it| it.reference.is_some())
+        {
+            self.sample_stages(id);
+        }
+    }
+
+    /// The entry is active.
+    #[inline(never)]
+    fn sample(&mut self, id: Id, transform: Option<S::Affine>) {
         let Some(transform) = transform.filter(is_usable) else { return self.lose(id) };
-        if entry.follower.is_none() {
+        let entry = &self.table[id];
+        let has_moved = transform != *entry.motion().history.seen();
+        if entry.role != Role::Follower {
             self.poll_part(id, has_moved);
         }
-        if (self.time.is_paused
-            || self.table[id].history.is_paused()
-            || self.table[id].history.is_fresh())
+        let history = &self.table[id].motion().history;
+        if (self.time.is_paused || history.is_paused() || history.is_fresh())
             && self.holds(id, &transform)
         {
             return;
         }
         let entry = &self.table[id];
-        if has_moved || !entry.history.is_idle() {
+        if has_moved || !entry.motion().history.is_idle() {
             let reading = self.reading(id, transform);
             let settings = self.owner_settings(entry);
             let (mode, limit) = (settings.mode, settings.teleport_distance);
             if limit > 0.0 && reading.arrival != Arrival::Late {
                 // If a warp has left the target far from where it should be, the limit deals with it.
-                self.table[id].history.trust_warps();
+                self.activate(id).history.trust_warps();
             }
             self.sample_history(id, &reading, mode);
-            let entry = &self.table[id];
-            if limit > 0.0 && entry.history.moves() {
-                limited.push(id);
-            }
         }
-        let entry = &self.table[id];
-        if entry.stages.is_some()
-            || entry.follower.as_ref().is_some_and(|it| it.reference.is_some())
-        {
-            self.table[id].stages();
-            self.sample_stages(id);
-        }
+        self.after_sample(id);
     }
 
     #[inline]
     fn sample_history(&mut self, id: Id, reading: &Reading<S>, mode: Mode) {
         let entry = &mut self.table[id];
-        let (was_fresh, was_moving) = (entry.history.is_fresh(), !entry.history.is_on_target());
-        if entry.history.is_lost() {
-            entry.stages.iter_mut().for_each(|stages| stages.glides = true);
+        let is_drawn = entry.is_blended || entry.role == Role::Follower;
+        let motion = entry.motion_mut();
+        let (was_fresh, was_moving) = (motion.history.is_fresh(), !motion.history.is_on_target());
+        if motion.history.is_lost() {
+            motion.stages.iter_mut().for_each(|stages| stages.glides = true);
         }
-        let made = entry.history.sample(reading, mode);
-        if (entry.is_blended || entry.follower.is_some()) && (was_moving || entry.history.moves()) {
+        let made = motion.history.sample(reading, mode);
+        if is_drawn && (was_moving || motion.history.moves()) {
             self.wake(id);
         }
         if was_fresh {
             self.cut_fresh(id, made);
-            self.table[id].stages.iter_mut().for_each(|stages| stages.forget_reference());
-        } else if made.is_some() {
+            self.activate(id).stages.iter_mut().for_each(|stages| stages.forget_reference());
+        } else {
             self.after_cut(id, made);
         }
-        let entry = &mut self.table[id];
-        if let Some(stages) = &mut entry.stages {
-            stages.glides &= entry.history.is_waiting();
+        let motion = self.table[id].motion_mut();
+        if let Some(stages) = &mut motion.stages {
+            stages.glides &= motion.history.is_waiting();
         }
     }
 
+    #[cold]
     fn lose(&mut self, id: Id) {
-        if !self.table[id].history.is_lost() && !self.table[id].history.is_fresh() {
+        let history = &self.table[id].motion().history;
+        if !history.is_lost() && !history.is_fresh() {
             let blend = self.last_blend(id);
-            self.table[id].history.lose(&blend);
+            self.activate(id).history.lose(&blend);
             self.wake(id);
         }
     }
@@ -194,7 +220,7 @@ impl<S: Space, T: Scene<S>> World<S, T> {
         let Some(node) = &entry.node else { return };
         let is_hidden = !self.scene.is_visible(node);
         if std::mem::replace(&mut self.table[id].is_hidden, is_hidden) && !is_hidden && has_moved {
-            let history = &mut self.table[id].history;
+            let history = &mut self.activate(id).history;
             history.cut(Cut::Likely(1), &{ *history.seen() }, Moment::InTick);
         }
         if has_moved {
@@ -203,107 +229,60 @@ impl<S: Space, T: Scene<S>> World<S, T> {
     }
 
     /// Deals with pauses. Returns whether the picture is held, or kept on its target, in this tick.
+    #[cold]
     fn holds(&mut self, id: Id, transform: &S::Affine) -> bool {
-        let entry = &self.table[id];
+        let (entry, history) = (&self.table[id], &self.table[id].motion().history);
         let is_paused = match &entry.follower {
             Some(follower) => follower.is_paused,
-            None => self.time.is_paused && (entry.history.is_paused() || self.pauses_with_game(id)),
+            None => self.time.is_paused && (history.is_paused() || self.pauses_with_game(id)),
         };
-        if entry.history.is_fresh() {
+        if history.is_fresh() {
             return is_paused && entry.follower.is_some();
         }
-        if is_paused != entry.history.is_paused() {
+        if is_paused != history.is_paused() {
             self.pause(id, is_paused);
         }
-        let entry = &mut self.table[id];
-        if !entry.history.is_paused() {
+        let (is_hidden, history) = (self.table[id].is_hidden, &mut self.activate(id).history);
+        if !history.is_paused() {
             return false;
         }
-        if entry.is_hidden && !entry.history.is_on_target() {
+        if is_hidden && !history.is_on_target() {
             // Nobody sees it held, and on its target it can sleep.
-            entry.history.cut_last_step(Report::None);
+            history.cut_last_step(Report::None);
             self.wake(id);
         }
-        let (made, has_moved) = self.table[id].history.sample_paused(transform);
+        let (made, has_moved) = self.activate(id).history.sample_paused(transform);
         self.after_cut(id, made);
         // What is disabled but carried about, like an item in a hand, has to come along.
         let comes_along = has_moved && !(self.time.is_paused && self.table[id].follower.is_some());
         if comes_along {
-            self.table[id].history.resume(self.time.moment());
+            let moment = self.time.moment();
+            self.activate(id).history.resume(moment);
         }
         !comes_along
     }
 
-    /// Whether a part is on its way, and stops with the game.
+    /// Whether an active part is on its way, and stops with the game.
     pub(super) fn pauses_with_game(&self, id: Id) -> bool {
-        let history = &self.table[id].history;
-        let was_drawn_moving = history.moves() && self.table[id].is_blended;
+        let was_drawn_moving = self.table[id].motion().history.moves() && self.table[id].is_blended;
         was_drawn_moving && !self.time.was_paused && !self.scene.can_process(self.table.key(id))
     }
 
-    fn sample_stages(&mut self, id: Id) {
-        let entry = &self.table[id];
-        let key = entry.follower.as_ref().and_then(|follower| follower.reference);
-        let (mode, length) = (self.owner_settings(entry).mode, self.time.tick_lengths[0] as f32);
-        let frame = key.and_then(|key| {
-            let transform = self.simulated(key).filter(is_usable)?;
-            let momentum = self.scene.momentum(&self.scene.node(key)?, length);
-            let is_waiting = entry.stages.as_ref()?.reference_waits();
-            let mut reading = Reading { momentum, ..Reading::new(transform) };
-            if is_waiting {
-                reading.arrival = self.scene.arrival(self.body_of(key));
-            }
-            Some((key, reading))
-        });
-        self.find_reference_entry(id);
-        let entry = &mut self.table[id];
-        if let Some(stages) = &mut entry.stages {
-            stages.sample(&mut entry.history, frame, mode);
-        }
-        if key.is_some() {
-            self.wake(id);
-        }
-    }
-
-    /// Finds the entry whose blend a rider's frame of reference is drawn at.
-    pub(super) fn find_reference_entry(&mut self, id: Id) {
-        let Some(follower) = &self.table[id].follower else { return };
-        let found = follower.reference.and_then(|frame| {
-            let draws_it = |other: &Id| {
-                let candidate = self.table[*other].follower();
-                *other != id
-                    && candidate.target == Some(frame)
-                    && (candidate.follows_parent || candidate.drawn_target.is_some())
-                    && candidate.settings.enabled
-                    && candidate.settings.manual == follower.settings.manual
-            };
-            let own = self.drawn_in_place.get(&frame).copied().filter(draws_it);
-            let child = || self.followers_of(frame).find(draws_it);
-            let part = || self.table.find(frame).filter(|it| !self.table[*it].is_ancestor());
-            own.or_else(child).or_else(part)
-        });
-        self.table[id].follower_mut().reference_entry = found;
-    }
-
     /// Makes a cut of each step that is longer than its teleport distance.
-    fn cut_long_steps(&mut self, limited: Vec<Id>) {
-        for id in limited {
+    fn cut_long_steps(&mut self) {
+        let mut limited = std::mem::take(&mut self.limited);
+        for id in limited.drain(..) {
             let Some(entry) = self.table.get(id) else { continue };
-            let in_reference =
-                entry.stages.as_ref().and_then(|it| it.step_in_reference(&entry.history));
-            let mut step = in_reference.unwrap_or(entry.history.span().step());
-            if let Some(outer) = self.table.outer(id) {
-                step = self.table[outer].picture.basis().apply(step);
-            }
             let settings = self.owner_settings(entry);
             let is_smooth_already = !entry.is_blended && settings.enabled;
-            if entry.history.moves()
+            if entry.motion().history.moves()
                 && !is_smooth_already
-                && step.length() > settings.teleport_distance as f32
+                && self.step_length(id) > settings.teleport_distance as f32
             {
                 self.cut_sampled_jump(id);
             }
         }
+        self.limited = limited;
     }
 
     /// A manual node's next state, which is usable. `reads_scene` has to be off on other threads.
@@ -315,20 +294,21 @@ impl<S: Space, T: Scene<S>> World<S, T> {
         let is_linked = reads_scene && self.table[id].node.is_some();
         if is_linked {
             // Many manual nodes may share one parent that never moves. They are not one body.
-            let target = self.read(&self.table[id].source).map(|target| target.origin());
+            let target = self.read(&self.table[id]).map(|target| target.origin());
             let is_at =
                 |place: &S::Affine| target.is_some_and(|it| it.distance(place.origin()) < 1e-3);
-            let is_adrift = !is_at(state) && !is_at(self.table[id].history.seen());
+            let is_adrift = !is_at(state) && !is_at(&self.seen(id));
             self.table[id].follower_mut().is_adrift = is_adrift;
         }
-        let settings = self.table[id].follower().settings;
-        self.sample_history(id, &Reading::new(*state), settings.mode);
+        let settings = *self.table[id].follower().settings;
         self.wake(id);
+        self.sample_history(id, &Reading::new(*state), settings.mode);
         if is_linked {
-            self.table[id].stages();
+            self.reference_readings.clear();
             self.sample_stages(id);
             if settings.teleport_distance > 0.0 {
-                self.cut_long_steps(vec![id]);
+                self.limited.push(id);
+                self.cut_long_steps();
             }
         }
     }

@@ -5,11 +5,28 @@ use std::rc::Rc;
 
 use smooth_core::history::{Arrival, Momentum};
 use smooth_core::stages::Settings;
-use smooth_core::world::{Frame, Key, Kind, Scene, Tick, World};
+use smooth_core::world::{Frame, Key, Kind, Scene, Tick, Visual, World};
 use smooth_core::{Affine, Matrix, Space};
 
 pub const TICK: f64 = 1.0 / 60.0;
-pub const ROOT: Key = 0;
+pub const ROOT: Key = Key::MIN;
+
+fn index(key: Key) -> usize {
+    key.get() as usize - 1
+}
+
+/// Every node is one.
+#[derive(Clone, Copy)]
+pub struct Mesh;
+
+impl Visual for Mesh {
+    fn is_global(self) -> bool {
+        true
+    }
+    fn is_rounded(self) -> bool {
+        false
+    }
+}
 
 pub struct Node<S: Space> {
     pub parent: Option<Key>,
@@ -34,31 +51,42 @@ pub struct Tree<S: Space> {
 impl<S: Space> Tree<S> {
     fn read<T>(&self, key: Key, read: impl FnOnce(&Node<S>) -> T) -> T {
         self.reads.set(self.reads.get() + 1);
-        read(&self.nodes.borrow()[key as usize])
+        read(&self.nodes.borrow()[index(key)])
     }
 
     pub fn global_of(&self, key: Key) -> S::Affine {
         let nodes = self.nodes.borrow();
         let above =
-            |key: &Key| nodes[*key as usize].parent.filter(|_| !nodes[*key as usize].is_top_level);
+            |key: &Key| nodes[index(*key)].parent.filter(|_| !nodes[index(*key)].is_top_level);
         std::iter::successors(Some(key), above)
-            .fold(S::Affine::IDENTITY, |below, key| nodes[key as usize].local * below)
+            .fold(S::Affine::IDENTITY, |below, key| nodes[index(key)].local * below)
     }
 }
 
 impl<S: Space> Scene<S> for Tree<S> {
     type Node = Key;
+    type Transform = S::Affine;
+    type Visual = Mesh;
 
     const RENDERER_NESTS: bool = false;
 
+    fn pack(transform: &S::Affine) -> S::Affine {
+        *transform
+    }
+    fn unpack(transform: &S::Affine) -> S::Affine {
+        *transform
+    }
+    fn key(node: &Key) -> Key {
+        *node
+    }
     fn node(&self, key: Key) -> Option<Key> {
         (self.is_in_tree(key) && self.kind(key).is_spatial()).then_some(key)
     }
-    fn local(&self, node: &Key) -> Option<S::Affine> {
-        Some(self.read(*node, |node| node.local))
+    fn transform(&self, key: &Key, is_global: bool) -> Option<S::Affine> {
+        Some(self.read(*key, |node| if is_global { self.global_of(*key) } else { node.local }))
     }
-    fn global(&self, node: &Key) -> Option<S::Affine> {
-        Some(self.read(*node, |_| self.global_of(*node)))
+    fn visual(&self, _: &Key) -> Mesh {
+        Mesh
     }
     fn is_top_level(&self, node: &Key) -> bool {
         self.read(*node, |node| node.is_top_level)
@@ -72,13 +100,13 @@ impl<S: Space> Scene<S> for Tree<S> {
     fn ignores_scale(&self, _: &Key) -> bool {
         false
     }
-    fn is_rounded(&self, _: &Key) -> bool {
-        false
-    }
     fn momentum(&self, node: &Key, _: f32) -> Option<Momentum<S>> {
         self.read(*node, |node| node.momentum)
     }
-    fn watch(&self, _: &Key, _: bool) {}
+    fn watch(&self, _: &Key) -> bool {
+        true
+    }
+    fn unwatch(&self, _: &Key) {}
     fn is_in_tree(&self, key: Key) -> bool {
         key == ROOT || self.read(key, |node| node.parent.is_some())
     }
@@ -142,11 +170,11 @@ impl<S: Space> Game<S> {
             momentum: None,
             drives: None,
         });
-        nodes.len() as Key - 1
+        Key::new(nodes.len() as u64).unwrap()
     }
 
     pub fn edit(&self, key: Key, change: impl FnOnce(&mut Node<S>)) {
-        change(&mut self.tree.nodes.borrow_mut()[key as usize]);
+        change(&mut self.tree.nodes.borrow_mut()[index(key)]);
     }
 
     pub fn add(&mut self, parent: Key, kind: Kind) -> Key {
@@ -183,7 +211,7 @@ impl<S: Space> Game<S> {
     }
 
     fn branch(&self, key: Key) -> Vec<Key> {
-        let children = self.tree.nodes.borrow()[key as usize].children.clone();
+        let children = self.tree.nodes.borrow()[index(key)].children.clone();
         std::iter::once(key)
             .chain(children.into_iter().flat_map(|child| self.branch(child)))
             .collect()

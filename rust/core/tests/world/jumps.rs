@@ -3,7 +3,7 @@
 use smooth_core::history::{Arrival, Cut, Momentum};
 use smooth_core::math::rng::Rng;
 use smooth_core::stages::Settings;
-use smooth_core::world::{Key, Kind, Link};
+use smooth_core::world::{Key, Kind, Link, Scene};
 use smooth_core::{Affine, Rotation, Space, Vector};
 
 use crate::game::{Game, ROOT, TICK, assert_near, at};
@@ -222,16 +222,14 @@ fn a_start_rides_on_the_gun<S: Space>(rng: &mut Rng) {
     let muzzle = walker.game.add(walker.smooth, Kind::Plain);
     walker.game.place(muzzle, rng.rigid::<S>(2.0));
     walker.walk(|_| {});
-    let (mut shot, is_in_frame) = (0, rng.chance(0.5));
+    let (mut shot, is_in_frame) = (ROOT, rng.chance(0.5));
     let mut shoot = |game: &mut Game<S>, place| {
         let bullet = game.add(ROOT, Kind::OtherBody);
         shot = game.add_smooth(bullet, |_| {});
         assert!(game.world.start_from(shot, muzzle));
         game.place(bullet, place);
     };
-    let place = at::<S>(walker.step)
-        * walker.place
-        * walker.game.tree.nodes.borrow()[muzzle as usize].local;
+    let place = at::<S>(walker.step) * walker.place * walker.game.tree.local(&muzzle).unwrap();
     if is_in_frame {
         walker.walk(|_| {});
         shoot(&mut walker.game, place);

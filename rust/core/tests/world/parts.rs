@@ -131,7 +131,7 @@ fn the_renderer_is_put_right_at_rest<S: Space>(rng: &mut Rng) {
         tellings = 0;
         game.world.render(|drawn| {
             tellings += 1;
-            told = if *drawn.node == nodes[2] { Some(*drawn.picture) } else { told };
+            told = if drawn.key == nodes[2] { Some(*drawn.picture) } else { told };
         });
     }
     assert_near(told.unwrap(), game.global(nodes[2]));

@@ -9,6 +9,7 @@ use godot::prelude::*;
 use smooth_core::{Dim2, Dim3, Space, Vector};
 
 use super::Twin;
+use super::packed::{Packed, Packed2D, Packed3D};
 
 /// One of the engine's node classes.
 pub trait EngineNode: Inherits<Node> + Bounds<Declarer = bounds::DeclEngine> {}
@@ -27,6 +28,7 @@ pub trait Dimension: Space {
     type CharacterBody: EngineNode;
     type AnimatableBody: EngineNode;
     type EngineTransform: Twin<Core = Self::Affine>;
+    type Packed: Packed<Core = Self::Affine>;
     type EngineVector: Twin<Core = Self::Vector>;
     type EngineSpin: Twin<Core = Self::Spin>;
 
@@ -46,7 +48,7 @@ pub trait Dimension: Space {
 
 macro_rules! impl_dimension {
     ($space:ty, $suffix:literal, $node:ty, $spatial:ty, $body:ty, $rigid:ty, $character:ty, $animatable:ty,
-     $transform:ty, $vector:ty, $spin:ty) => {
+     $transform:ty, $packed:ty, $vector:ty, $spin:ty) => {
         impl Dimension for $space {
             const SUFFIX: &'static str = $suffix;
 
@@ -57,6 +59,7 @@ macro_rules! impl_dimension {
             type CharacterBody = $character;
             type AnimatableBody = $animatable;
             type EngineTransform = $transform;
+            type Packed = $packed;
             type EngineVector = $vector;
             type EngineSpin = $spin;
 
@@ -98,6 +101,7 @@ impl_dimension!(
     CharacterBody2D,
     AnimatableBody2D,
     Transform2D,
+    Packed2D,
     Vector2,
     f32
 );
@@ -111,6 +115,7 @@ impl_dimension!(
     CharacterBody3D,
     AnimatableBody3D,
     Transform3D,
+    Packed3D,
     Vector3,
     Vector3
 );

@@ -17,7 +17,7 @@ use super::registry::Replicated;
 use super::shifts::Shift;
 use super::sync_node::SyncNode;
 use super::timeline::SharedTimeline;
-use crate::engine::{Dimension, Twin, body, find, lock};
+use crate::engine::{Dimension, Packed, body, find, lock};
 
 /// How many streams, on any thread, have begun to play by being pushed to.
 static FIRST_PUSHES: AtomicU32 = AtomicU32::new(0);
@@ -53,7 +53,7 @@ pub struct Playback<D: Dimension> {
     pub cruising: Cell<bool>,
     /// A frame found nothing to play when [`FIRST_PUSHES`] was this, and nothing has changed since.
     idle_at: Cell<Option<u32>>,
-    written: Cell<D::EngineTransform>,
+    written: Cell<D::Packed>,
     overrides: RefCell<Option<Overrides>>,
     /// The velocity that the body is to be given back with, and its frame.
     pub parting_velocity: Cell<Option<(Velocity<D>, Frame)>>,
@@ -110,7 +110,7 @@ impl<D: Replicated> SyncNode<D> {
             if !stream.references.is_parent(track.frame()) || track.crossing().is_some() {
                 Task::Relative
             } else if let Some(pose) = pose {
-                playback.written.set(Twin::from_core(pose.affine()));
+                playback.written.set(Packed::pack(&pose.affine()));
                 playback.has_written.set(true);
                 let task = track.take_leap().map_or(Task::Write, Task::Leap);
                 cruising = !track.is_settled() && stream.is_plain() && stream.properties.is_none();
@@ -161,7 +161,7 @@ impl<D: Replicated> SyncNode<D> {
             stream.track.pose_ahead(ahead * timeline.clock.rate())
         };
         if let Some(pose) = pose {
-            self.playback.written.set(Twin::from_core(pose.affine()));
+            self.playback.written.set(Packed::pack(&pose.affine()));
             self.body.set_local(&self.playback.written.get());
         }
     }
@@ -192,13 +192,13 @@ impl<D: Replicated> SyncNode<D> {
             let stream = &mut *lock(&self.stream);
             let Some((pose, _)) = stream.track.last_motion() else { return };
             let Some(to_local) = stream.references.map(frame, Frame::PARENT) else { return };
-            (Twin::from_core(to_local * pose.affine()), stream.track.take_leap())
+            (D::Packed::pack(&(to_local * pose.affine())), stream.track.take_leap())
         };
         self.playback.written.set(local);
         self.playback.has_written.set(true);
         match leap {
             Some(leap) => self.leap(leap),
-            None if self.body.local() != Some(local) => self.body.set_local(&local),
+            None if self.body.transform(false) != Some(local) => self.body.set_local(&local),
             None => {}
         }
     }
@@ -230,7 +230,7 @@ impl<D: Replicated> SyncNode<D> {
 
     #[cold]
     fn leap(&self, leap: Leap) {
-        let global = || self.body_node().and_then(|_| self.body.global()).map(Twin::to_core);
+        let global = || self.body_node().and_then(|_| self.body.global());
         let before = global().filter(is_usable);
         self.body.set_local(&self.playback.written.get());
         if let (Some(before), Some(after)) = (before, global().filter(is_usable)) {
@@ -241,7 +241,7 @@ impl<D: Replicated> SyncNode<D> {
 
     /// A resting body is not written, so this has it put back if a script or physics moved it.
     pub fn guard_rest(&self) {
-        if self.body.local() != Some(self.playback.written.get()) {
+        if self.body.transform(false) != Some(self.playback.written.get()) {
             lock(&self.stream).track.unsettle();
         }
     }

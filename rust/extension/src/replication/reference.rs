@@ -12,7 +12,7 @@ use super::registry::Replicated;
 use super::stream::{SharedStream, Stream};
 use super::sync_node::SyncNode;
 use crate::engine::raw::Handle;
-use crate::engine::{Dimension, Twin, find, find_in_tree, lock, on_main_thread};
+use crate::engine::{Dimension, find, find_in_tree, lock, on_main_thread};
 
 /// More frames than a second of snapshots can be in.
 const REMEMBERED: usize = 16;
@@ -106,7 +106,7 @@ impl<D: Dimension> Stream<D> {
             let transform = global_of::<D>(body.id())?.relative_to(&reference)?;
             Some((self.references.frame_of(Some(node)), transform))
         });
-        let local = || Some((self.references.parent, body.local()?.to_core()));
+        let local = || Some((self.references.parent, body.local()?));
         let Some((frame, transform)) = relative.or_else(local).filter(|(_, at)| is_usable(at))
         else {
             return false;
@@ -124,7 +124,7 @@ impl<D: Dimension> Stream<D> {
 fn global_of<D: Dimension>(node: InstanceId) -> Option<D::Affine> {
     find_in_tree::<Node>(node)?;
     let global = Handle::<D>::new(node).and_then(|handle| handle.global());
-    Some(global.map_or(D::Affine::IDENTITY, Twin::to_core))
+    Some(global.unwrap_or(D::Affine::IDENTITY))
 }
 
 /// The node and all that move it.

@@ -5,7 +5,7 @@ use std::collections::HashSet;
 
 use godot::classes::CanvasItem;
 use godot::prelude::*;
-use smooth_core::world::{Jumped, Scene};
+use smooth_core::world::{Jumped, Visual};
 use smooth_core::{Dim2, Dim3};
 
 use super::world::lock;
@@ -14,12 +14,12 @@ use crate::engine::body::Physics;
 use crate::engine::raw::Renderer;
 use crate::engine::{Twin, find, find_in_tree, report};
 use crate::sinks::{canvas, renderer};
-use crate::sources::scene::{SceneNode, Tree, key_of};
+use crate::sources::scene::{Tree, id_of, key_of};
 
 pub trait Rendered: Physics {
     fn render(engine_interpolates: bool);
     /// These pictures have just jumped.
-    fn after_jumps(jumped: &[Jumped<Self, SceneNode<Self>>]);
+    fn after_jumps(jumped: &[Jumped<Self, Tree<Self>>]);
 }
 
 impl Rendered for Dim3 {
@@ -28,8 +28,8 @@ impl Rendered for Dim3 {
         lock::<Self>().render(|drawn| renderer::show(&server, &drawn));
     }
 
-    fn after_jumps(jumped: &[Jumped<Self, SceneNode<Self>>]) {
-        renderer::reset_motion_vectors(jumped.iter().map(|jump| jump.node.visual()));
+    fn after_jumps(jumped: &[Jumped<Self, Tree<Self>>]) {
+        renderer::reset_motion_vectors(jumped.iter().map(|jump| jump.visual));
     }
 }
 
@@ -39,7 +39,7 @@ impl Rendered for Dim2 {
         let (mut remainders, mut rounded) = (Vec::new(), canvas::Rounded::default());
         lock::<Self>().render(|drawn| {
             remainders.extend(canvas::show(&server, &drawn, engine_interpolates));
-            if Tree::default().is_rounded(drawn.node) {
+            if drawn.visual.is_rounded() {
                 rounded.add(&drawn);
             }
         });
@@ -50,8 +50,8 @@ impl Rendered for Dim2 {
         rounded.correct().into_iter().for_each(warn_of_rounding);
     }
 
-    fn after_jumps(jumped: &[Jumped<Self, SceneNode<Self>>]) {
-        jumped.iter().for_each(|jump| cameras::follow_jump(jump.node.handle.id(), jump.warp));
+    fn after_jumps(jumped: &[Jumped<Self, Tree<Self>>]) {
+        jumped.iter().for_each(|jump| cameras::follow_jump(id_of(jump.key), jump.warp));
     }
 }
 

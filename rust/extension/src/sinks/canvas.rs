@@ -14,9 +14,9 @@ use smooth_core::world::Drawn;
 use smooth_core::{Affine, Dim2, is_same};
 
 use crate::engine::raw::Renderer;
-use crate::engine::{Twin, find, find_in_tree};
+use crate::engine::{Packed, Twin, find, find_in_tree};
 use crate::sources::camera_2d;
-use crate::sources::scene::SceneNode;
+use crate::sources::scene::id_of;
 use crate::sources::visual::{ItemKind, Visual};
 
 /// What is left to do for a node after its canvas item was set.
@@ -31,10 +31,10 @@ pub struct Remainder {
 #[inline]
 pub fn show(
     renderer: &Renderer,
-    drawn: &Drawn<Dim2, SceneNode<Dim2>>,
+    drawn: &Drawn<Dim2, Visual>,
     engine_interpolates: bool,
 ) -> Option<Remainder> {
-    let (Visual::Item(item, kind), id) = (drawn.node.visual(), drawn.node.handle.id()) else {
+    let (Visual::Item { item, kind, .. }, id) = (drawn.visual, id_of(drawn.key)) else {
         return None;
     };
     let is_global = |emitter: Gd<CpuParticles2D>| !emitter.get_use_local_coordinates();
@@ -42,7 +42,7 @@ pub fn show(
         return None;
     }
     if let Some(local) = drawn.local {
-        renderer.set_item(item, &Twin::from_core(local));
+        renderer.set_item(item, &Packed::pack(&local));
         if engine_interpolates {
             RenderingServer::singleton().canvas_item_reset_physics_interpolation(item);
         }
@@ -194,8 +194,8 @@ pub struct Rounded {
 
 impl Rounded {
     /// Runs no script.
-    pub fn add(&mut self, drawn: &Drawn<Dim2, SceneNode<Dim2>>) {
-        let (id, Some(local)) = (drawn.node.handle.id(), drawn.local) else { return };
+    pub fn add(&mut self, drawn: &Drawn<Dim2, Visual>) {
+        let (id, Some(local)) = (id_of(drawn.key), drawn.local) else { return };
         self.locals.insert(id, local);
         self.pictures.extend(drawn.is_absolute.then_some((id, *drawn.picture)));
     }

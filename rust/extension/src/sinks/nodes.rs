@@ -7,8 +7,8 @@ use godot::prelude::*;
 use smooth_core::world::Write;
 
 use crate::engine::body::Physics;
-use crate::engine::{Twin, find_in_tree};
-use crate::sources::scene::SceneNode;
+use crate::engine::find_in_tree;
+use crate::sources::scene::Tree;
 
 thread_local! {
     static OWN_RESET: Cell<bool> = const { Cell::new(false) };
@@ -26,14 +26,14 @@ pub fn own_reset_is_under_way() -> bool {
 }
 
 #[inline]
-pub fn write<D: Physics>(write: &Write<D, SceneNode<D>>) {
-    let handle = &write.node.handle;
+pub fn write<D: Physics>(write: &Write<D, Tree<D>>) {
+    let handle = &write.node;
     if let Some(top_level) = write.top_level
         && let Some(mut node) = find_in_tree::<D::Node>(handle.id())
     {
         quietly(|| D::set_top_level(&mut node, top_level));
     }
-    handle.set_local(&Twin::from_core(write.local));
+    handle.set_local(&write.local);
 }
 
 /// Keeps the engine from blending a Smooth node's children a second time, and from sending it the

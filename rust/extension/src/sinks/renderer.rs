@@ -12,37 +12,37 @@ use smooth_core::math::pose::orthonormalized;
 use smooth_core::world::Drawn;
 
 use crate::engine::raw::Renderer;
-use crate::engine::{Twin, find, find_in_tree};
-use crate::sources::scene::SceneNode;
+use crate::engine::{Packed, Twin, find, find_in_tree};
+use crate::sources::scene::id_of;
 use crate::sources::visual::Visual;
 
-#[inline]
-pub fn show(renderer: &Renderer, drawn: &Drawn<Dim3, SceneNode<Dim3>>) {
-    let id = drawn.node.handle.id();
-    match drawn.node.visual() {
-        Visual::Instance(instance) => {
-            renderer.set_instance(instance, &Twin::from_core(*drawn.picture))
-        }
+#[inline(always)]
+pub fn show(renderer: &Renderer, drawn: &Drawn<Dim3, Visual>) {
+    match drawn.visual {
+        Visual::Instance(instance) => renderer.set_instance(instance, &Packed::pack(drawn.picture)),
+        visual => show_special(renderer, id_of(drawn.key), visual, drawn.picture),
+    }
+}
+
+#[inline(never)]
+fn show_special(renderer: &Renderer, id: InstanceId, visual: Visual, picture: &Affine3A) {
+    match visual {
         Visual::CpuParticles3D(instance) => {
             let Some(emitter) = find_in_tree::<CpuParticles3D>(id) else { return };
             // Moving the instance would move the particles that have long left the emitter.
             let is_local = emitter.get_use_local_coordinates();
-            let place = if is_local {
-                Twin::from_core(*drawn.picture)
-            } else {
-                emitter.get_global_transform()
-            };
-            renderer.set_instance(instance, &place);
+            let place = if is_local { *picture } else { emitter.get_global_transform().to_core() };
+            renderer.set_instance(instance, &Packed::pack(&place));
         }
         Visual::Camera3D => {
             let Some(camera) = find::<Camera3D>(id) else { return };
             let offset = Vector3::new(camera.get_h_offset(), camera.get_v_offset(), 0.0);
-            let view = orthonormalized::<Dim3>(drawn.picture)
+            let view = orthonormalized::<Dim3>(picture)
                 * Affine3A::from_translation(offset.to_core().into());
             RenderingServer::singleton()
                 .camera_set_transform(camera.get_camera_rid(), Twin::from_core(view));
         }
-        Visual::None | Visual::Item(..) => {}
+        Visual::None | Visual::Instance(_) | Visual::Item { .. } => {}
     }
 }
 

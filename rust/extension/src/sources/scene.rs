@@ -2,11 +2,10 @@
 //!
 //! For the main thread only.
 
-use std::cell::{Cell, OnceCell};
 use std::marker::PhantomData;
 
 use godot::classes::node::ProcessMode;
-use godot::classes::{CanvasItem, CanvasLayer, Control, RemoteTransform2D, RemoteTransform3D};
+use godot::classes::{CanvasLayer, Control, RemoteTransform2D, RemoteTransform3D};
 use godot::classes::{StaticBody2D, StaticBody3D, VehicleWheel3D};
 use godot::prelude::*;
 use smooth_core::Vector;
@@ -17,10 +16,10 @@ use super::visual::Visual;
 use super::{bodies, camera_2d};
 use crate::engine::body::Physics;
 use crate::engine::raw::{self, Handle};
-use crate::engine::{EngineNode, Twin, find, find_in_tree, scene_tree};
+use crate::engine::{EngineNode, Packed, find, find_in_tree, scene_tree};
 
 pub fn key_of(id: InstanceId) -> Key {
-    id.to_i64().cast_unsigned()
+    Key::new(id.to_i64().cast_unsigned()).expect("no object has the id zero")
 }
 
 /// The node with this key, if it is alive and of this class.
@@ -29,94 +28,85 @@ pub fn find_key<T: EngineNode>(key: Key) -> Option<Gd<T>> {
 }
 
 pub fn id_of(key: Key) -> InstanceId {
-    InstanceId::from_i64(key.cast_signed())
-}
-
-#[derive(Clone)]
-pub struct SceneNode<D> {
-    pub handle: Handle<D>,
-    /// Found when they are first needed.
-    visual: OnceCell<Visual>,
-    is_rounded: OnceCell<bool>,
-    /// Whether it was we who asked for its transform notifications.
-    is_watched: Cell<bool>,
-}
-
-impl<D: Physics> SceneNode<D> {
-    #[inline]
-    pub fn visual(&self) -> Visual {
-        *self.visual.get_or_init(|| Visual::of(self.handle.id()))
-    }
+    InstanceId::from_i64(key.get().cast_signed())
 }
 
 #[derive(Default)]
 pub struct Tree<D>(PhantomData<D>);
 
 impl<D: Physics> Scene<D> for Tree<D> {
-    type Node = SceneNode<D>;
+    type Node = Handle<D>;
+    type Transform = D::Packed;
+    type Visual = Visual;
 
     const RENDERER_NESTS: bool = !D::IS_3D;
 
-    fn node(&self, key: Key) -> Option<SceneNode<D>> {
-        if !self.is_in_tree(key) {
-            return None;
-        }
-        let handle = Handle::new(id_of(key))?;
-        let (visual, is_rounded, is_watched) = Default::default();
-        Some(SceneNode { handle, visual, is_rounded, is_watched })
+    #[inline]
+    fn pack(transform: &D::Affine) -> D::Packed {
+        Packed::pack(transform)
     }
 
     #[inline]
-    fn local(&self, node: &SceneNode<D>) -> Option<D::Affine> {
-        node.handle.local().map(Twin::to_core)
+    fn unpack(transform: &D::Packed) -> D::Affine {
+        transform.unpack()
     }
 
     #[inline]
-    fn global(&self, node: &SceneNode<D>) -> Option<D::Affine> {
-        node.handle.global().map(Twin::to_core)
+    fn key(node: &Handle<D>) -> Key {
+        key_of(node.id())
+    }
+
+    fn node(&self, key: Key) -> Option<Handle<D>> {
+        if self.is_in_tree(key) { Handle::new(id_of(key)) } else { None }
+    }
+
+    #[inline(always)]
+    fn transform(&self, node: &Handle<D>, is_global: bool) -> Option<D::Packed> {
+        node.transform(is_global)
+    }
+
+    #[cold]
+    fn visual(&self, node: &Handle<D>) -> Visual {
+        Visual::of(node.id())
     }
 
     #[inline]
-    fn is_top_level(&self, node: &SceneNode<D>) -> bool {
-        node.handle.is_top_level()
+    fn is_top_level(&self, node: &Handle<D>) -> bool {
+        node.is_top_level()
     }
 
     #[inline]
-    fn is_visible(&self, node: &SceneNode<D>) -> bool {
-        node.handle.is_visible()
+    fn is_visible(&self, node: &Handle<D>) -> bool {
+        node.is_visible()
     }
 
     #[inline]
-    fn opts_out(&self, node: &SceneNode<D>) -> bool {
+    fn opts_out(&self, node: &Handle<D>) -> bool {
         // A wheel is off only because the engine blends it in a way of its own.
-        node.handle.is_interpolation_off() && find::<VehicleWheel3D>(node.handle.id()).is_none()
+        node.is_interpolation_off() && find::<VehicleWheel3D>(node.id()).is_none()
     }
 
-    fn ignores_scale(&self, node: &SceneNode<D>) -> bool {
-        find::<Node3D>(node.handle.id()).is_some_and(|node| node.is_scale_disabled())
-    }
-
-    #[inline]
-    fn is_rounded(&self, node: &SceneNode<D>) -> bool {
-        *node.is_rounded.get_or_init(|| is_rounded(node.handle.id()))
+    fn ignores_scale(&self, node: &Handle<D>) -> bool {
+        find::<Node3D>(node.id()).is_some_and(|node| node.is_scale_disabled())
     }
 
     #[inline]
-    fn sorts_by_y(&self, node: &SceneNode<D>) -> bool {
-        node.handle.sorts_by_y()
+    fn sorts_by_y(&self, node: &Handle<D>) -> bool {
+        node.sorts_by_y()
     }
 
-    fn momentum(&self, node: &SceneNode<D>, tick_length: f32) -> Option<Momentum<D>> {
-        bodies::momentum::<D>(node.handle.id(), tick_length)
+    fn momentum(&self, node: &Handle<D>, tick_length: f32) -> Option<Momentum<D>> {
+        bodies::momentum::<D>(node.id(), tick_length)
     }
 
-    fn watch(&self, node: &SceneNode<D>, on: bool) {
-        let Some(mut object) = find::<D::Node>(node.handle.id()) else { return };
+    fn watch(&self, node: &Handle<D>) -> bool {
         // A script may want these notifications itself.
-        if if on { !D::notifies_transform(&object) } else { node.is_watched.get() } {
-            D::set_notify_transform(&mut object, on);
-            node.is_watched.set(on);
-        }
+        let unwatched = find::<D::Node>(node.id()).filter(|node| !D::notifies_transform(node));
+        unwatched.map(|mut node| D::set_notify_transform(&mut node, true)).is_some()
+    }
+
+    fn unwatch(&self, node: &Handle<D>) {
+        find(node.id()).into_iter().for_each(|mut node| D::set_notify_transform(&mut node, false));
     }
 
     #[inline]
@@ -124,9 +114,9 @@ impl<D: Physics> Scene<D> for Tree<D> {
         raw::prefetch(value, size_of::<V>());
     }
 
-    #[inline]
-    fn prefetch_node(node: &SceneNode<D>) {
-        node.handle.prefetch();
+    #[inline(always)]
+    fn prefetch_node(node: &Handle<D>, is_global: bool) {
+        node.prefetch(is_global);
     }
 
     fn is_in_tree(&self, key: Key) -> bool {
@@ -196,12 +186,6 @@ impl<D: Physics> Scene<D> for Tree<D> {
         let limits = camera_2d::limits_above(&find_key(key)?)?;
         Some(limits.map(|corner| D::Vector::from_fn(|axis| corner[axis])))
     }
-}
-
-/// Whether the node's viewport snaps 2D transforms to pixels.
-pub fn is_rounded(id: InstanceId) -> bool {
-    let viewport = find::<CanvasItem>(id).and_then(|item| item.get_viewport());
-    viewport.is_some_and(|viewport| viewport.is_snap_2d_transforms_to_pixel_enabled())
 }
 
 /// Whether the node is not paused. `Node::can_process` will not do: it fails while a change of mode

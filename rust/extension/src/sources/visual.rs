@@ -5,6 +5,7 @@ use godot::classes::{
     LightOccluder2D, Skeleton2D, VisualInstance3D,
 };
 use godot::prelude::*;
+use smooth_core::world;
 
 use crate::engine::{EngineNode, find};
 
@@ -15,7 +16,11 @@ pub enum Visual {
     /// Unless they are local, its particles are kept relative to the node's own transform.
     CpuParticles3D(Rid),
     Camera3D,
-    Item(Rid, ItemKind),
+    Item {
+        item: Rid,
+        kind: ItemKind,
+        is_rounded: bool,
+    },
 }
 
 /// What a canvas item has in the renderer besides the item.
@@ -57,6 +62,23 @@ impl Visual {
         } else {
             ItemKind::Plain
         };
-        Self::Item(item.get_canvas_item(), kind)
+        let is_rounded =
+            item.get_viewport().is_some_and(|it| it.is_snap_2d_transforms_to_pixel_enabled());
+        Self::Item { item: item.get_canvas_item(), kind, is_rounded }
+    }
+}
+
+impl world::Visual for Visual {
+    #[inline]
+    fn is_global(self) -> bool {
+        !matches!(
+            self,
+            Self::None | Self::Item { kind: ItemKind::Plain | ItemKind::CpuParticles, .. }
+        )
+    }
+
+    #[inline]
+    fn is_rounded(self) -> bool {
+        matches!(self, Self::Item { is_rounded: true, .. })
     }
 }

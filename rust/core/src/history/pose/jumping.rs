@@ -203,7 +203,7 @@ impl<S: Space> History<S> {
         }
         if shows_moves && live != self.seen {
             self.span.shift(&self.seen, &live);
-            self.seen = live;
+            (self.seen, self.is_rigid) = (live, false);
         }
         None
     }

@@ -30,16 +30,18 @@ enum Phase {
 }
 
 #[derive(Clone, Debug)]
-#[repr(C)] // Keeps what a resting node needs in a tick together.
+#[repr(C)] // Keeps what a frame reads together, at the start.
 pub struct History<S: Space> {
-    seen: S::Affine,
     phase: Phase,
     /// Whether the span has any length. It spares comparing its ends every frame.
     moves: bool,
+    /// Whether the span is known to have no stretch, which then need not be blended.
+    is_rigid: bool,
     pace: Pace,
     waiting: Option<Box<Waiting<S>>>,
     curve: Option<Box<Curve<S>>>,
     span: Span<S>,
+    seen: S::Affine,
 }
 
 impl<S: Space> Default for History<S> {
@@ -55,11 +57,17 @@ impl<S: Space> History<S> {
             seen: *transform,
             phase: Phase::Cut,
             moves: false,
+            is_rigid: false,
             pace: Pace::default(),
             waiting: None,
             curve: None,
             span: Span::at(Pose::new(transform)),
         }
+    }
+
+    /// Like [`Self::at`], when it has been there for a while.
+    pub fn resting(transform: &S::Affine) -> Self {
+        Self { phase: Phase::Running, ..Self::at(transform) }
     }
 
     #[inline]
@@ -74,6 +82,12 @@ impl<S: Space> History<S> {
     #[inline]
     pub fn is_fresh(&self) -> bool {
         self.phase == Phase::Fresh
+    }
+
+    /// Whether the next sample will just cycle the states.
+    #[inline]
+    pub fn is_running(&self) -> bool {
+        self.phase == Phase::Running && !self.is_waiting()
     }
 
     pub fn is_cut(&self) -> bool {
@@ -115,6 +129,7 @@ impl<S: Space> History<S> {
     }
 
     /// Whether the picture stands where the target does.
+    #[inline]
     pub fn is_on_target(&self) -> bool {
         !self.moves && (!self.is_held() || is_same(&self.span.to.affine(), &self.seen))
     }
@@ -125,8 +140,17 @@ impl<S: Space> History<S> {
     }
 
     /// [`Self::pose`] as a transform. At rest it is the target's own, to the last bit.
-    #[inline]
+    #[inline(always)]
     pub fn transform(&self, mode: Mode, fraction: f32) -> S::Affine {
+        if self.moves && self.is_rigid && mode == Mode::Interpolate {
+            self.span.interpolate(fraction).rigid()
+        } else {
+            self.stretched_transform(mode, fraction)
+        }
+    }
+
+    #[inline(never)]
+    fn stretched_transform(&self, mode: Mode, fraction: f32) -> S::Affine {
         if self.moves || self.is_held() { self.pose(mode, fraction).affine() } else { self.seen }
     }
 
@@ -161,6 +185,7 @@ impl<S: Space> History<S> {
         if is_usable(from) && !self.is_held() {
             self.span = Span::between(&Pose::near(from, &self.span.to), self.span.to);
             (self.phase, self.curve, self.moves) = (Phase::Running, None, !self.span.is_still());
+            self.is_rigid = false;
         }
     }
 
@@ -203,6 +228,7 @@ impl<S: Space> History<S> {
     /// Takes everything along by `by`.
     fn carry(&mut self, by: &S::Affine) {
         self.span.carry(by);
+        self.is_rigid = false;
         self.seen = *by * self.seen;
         self.curve.iter_mut().for_each(|curve| curve.carry(by));
         if let Some(cut) = self.waiting.as_mut().and_then(|waiting| waiting.cut.as_mut()) {

@@ -9,7 +9,7 @@ impl<S: Space> History<S> {
     /// Takes a usable reading. Returns the cut that this made, if any.
     #[inline]
     pub fn sample(&mut self, reading: &Reading<S>, mode: Mode) -> Option<CutMade<S>> {
-        if self.phase == Phase::Running && !self.is_waiting() {
+        if self.is_running() {
             self.advance(reading, mode);
             return None;
         }
@@ -28,21 +28,29 @@ impl<S: Space> History<S> {
         (made, was_sampled && !is_same(transform, &self.seen))
     }
 
+    /// A sample of a history that [`Self::is_running`].
     #[inline]
-    fn advance(&mut self, reading: &Reading<S>, mode: Mode) {
+    pub fn advance(&mut self, reading: &Reading<S>, mode: Mode) {
         let spin = reading.momentum.map(|momentum| momentum.turn);
         if reading.transform == self.seen && spin.is_none() && !self.is_held() {
             self.span = Span::at(self.span.to);
         } else {
-            self.span.advance(&reading.transform, spin);
+            self.is_rigid = self.span.advance(&reading.transform, spin);
         }
         self.pace =
             Pace { last: reading.transform.separation(&self.seen), earlier: self.pace.last };
         (self.seen, self.phase) = (reading.transform, Phase::Running);
         self.moves = !self.span.is_still();
+        if mode == Mode::Curved || self.curve.is_some() {
+            self.advance_curve(reading, mode);
+        }
+    }
+
+    #[inline(never)]
+    fn advance_curve(&mut self, reading: &Reading<S>, mode: Mode) {
         if mode == Mode::Curved {
             self.curve.get_or_insert_default().push(&self.span, reading.momentum.as_ref());
-        } else if self.curve.is_some() {
+        } else {
             self.curve = None;
         }
     }

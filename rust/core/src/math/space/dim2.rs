@@ -4,7 +4,7 @@ use std::ops::Mul;
 
 use glam::{Affine2, Mat2, Vec2};
 
-use super::{Rotation, SMALL_ARC, Space, Vector, arc_weight, impl_glam};
+use super::{Rotation, SMALL_ARC, Space, Vector, arc_weight, impl_glam, wide_slerp};
 
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub struct Dim2;
@@ -91,7 +91,7 @@ impl Rotation for Rot2 {
     fn fast_slerp(self, to: Self, t: f32) -> Self {
         let cosine = self.0.dot(to.0);
         if cosine < SMALL_ARC {
-            return self.slerp(to, t);
+            return wide_slerp(self, to, t);
         }
         Self(Vector::lerp(self.0, to.0, arc_weight(cosine, t))).normalize()
     }
@@ -116,5 +116,21 @@ impl Vector for f32 {
     #[inline]
     fn is_finite(self) -> bool {
         f32::is_finite(self)
+    }
+    #[inline]
+    fn squares(self) -> Self {
+        self * self
+    }
+    #[inline]
+    fn roots(self) -> Self {
+        self.sqrt()
+    }
+    #[inline]
+    fn sum(self) -> f32 {
+        self
+    }
+    #[inline]
+    fn product(self) -> f32 {
+        self
     }
 }

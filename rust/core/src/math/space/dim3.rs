@@ -1,8 +1,8 @@
 //! The volume, on glam's SIMD types.
 
-use glam::{Affine3A, Mat3A, Quat, Vec3A};
+use glam::{Affine3A, Mat3A, Quat, Vec3A, Vec4, Vec4Swizzles};
 
-use super::{Rotation, SMALL_ARC, Space, arc_weight, impl_glam};
+use super::{Rotation, SMALL_ARC, Space, arc_weight, impl_glam, wide_slerp};
 
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub struct Dim3;
@@ -20,7 +20,23 @@ impl Space for Dim3 {
 
     #[inline]
     fn matrix(rotation: Quat) -> Mat3A {
-        Mat3A::from_quat(rotation)
+        // glam's `from_quat` works out each entry by itself, in three times the instructions.
+        let (q, twice) = (Vec4::from(rotation), Vec4::from(rotation) * 2.0);
+        let (yxw, zwx, wzy) = (q.yxww(), q.zwxx(), q.wzyy());
+        let signed = |vector: Vec4, [x, y, z]: [f32; 3]| vector * Vec4::new(x, y, z, 0.0);
+        let columns = [
+            twice.yyyy() * signed(yxw, [-1.0, 1.0, -1.0])
+                + twice.zzzz() * signed(zwx, [-1.0, 1.0, 1.0])
+                + Vec4::X,
+            twice.zzzz() * signed(wzy, [-1.0, -1.0, 1.0])
+                + twice.xxxx() * signed(yxw, [1.0, -1.0, 1.0])
+                + Vec4::Y,
+            twice.xxxx() * signed(zwx, [1.0, -1.0, -1.0])
+                + twice.yyyy() * signed(wzy, [1.0, 1.0, -1.0])
+                + Vec4::Z,
+        ];
+        let [x, y, z] = columns.map(Vec3A::from_vec4);
+        Mat3A::from_cols(x, y, z)
     }
 
     #[inline]
@@ -81,7 +97,7 @@ impl Rotation for Quat {
     fn fast_slerp(self, to: Self, t: f32) -> Self {
         let dot = self.dot(to);
         if dot.abs() < SMALL_ARC {
-            return Rotation::slerp(self, to, t);
+            return wide_slerp(self, to, t);
         }
         let weight = arc_weight(dot.abs(), t);
         (self * (1.0 - weight) + to * weight.copysign(dot)).normalize()

@@ -56,6 +56,11 @@ pub trait Vector:
     fn get(self, axis: usize) -> f32;
     fn dot(self, other: Self) -> f32;
     fn is_finite(self) -> bool;
+    /// These two are of each component, and the next two of all.
+    fn squares(self) -> Self;
+    fn roots(self) -> Self;
+    fn sum(self) -> f32;
+    fn product(self) -> f32;
 
     #[inline]
     fn splat(value: f32) -> Self {
@@ -165,14 +170,20 @@ pub trait Matrix:
     /// The sum of all squared entries.
     #[inline]
     fn norm_squared(&self) -> f32 {
-        (0..Self::Vector::AXES).map(|axis| self.column(axis).length_squared()).sum()
+        self.row_norms_squared().sum()
+    }
+
+    #[inline]
+    fn row_norms_squared(&self) -> Self::Vector {
+        let squares = (0..Self::Vector::AXES).map(|axis| self.column(axis).squares());
+        squares.reduce(Add::add).unwrap_or_default()
     }
 
     /// `None` if the columns are nearly dependent. Smallness alone is no obstacle.
     #[inline]
     fn try_inverse(&self) -> Option<Self> {
         let determinant = self.determinant();
-        let volume: f32 = (0..Self::Vector::AXES).map(|axis| self.column(axis).length()).product();
+        let volume = self.transpose().row_norms_squared().roots().product();
         (determinant.is_normal() && determinant.abs() > 1e-5 * volume).then(|| self.inverse())
     }
 }
@@ -208,9 +219,15 @@ pub trait Affine: Value + Mul<Output = Self> {
     }
 
     /// A squared distance over origin and basis, for choosing the nearest of a few candidates.
+    #[inline]
     fn separation(&self, other: &Self) -> f32 {
-        (self.origin() - other.origin()).length_squared()
-            + (self.basis() - other.basis()).norm_squared()
+        Self::new(self.basis() - other.basis(), self.origin() - other.origin()).norm_squared()
+    }
+
+    /// The sum of all squared entries, of origin and basis.
+    #[inline]
+    fn norm_squared(&self) -> f32 {
+        (self.basis().row_norms_squared() + self.origin().squares()).sum()
     }
 }
 
@@ -236,6 +253,22 @@ macro_rules! impl_glam {
             #[inline]
             fn is_finite(self) -> bool {
                 <$vector>::is_finite(self)
+            }
+            #[inline]
+            fn squares(self) -> Self {
+                self * self
+            }
+            #[inline]
+            fn roots(self) -> Self {
+                self.sqrt()
+            }
+            #[inline]
+            fn sum(self) -> f32 {
+                self.element_sum()
+            }
+            #[inline]
+            fn product(self) -> f32 {
+                self.element_product()
             }
         }
 
@@ -291,7 +324,8 @@ macro_rules! impl_glam {
             }
             #[inline]
             fn is_finite(&self) -> bool {
-                <$affine>::is_finite(self)
+                // Zero times anything is zero, but for what is not finite.
+                Self::new(self.$basis * 0.0, self.translation * 0.0).norm_squared() == 0.0
             }
         }
     };
@@ -306,4 +340,11 @@ const SMALL_ARC: f32 = 0.97;
 #[inline]
 fn arc_weight(cosine: f32, t: f32) -> f32 {
     t + t * (t - 0.5) * (t - 1.0) * (1.0 - cosine) * (2.0 / 3.0)
+}
+
+/// Kept out of line, so that the small turns need not save their registers for it.
+#[cold]
+#[inline(never)]
+fn wide_slerp<R: Rotation>(from: R, to: R, t: f32) -> R {
+    from.slerp(to, t)
 }

@@ -141,8 +141,8 @@ pub fn snap_node<D: Driven>(node: Option<Gd<Node>>) {
 
 pub fn drawn_transform<D: Driven>(node: Option<Gd<Node>>) -> D::EngineTransform {
     let id = spatial_in_tree::<D>(node).inspect_err(|it| refuse::<D>("get_drawn_transform", it));
-    let drawn = |id| nodes::drawn_transform::<D>(id).map(Twin::from_core);
-    id.ok().and_then(|id| drawn(id).or_else(|| Handle::<D>::new(id)?.global())).unwrap_or_default()
+    let drawn = |id| nodes::drawn_transform::<D>(id).or_else(|| Handle::<D>::new(id)?.global());
+    id.ok().and_then(drawn).map(Twin::from_core).unwrap_or_default()
 }
 
 fn living(node: Option<Gd<Node>>) -> Option<InstanceId> {

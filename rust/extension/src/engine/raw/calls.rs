@@ -8,6 +8,8 @@ use godot::classes::RenderingServer;
 use godot::prelude::*;
 use godot::sys;
 
+use crate::engine::packed::{Packed2D, Packed3D};
+
 pub type ObjectPtr = sys::GDExtensionObjectPtr;
 
 /// An engine method, found by its class, name and signature hash.
@@ -43,8 +45,8 @@ impl Method {
     /// # Safety
     ///
     /// `object` is alive and of the method's class, `arguments` point to what the method takes,
-    /// and it returns an `R`, which gdext lays out as the engine does.
-    #[inline]
+    /// and it returns an `R`, which is laid out as the engine does.
+    #[inline(always)]
     pub unsafe fn call<R: Default>(self, object: ObjectPtr, arguments: &[*const c_void]) -> R {
         let mut result = R::default();
         // SAFETY: the caller's promises are those of the engine's call.
@@ -64,7 +66,7 @@ impl Renderer {
     }
 
     #[inline]
-    pub fn set_instance(&self, instance: Rid, transform: &Transform3D) {
+    pub fn set_instance(&self, instance: Rid, transform: &Packed3D) {
         static METHOD: OnceLock<Method> = OnceLock::new();
         let find = || Method::find("RenderingServer", "instance_set_transform", 3_935_195_649);
         let instance = instance.to_u64();
@@ -75,7 +77,7 @@ impl Renderer {
     }
 
     #[inline]
-    pub fn set_item(&self, item: Rid, transform: &Transform2D) {
+    pub fn set_item(&self, item: Rid, transform: &Packed2D) {
         static METHOD: OnceLock<Method> = OnceLock::new();
         let find = || Method::find("RenderingServer", "canvas_item_set_transform", 1_246_044_741);
         let item = item.to_u64();

@@ -26,11 +26,11 @@ use godot::sys;
 
 use super::calls::{Method, ObjectPtr};
 use super::prefetch;
-use crate::engine::{Dimension, find};
+use crate::engine::{Dimension, Packed, find};
 
 struct Methods {
-    local: Method,
-    global: Method,
+    /// The local one and the global one.
+    transform: [Method; 2],
     is_top_level: Method,
     is_visible: Method,
     /// Only in 2D.
@@ -42,7 +42,7 @@ struct Methods {
 }
 
 /// Godot keeps these signature hashes valid through all of 4.x.
-#[inline]
+#[inline(always)]
 fn methods<D: Dimension>() -> &'static Methods {
     static PLANE: OnceLock<Methods> = OnceLock::new();
     static VOLUME: OnceLock<Methods> = OnceLock::new();
@@ -54,8 +54,8 @@ fn methods<D: Dimension>() -> &'static Methods {
             (("CanvasItem", 3_814_499_831), ("Node2D", 2_761_652_528))
         };
         Methods {
-            local: Method::find(reader, "get_transform", read),
-            global: Method::find(reader, "get_global_transform", read),
+            transform: ["get_transform", "get_global_transform"]
+                .map(|name| Method::find(reader, name, read)),
             is_top_level: Method::find(reader, "is_set_as_top_level", 36_873_697),
             is_visible: Method::find(reader, "is_visible", 36_873_697),
             sorts_by_y: (!D::IS_3D).then(|| Method::find(reader, "is_y_sort_enabled", 36_873_697)),
@@ -65,8 +65,7 @@ fn methods<D: Dimension>() -> &'static Methods {
                 2_920_385_216,
             ),
             set_local: Method::find(writer, "set_transform", write),
-            has_known_layout: D::IS_3D
-                && cfg!(target_os = "linux")
+            has_known_layout: cfg!(target_os = "linux")
                 && sys::GdextBuild::godot_runtime_version_triple() == (4, 6, 3)
                 && !Os::singleton().is_debug_build(),
         }
@@ -131,36 +130,42 @@ impl<D: Dimension> Handle<D> {
         self.id
     }
 
-    #[inline]
+    #[inline(always)]
     fn object(&self) -> Option<ObjectPtr> {
         let freed = FREED.load(Acquire);
-        if freed != self.alive_at.get() {
-            // The engine never gives an id to a second object.
-            if !self.id.lookup_validity() {
-                return None;
-            }
+        (freed == self.alive_at.get() || self.look_up(freed)).then_some(self.object)
+    }
+
+    #[cold]
+    fn look_up(&self, freed: usize) -> bool {
+        // The engine never gives an id to a second object.
+        let is_alive = self.id.lookup_validity();
+        if is_alive {
             self.alive_at.set(freed);
         }
-        Some(self.object)
+        is_alive
     }
 
-    #[inline]
-    pub fn local(&self) -> Option<D::EngineTransform> {
+    /// The engine reports an error for the global transform of a node outside the tree.
+    #[inline(always)]
+    pub fn transform(&self, is_global: bool) -> Option<D::Packed> {
+        let method = methods::<D>().transform[usize::from(is_global)];
         // SAFETY: the object is alive by the invariant, and `new` checked its class. The method
         // takes nothing and returns a transform.
-        Some(unsafe { methods::<D>().local.call(self.object()?, &[]) })
+        Some(unsafe { method.call(self.object()?, &[]) })
     }
 
-    /// The engine reports an error for a node outside the tree.
-    #[inline]
-    pub fn global(&self) -> Option<D::EngineTransform> {
-        // SAFETY: as in `local`.
-        Some(unsafe { methods::<D>().global.call(self.object()?, &[]) })
+    pub fn local(&self) -> Option<D::Affine> {
+        self.transform(false).as_ref().map(Packed::unpack)
+    }
+
+    pub fn global(&self) -> Option<D::Affine> {
+        self.transform(true).as_ref().map(Packed::unpack)
     }
 
     #[inline]
     pub fn is_top_level(&self) -> bool {
-        // SAFETY: as in `local`; the method returns a bool.
+        // SAFETY: as in `transform`; the method returns a bool.
         self.object().is_some_and(|node| unsafe { methods::<D>().is_top_level.call(node, &[]) })
     }
 
@@ -181,30 +186,39 @@ impl<D: Dimension> Handle<D> {
     /// Whether the node's own `physics_interpolation_mode` is Off.
     #[inline]
     pub fn is_interpolation_off(&self) -> bool {
-        // SAFETY: as in `local`; the engine returns every enum as 64 bits.
+        // SAFETY: as in `transform`; the engine returns every enum as 64 bits.
         let mode = self
             .object()
             .map(|node| unsafe { methods::<D>().interpolation_mode.call::<i64>(node, &[]) });
         mode == Some(PhysicsInterpolationMode::OFF.ord().into())
     }
 
-    /// Asks for a Node3D's flags and transforms, in the one build where their offsets are known.
-    #[inline]
-    pub fn prefetch(&self) {
+    /// Asks for what [`Self::transform`] reads, in the one build where its offsets are known.
+    #[inline(always)]
+    pub fn prefetch(&self, is_global: bool) {
         if methods::<D>().has_known_layout {
-            prefetch(self.object.wrapping_byte_add(0x1b8), 1);
-            prefetch(self.object.wrapping_byte_add(0x348), 0x100);
+            let ask = |offsets: &[usize]| {
+                offsets
+                    .iter()
+                    .for_each(|offset| prefetch(self.object.wrapping_byte_add(*offset), 1));
+            };
+            match (D::IS_3D, is_global) {
+                (true, false) => ask(&[0x378, 0x3a0, 0x3f8]),
+                (true, true) => ask(&[0x1b8, 0x348, 0x378, 0x3a0, 0x3f8, 0x428]),
+                (false, false) => ask(&[0, 0x41c, 0x430]),
+                (false, true) => ask(&[0, 0x118, 0x364, 0x3d8, 0x400, 0x430]),
+            }
         }
     }
 
     /// May notify, and so run a user's script: hold no borrow or lock.
     #[inline]
-    pub fn set_local(&self, transform: &D::EngineTransform) {
+    pub fn set_local(&self, transform: &D::Packed) {
         if self.is_writable
             && let Some(node) = self.object()
         {
             let arguments = [ptr::from_ref(transform).cast()];
-            // SAFETY: as in `local`; the method takes one transform and returns nothing.
+            // SAFETY: as in `transform`; the method takes one transform and returns nothing.
             unsafe { methods::<D>().set_local.call(node, &arguments) }
         }
     }

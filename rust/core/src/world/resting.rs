@@ -1,0 +1,172 @@
+//! Which entries a tick has to visit.
+//!
+//! The engine tells nobody that a node has moved, so whatever rests still has to be read. A probe
+//! does that in its entry's stead, from a list that holds nothing else. A move activates the entry,
+//! and so must anything that changes its motion.
+
+use super::entry::{Activity, Motion, Role, Source};
+use super::table::{Id, push_sparingly};
+use super::{Scene, World};
+use crate::history::History;
+use crate::{Affine, Space, is_usable};
+
+/// A node, and where it is expected to be.
+pub struct Probe<S: Space, T: Scene<S>> {
+    pub node: T::Node,
+    pub expected: T::Transform,
+    pub id: Id,
+    pub is_global: bool,
+    /// A part is not told when it is shown, so a hidden one is asked.
+    pub is_hidden: bool,
+}
+
+impl<S: Space, T: Scene<S>> Probe<S, T> {
+    #[inline(always)]
+    pub fn has_moved(&self, scene: &T) -> bool {
+        scene.transform(&self.node, self.is_global) != Some(self.expected)
+    }
+}
+
+impl<S: Space, T: Scene<S>> World<S, T> {
+    /// The entry's motion, to change it.
+    #[inline]
+    pub(super) fn activate(&mut self, id: Id) -> &mut Motion<S> {
+        if self.table[id].activity != Activity::Active {
+            self.end_rest(id);
+        }
+        self.table[id].end_steadiness();
+        self.table[id].motion_mut()
+    }
+
+    #[cold]
+    fn end_rest(&mut self, id: Id) {
+        let entry = &self.table[id];
+        if entry.motion.is_none() {
+            let history = if entry.is_sampled {
+                History::resting(&self.seen(id))
+            } else {
+                History::default()
+            };
+            let motion =
+                Motion { picture: self.last_drawn(id), has_picture: true, ..Motion::new(history) };
+            self.table[id].motion = Some(Box::new(motion));
+        }
+        self.drop_probe(id);
+        self.table[id].activity = Activity::Active;
+        self.active.push(id);
+    }
+
+    pub(super) fn drop_probe(&mut self, id: Id) {
+        let entry = &mut self.table[id];
+        if let Activity::Probed(index) = std::mem::replace(&mut entry.activity, Activity::Inert) {
+            let probes = &mut self.probes[usize::from(entry.shows_moves)];
+            probes.swap_remove(index as usize);
+            if let Some(moved) = probes.get(index as usize) {
+                self.table[moved.id].activity = Activity::Probed(index);
+            }
+        }
+    }
+
+    /// Where an entry's target was last seen, in the space of its history.
+    pub(super) fn seen(&self, id: Id) -> S::Affine {
+        match &self.table[id].motion {
+            Some(motion) => *motion.history.seen(),
+            None => self.probe(id).map_or(S::Affine::IDENTITY, |probe| T::unpack(&probe.expected)),
+        }
+    }
+
+    #[inline]
+    pub(super) fn probe(&self, id: Id) -> Option<&Probe<S, T>> {
+        let entry = &self.table[id];
+        let Activity::Probed(index) = entry.activity else { return None };
+        self.probes[usize::from(entry.shows_moves)].get(index as usize)
+    }
+
+    /// Activates the resting entries that this tick has moved or shown.
+    pub(super) fn probe_after_tick(&mut self) {
+        let mut found = std::mem::take(&mut self.stack);
+        for probes in &self.probes {
+            for (index, probe) in probes.iter().enumerate() {
+                Self::prefetch_probe(probes, index);
+                if probe.has_moved(&self.scene)
+                    || (probe.is_hidden && self.scene.is_visible(&probe.node))
+                {
+                    found.push(probe.id);
+                }
+            }
+        }
+        found.drain(..).for_each(|id| _ = self.activate(id));
+        self.stack = found;
+    }
+
+    /// Finds the resting entries that show the moves of frames, and have made one.
+    pub(super) fn probe_between_ticks(&mut self) {
+        let (mut found, [_, probes]) = (std::mem::take(&mut self.stack), &self.probes);
+        for (index, probe) in probes.iter().enumerate() {
+            Self::prefetch_probe(probes, index);
+            if probe.has_moved(&self.scene) {
+                found.push(probe.id);
+            }
+        }
+        for id in found.drain(..) {
+            // A part that is animated in frames has no past to keep, and rests wherever it is put.
+            let entry = &self.table[id];
+            match (entry.activity, self.read(entry)) {
+                (Activity::Probed(index), Some(live))
+                    if entry.motion.is_none()
+                        && !self.time.frame.engine_interpolates
+                        && is_usable(&live)
+                        && !self.has_changed_space(id) =>
+                {
+                    self.probes[1][index as usize].expected = T::pack(&live);
+                }
+                _ => _ = self.activate(id),
+            }
+        }
+        self.stack = found;
+    }
+
+    /// Call it at the end of a tick, when those that can are asleep.
+    pub(super) fn send_to_rest(&mut self) {
+        let mut active = std::mem::take(&mut self.active);
+        active.retain(|id| self.table.get(*id).is_some_and(|it| it.is_awake) || !self.rest(*id));
+        self.active = active;
+    }
+
+    /// Returns whether the entry, which is not awake, now rests or is gone.
+    fn rest(&mut self, id: Id) -> bool {
+        let Some(entry) = self.table.get(id) else { return true };
+        let (motion, is_follower) = (entry.motion(), entry.role == Role::Follower);
+        // What lies in it needs its picture, and a part is not told when it is resumed.
+        let needs_motion = motion.drawn_frame == self.time.frame.number
+            || motion.stages.is_some()
+            || motion.history.is_paused()
+            || entry.node.is_none();
+        if (needs_motion && !is_follower) || (entry.is_sampled && !motion.history.is_idle()) {
+            return false;
+        }
+        let activity = match (entry.source, entry.source_node()) {
+            _ if !entry.is_sampled => Activity::Inert,
+            (Source::Fixed, _) => Activity::Inert,
+            (Source::Local | Source::Global, Some(node)) => {
+                let probes = &mut self.probes[usize::from(entry.shows_moves)];
+                push_sparingly(
+                    probes,
+                    Probe {
+                        node: node.clone(),
+                        expected: T::pack(motion.history.seen()),
+                        id,
+                        is_global: entry.source == Source::Global,
+                        is_hidden: entry.is_hidden && !is_follower,
+                    },
+                );
+                Activity::Probed(probes.len() as u32 - 1)
+            }
+            _ => return false,
+        };
+        let entry = &mut self.table[id];
+        entry.activity = activity;
+        entry.motion.take_if(|_| !is_follower);
+        true
+    }
+}

@@ -1,0 +1,159 @@
+//! Telling an entry's stages what they need to know of the world, in a tick and in a frame.
+
+use super::entry::Role;
+use super::table::Id;
+use super::{Key, Scene, World};
+use crate::history::Reading;
+use crate::stages::Input;
+use crate::{Pose, Rotation, Space, is_usable};
+
+impl<S: Space, T: Scene<S>> World<S, T> {
+    /// Call it after the entry's history has been sampled.
+    #[inline(never)]
+    pub(super) fn sample_stages(&mut self, id: Id) {
+        let reference_waits = self.table[id].motion_mut().stages().reference_waits();
+        let key = self.table[id].follower.as_ref().and_then(|follower| follower.reference);
+        let frame = key.and_then(|key| {
+            let mut reading = self.reference_reading(key)?;
+            if reference_waits {
+                reading.arrival = self.scene.arrival(self.body_of(key));
+            }
+            Some((key.get(), reading))
+        });
+        let mode = self.owner_settings(&self.table[id]).mode;
+        let motion = self.table[id].motion_mut();
+        if let Some(stages) = &mut motion.stages {
+            stages.sample(&mut motion.history, frame, mode);
+        }
+        if key.is_some() {
+            let was_drawn_by = self.table[id].follower().reference_entry;
+            self.find_reference_entry(id);
+            let entry = &mut self.table[id];
+            entry.is_settled = false;
+            if !entry.is_steady || entry.follower().reference_entry != was_drawn_by {
+                self.wake(id);
+            }
+        }
+    }
+
+    /// A frame of reference is read once, however many ride on it.
+    fn reference_reading(&mut self, key: Key) -> Option<Reading<S>> {
+        if let Some(known) = self.reference_readings.get(&key) {
+            return Some(*known);
+        }
+        let transform = self.simulated(key).filter(is_usable)?;
+        let momentum =
+            self.scene.momentum(&self.scene.node(key)?, self.time.tick_lengths[0] as f32);
+        let reading = Reading { momentum, ..Reading::new(transform) };
+        self.reference_readings.insert(key, reading);
+        Some(reading)
+    }
+
+    /// Finds the entry whose blend a rider's frame of reference is drawn at.
+    pub(super) fn find_reference_entry(&mut self, id: Id) {
+        let follower = self.table[id].follower();
+        let found = follower.reference.and_then(|frame| {
+            let draws_it = |other: &Id| {
+                let candidate = self.table[*other].follower();
+                *other != id
+                    && candidate.target == Some(frame)
+                    && (candidate.follows_parent || candidate.draws_target)
+                    && candidate.settings.enabled
+                    && candidate.settings.manual == follower.settings.manual
+            };
+            let own = self.drawn_in_place.get(&frame).copied().filter(draws_it);
+            let child = || self.followers_of(frame).find(draws_it);
+            let part = || self.table.find(frame).filter(|it| !self.table[*it].is_ancestor());
+            own.or_else(child).or_else(part)
+        });
+        self.table[id].follower_mut().reference_entry = found;
+    }
+
+    /// Returns the picture, and the blend as the frame of reference has changed it.
+    #[inline(never)]
+    pub(super) fn draw_stages(
+        &mut self,
+        id: Id,
+        blend: S::Affine,
+        live: Option<S::Affine>,
+        outer: Option<S::Affine>,
+        fraction: f32,
+    ) -> (S::Affine, S::Affine) {
+        let (entry, history) = (&self.table[id], &self.table[id].motion().history);
+        let is_held = history.is_held() && entry.is_blended;
+        let live = if is_held && !entry.shows_moves { None } else { live };
+        let mut input = Input {
+            frame: self.time.frame.number,
+            mode: self.owner_settings(entry).mode,
+            fraction,
+            delta: self.advance(id),
+            blend,
+            outer,
+            axes: S::Rotation::IDENTITY,
+            live: live.map(|live| history.resolve(&live)),
+            reference: None,
+            limits: None,
+        };
+        let mut is_steady = true;
+        if let Some(follower) = &entry.follower {
+            if follower.settings.is_damped() {
+                input.axes = self.damping_axes(id);
+                input.limits =
+                    self.scene.camera_limits(follower.drawn_target().unwrap_or(self.table.key(id)));
+                // A script may yet change the camera or its limits.
+                is_steady &= !T::RENDERER_NESTS;
+            }
+            let frame = follower.reference_entry.and_then(|frame| self.table.get(frame));
+            is_steady &= frame.is_none();
+            let frame = frame.and_then(|it| it.motion.as_ref()).filter(|it| it.has_picture);
+            input.reference = frame.map(|frame| match &frame.stages {
+                Some(stages) => *stages.blended(),
+                None => Pose::new(&frame.picture),
+            });
+            if let Some(key) = follower.reference
+                && !self.table[id].motion_mut().stages().knows_reference(key.get())
+                && let Some(transform) = self.simulated(key)
+            {
+                self.table[id].motion_mut().stages().meet_reference(key.get(), &transform);
+            }
+        }
+
+        let (entry, mut passed) = (&mut self.table[id], Vec::new());
+        entry.is_steady &= is_steady;
+        entry.motion_mut().stages();
+        let settings = entry.follower.as_ref().map_or(&self.defaults, |it| &it.settings);
+        let Some(motion) = &mut entry.motion else { return (blend, blend) };
+        let Some(stages) = &mut motion.stages else { return (blend, blend) };
+        let picture = stages.draw(&motion.history, settings, &input, &mut passed);
+        let blend =
+            if outer.is_none() && stages.leaves_path() { stages.blended().affine() } else { blend };
+        if !passed.is_empty() {
+            motion.picture = Some(picture).filter(is_usable).unwrap_or(motion.picture);
+            self.after_portals(id, passed);
+        }
+        (picture, blend)
+    }
+
+    /// The game time by which the entry's picture is ahead of the last frame's.
+    fn advance(&self, id: Id) -> f64 {
+        let entry = &self.table[id];
+        let follows_frames = self.table.outward(id).any(|id| {
+            let entry = &self.table[id];
+            entry.is_manual() || (!entry.is_blended && entry.role != Role::Target)
+        });
+        match &entry.follower {
+            _ if entry.motion().history.is_held() => 0.0,
+            _ if follows_frames => self.time.frame.delta,
+            Some(follower) => self.time.advance[usize::from(follower.is_stepped)],
+            None => self.time.advance[0],
+        }
+    }
+
+    /// The axes of the Smooth node or played-back body that the entry lies in, which is drawn.
+    fn damping_axes(&self, id: Id) -> S::Rotation {
+        let mut outward = self.table.outward(id).skip(1).map(|id| &self.table[id]);
+        let space = outward.find(|entry| matches!(entry.role, Role::Follower | Role::PlayedBack));
+        let space = space.and_then(|space| space.motion.as_ref());
+        space.map_or(S::Rotation::IDENTITY, |space| Pose::<S>::new(&space.picture).rotation)
+    }
+}
