@@ -3,6 +3,7 @@ extends Node
 ## machine's speed hits them alike; every figure is a median over the rounds.
 
 const Crowd := preload("crowd.gd")
+const Memory := preload("memory.gd")
 const Network := preload("network.gd")
 const Values := preload("values.gd")
 const WAY := Crowd.Way
@@ -47,8 +48,10 @@ func _process(_delta: float) -> void:
 
 func _headless() -> void:
 	if _only in ["", "memory"]:
-		await _memory("3D", true)
-		await _memory("2D", false)
+		var memory := Memory.new()
+		add_child(memory)
+		await memory.measure("3D", true)
+		await memory.measure("2D", false)
 	var thousand := Crowd.Setup.new(true, 1000)
 	var flat := Crowd.Setup.new(false, 1000)
 	var sparse := Crowd.Setup.new(true, 10_000).with({moving = 1000})
@@ -65,6 +68,9 @@ func _headless() -> void:
 		"damping": thousand.with({settings = {damping_mode = Smooth3D.DAMPING_SPRING}}),
 	}
 	await _compare("3D, 1,000 with a setting", settings)
+	var in_place := thousand.with({way = WAY.IN_PLACE})
+	var live := {"in place": in_place, "live_moves": in_place.with({settings = {live_moves = true}})}
+	await _compare("3D, 1,000 in place with a setting", live)
 	var snapped := {"default": flat, "pixel_snap": flat.with({settings = {pixel_snap = true}})}
 	await _compare("2D, 1,000 with a setting", snapped)
 	var level := Crowd.Setup.new(true, 10_100).with({moving = 100, way = WAY.IN_PLACE})
@@ -115,39 +121,6 @@ func _growth() -> void:
 			var large := await _time(Crowd.Setup.new(true, 100_000).with({way = way}))
 			growths.append(large / small / 10)
 		print("  %-18s %6.2f" % [WAY.keys()[way].to_lower(), _median(growths)])
-
-
-## The library counts its own heap.
-func _memory(title: String, is_3d: bool) -> void:
-	const COUNT := 10_000
-	var first := Crowd.new(Crowd.Setup.new(is_3d, 1))
-	add_child(first)
-	await _frames(WARM_UP)
-	var before := _monitor("memory_bytes")
-	var idle := await _allocations_per_frame()
-	var crowd := Crowd.new(Crowd.Setup.new(is_3d, COUNT))
-	add_child(crowd)
-	await _frames(WARM_UP)
-	var bytes := (_monitor("memory_bytes") - before) / COUNT
-	var busy := await _allocations_per_frame()
-	crowd.free()
-	await _frames(WARM_UP)
-	var left := _monitor("memory_bytes") - before
-	print(
-		"%s memory: %.0f bytes for a node with one visual; %.0f in all stay" % [title, bytes, left]
-	)
-	print("  allocations a frame: %.1f with one node, %.1f with 10,000" % [idle, busy])
-	first.free()
-
-
-func _allocations_per_frame() -> float:
-	var before := _monitor("allocations")
-	await _frames(10 * CYCLE)
-	return (_monitor("allocations") - before) / (10 * CYCLE)
-
-
-func _monitor(figure: String) -> float:
-	return Performance.get_custom_monitor("smooth/" + figure)
 
 
 func _time(setup: Crowd.Setup) -> float:

@@ -19,12 +19,15 @@ var _tick := 0
 
 
 class Setup:
+	const CHANGEABLE := ["way", "moving", "smooths_still", "has_visuals", "settings", "link", "state"]
+
 	var way := Way.INSERTED
 	var is_3d: bool
 	var count: int
 	var moving: int
 	## Whether the bodies that stand still get a Smooth node too.
 	var smooths_still := true
+	var has_visuals := true
 	## Set on every Smooth node.
 	var settings := {}
 	## "target" moves each Smooth node off its body, and "relative_to" names a moving deck.
@@ -40,7 +43,7 @@ class Setup:
 	## A copy with these changes.
 	func with(changes: Dictionary) -> Setup:
 		var copy := Setup.new(is_3d, count)
-		for property: String in ["way", "moving", "smooths_still", "settings", "link", "state"]:
+		for property: String in CHANGEABLE:
 			copy.set(property, changes.get(property, get(property)))
 		return copy
 
@@ -111,7 +114,8 @@ func _add_body(moves: bool) -> void:
 			(self if _setup.link == &"target" else body).add_child(holder)
 		Way.IN_PLACE:
 			body.add_child(_smooth(true))
-	holder.add_child(_visual())
+	if _setup.has_visuals:
+		holder.add_child(_visual())
 
 
 func _smooth(in_place: bool) -> Node:

@@ -29,27 +29,37 @@ impl<S: Space> Span<S> {
     }
 
     /// Cycles the states for a tick that ended at `sample`, and in which the body spun by `spin`.
-    /// Returns whether neither end has any stretch.
-    #[inline]
+    /// Returns whether the span is known to have no stretch and no spin.
+    #[inline(always)]
     pub fn advance(&mut self, sample: &S::Affine, spin: Option<S::Spin>) -> bool {
-        let rigid = Pose::of_rigid(sample);
-        let is_rigid = rigid.is_some() && self.to.stretch == S::Matrix::IDENTITY;
+        let spin = spin.filter(|spin| spin.length_squared() > FAST_TURN * FAST_TURN);
         (self.from, self.spin) = (self.to, S::Spin::ZERO);
-        self.to = rigid.unwrap_or_else(|| Pose::near(sample, &self.from));
-        match spin {
-            Some(spin) if spin.length() > FAST_TURN && self.is_explained_by(spin) => {
-                self.spin = spin
-            }
-            _ if is_rigid && !self.from.is_half_turn_from(&self.to) => {}
-            _ => self.from = self.from.leading_to(&self.to),
+        let Some(to) = Pose::of_rigid(sample) else {
+            self.to = Pose::of_stretched(sample, &self.from);
+            self.join_ends(spin);
+            return false;
+        };
+        self.to = to;
+        let is_plain = spin.is_none()
+            && self.from.stretch == S::Matrix::IDENTITY
+            && !self.from.is_half_turn_from(&to);
+        if !is_plain {
+            self.join_ends(spin);
         }
-        is_rigid
+        is_plain
     }
 
-    #[cold]
-    fn is_explained_by(&self, spin: S::Spin) -> bool {
-        self.from.has_signs_of(&self.to)
-            && self.from.rotation.turned(spin).spin_to(self.to.rotation).length() < SPIN_MISS
+    #[inline(never)]
+    fn join_ends(&mut self, fast_spin: Option<S::Spin>) {
+        let Self { from, to, .. } = self;
+        let explains = |spin: &S::Spin| {
+            from.has_signs_of(to)
+                && from.rotation.turned(*spin).spin_to(to.rotation).length() < SPIN_MISS
+        };
+        match fast_spin.filter(explains) {
+            Some(spin) => self.spin = spin,
+            None => *from = from.leading_to(to),
+        }
     }
 
     #[inline]

@@ -60,6 +60,12 @@ impl<S: Space> Pose<S> {
     /// one, where a collapsed axis points), `neighbour` decides.
     #[inline]
     pub fn near(transform: &S::Affine, neighbour: &Self) -> Self {
+        Self::of_rigid(transform).unwrap_or_else(|| Self::of_stretched(transform, neighbour))
+    }
+
+    /// [`Self::near`], for a transform that is known not to be [`Self::of_rigid`].
+    #[inline(never)]
+    pub fn of_stretched(transform: &S::Affine, neighbour: &Self) -> Self {
         let basis = transform.basis();
         let axes = upright_axes::<S>(&basis).unwrap_or_else(|| neighbour.nearest_axes(&basis));
         Self {
@@ -71,13 +77,13 @@ impl<S: Space> Pose<S> {
 
     /// The split of a transform that only turns and moves, as a physics body's does. It takes a
     /// third of the work.
-    #[inline]
+    #[inline(always)]
     pub fn of_rigid(transform: &S::Affine) -> Option<Self> {
-        is_rotation::<S>(&transform.basis()).then(|| Self {
-            position: transform.origin(),
-            rotation: S::rotation(transform.basis()),
-            stretch: S::Matrix::IDENTITY,
-        })
+        if !is_rotation::<S>(&transform.basis()) {
+            return None;
+        }
+        let (position, rotation) = (transform.origin(), S::rotation(transform.basis()));
+        Some(Self { position, rotation, stretch: S::Matrix::IDENTITY })
     }
 
     #[inline]
@@ -184,7 +190,7 @@ impl<S: Space> Pose<S> {
 }
 
 /// Whether a basis is a rotation, but for the rounding of its entries.
-#[inline]
+#[inline(always)]
 fn is_rotation<S: Space>(basis: &S::Matrix) -> bool {
     /// Squared.
     const ROUNDING: f32 = 1e-12;

@@ -14,7 +14,7 @@ pub(crate) fn frequency_factor(ratio: f64) -> f64 {
 }
 
 /// The exact step of a spring of frequency `2 / smooth_time`, as a linear map of [`Motion`].
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, Default)]
 pub struct Spring {
     map: [[f64; 2]; 2],
     /// The settled gap per unit of the goal's velocity, negated.
@@ -55,6 +55,7 @@ impl Spring {
     }
 
     /// The motion after the step, while the goal moves steadily at `goal_velocity`.
+    #[inline]
     pub fn step(&self, motion: Motion, goal_velocity: f64) -> Motion {
         let settled = -self.lag * goal_velocity;
         let (gap, velocity) = (motion.gap - settled, motion.velocity - goal_velocity);

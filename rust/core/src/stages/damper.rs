@@ -10,6 +10,43 @@ use crate::{Affine, Matrix, Pose, Rotation, Space, Vector};
 /// A chase that has less than this left to go, in units or radians, is over.
 const AT_REST: f32 = 1e-4;
 
+/// One frame's step of a damping law, for each axis and for the turn. Working it out costs more
+/// than taking it, and the nodes of a crowd share it.
+#[derive(Clone, Copy, Debug)]
+pub struct Springs<S: Space> {
+    settings: Damping<S>,
+    delta: f64,
+    /// Each with its smooth time.
+    position: [(Spring, f64); 3],
+    rotation: (Spring, f64),
+}
+
+impl<S: Space> Springs<S> {
+    fn new(settings: &Damping<S>, delta: f64) -> Self {
+        let spring = |time| match settings.mode {
+            DampingMode::Spring => (Spring::new(time, settings.ratio, delta), time),
+            _ => (Spring::exponential(time, delta), time),
+        };
+        let mut position = [spring(settings.position_time.get(0).into()); 3];
+        for axis in 1..S::Vector::AXES {
+            let time = settings.position_time.get(axis).into();
+            if time != position[axis].1 {
+                position[axis] = spring(time);
+            }
+        }
+        Self { settings: *settings, delta, position, rotation: spring(settings.rotation_time) }
+    }
+
+    /// Those for `settings` and `delta`: the `last` ones again, if they are.
+    #[inline]
+    pub fn after<'a>(last: &'a mut Option<Self>, settings: &Damping<S>, delta: f64) -> &'a Self {
+        if last.as_ref().is_some_and(|last| last.delta != delta || last.settings != *settings) {
+            *last = None;
+        }
+        last.get_or_insert_with(|| Self::new(settings, delta))
+    }
+}
+
 /// Held as differences from the target, which keeps their precision far from the origin.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Damper<S: Space> {
@@ -45,6 +82,7 @@ impl<S: Space> Damper<S> {
         self.target.position + (self.slack + self.gap)
     }
 
+    #[inline]
     pub fn rotation(&self) -> S::Rotation {
         let aim = self.target.rotation;
         if self.twist == S::Spin::ZERO { aim } else { aim.turned(self.twist) }
@@ -54,40 +92,40 @@ impl<S: Space> Damper<S> {
         *self == Self { slack: self.slack, ..Self::at(&self.target) }
     }
 
-    /// Chases a target that moved steadily to `pose` during `delta`. Per-axis settings apply along
-    /// `axes`.
-    pub fn step(&mut self, pose: &Pose<S>, axes: S::Rotation, settings: &Damping<S>, delta: f64) {
-        self.step_position(pose.position, axes, settings, delta);
+    /// Chases a target that moved steadily to `pose` during the springs' step. Per-axis settings
+    /// apply along `axes`.
+    #[inline]
+    pub fn step(&mut self, pose: &Pose<S>, axes: S::Rotation, springs: &Springs<S>) {
+        self.step_position(pose.position, axes, springs);
         if !self.target.has_signs_of(pose) {
             // A mirror image is not turned toward.
             self.target = self.target.leading_to(pose);
         }
-        self.step_rotation(pose.rotation, settings, delta);
+        self.step_rotation(pose.rotation, springs);
         self.target = *pose;
-        let size = (self.gap.length() + self.velocity.length())
-            + (self.twist.length() + self.spin.length());
+        let size = (self.gap.squares() + self.velocity.squares()).sum()
+            + (self.twist.squares() + self.spin.squares()).sum();
         if !size.is_finite() {
             *self = Self::at(pose);
         }
     }
 
-    fn step_position(
-        &mut self,
-        target: S::Vector,
-        axes: S::Rotation,
-        settings: &Damping<S>,
-        delta: f64,
-    ) {
-        let [moved, old_slack, old_gap, velocity] =
-            [target - self.target.position, self.slack, self.gap, self.velocity]
-                .map(|vector| axes.inverse().rotate(vector));
+    #[inline]
+    fn step_position(&mut self, target: S::Vector, axes: S::Rotation, springs: &Springs<S>) {
+        let (settings, delta, is_turned) =
+            (&springs.settings, springs.delta, axes != S::Rotation::IDENTITY);
+        let mut vectors = [target - self.target.position, self.slack, self.gap, self.velocity];
+        if is_turned {
+            vectors = vectors.map(|vector| axes.inverse().rotate(vector));
+        }
+        let [moved, old_slack, old_gap, velocity] = vectors;
         let mut slack = S::Vector::from_fn(|axis| {
             let extent = settings.dead_zone.get(axis);
             (old_slack - moved).get(axis).max(-extent).min(extent)
         });
         let goal_moved = moved - (old_slack - slack);
-        let times = |axis| settings.position_time.get(axis).into();
-        let (mut gap, mut velocity) = chase(old_gap, velocity, goal_moved, times, settings, delta);
+        let (mut gap, mut velocity) =
+            chase(old_gap, velocity, goal_moved, |axis| &springs.position[axis], delta);
 
         let standing = old_gap - goal_moved;
         if settings.max_speed > 0.0 {
@@ -97,9 +135,8 @@ impl<S: Space> Damper<S> {
             }
             velocity = velocity.capped(settings.max_speed as f32);
         }
-        let distance = (gap + slack).length();
-        if settings.max_distance > 0.0 && distance > settings.max_distance as f32 {
-            let shrink = settings.max_distance as f32 / distance;
+        if settings.max_distance > 0.0 && (gap + slack).length() > settings.max_distance as f32 {
+            let shrink = settings.max_distance as f32 / (gap + slack).length();
             // The dead zone gives way too, or the follower would strain against the cap for ever.
             let kept = slack.capped(settings.max_distance as f32);
             gap = (gap + slack) * shrink - kept;
@@ -111,11 +148,13 @@ impl<S: Space> Damper<S> {
             });
         }
 
+        let vectors = [slack, gap, velocity];
         [self.slack, self.gap, self.velocity] =
-            [slack, gap, velocity].map(|vector| axes.rotate(vector));
+            if is_turned { vectors.map(|vector| axes.rotate(vector)) } else { vectors };
     }
 
-    fn step_rotation(&mut self, aim: S::Rotation, settings: &Damping<S>, delta: f64) {
+    #[inline]
+    fn step_rotation(&mut self, aim: S::Rotation, springs: &Springs<S>) {
         // Turns about different axes do not add, so the gap is measured afresh from the new aim.
         let (twist, turned) = if aim == self.target.rotation {
             (self.twist, S::Spin::ZERO)
@@ -124,7 +163,7 @@ impl<S: Space> Damper<S> {
             (aim.spin_to(self.rotation()) + turned, turned)
         };
         (self.twist, self.spin) =
-            chase(twist, self.spin, turned, |_| settings.rotation_time, settings, delta);
+            chase(twist, self.spin, turned, |_| &springs.rotation, springs.delta);
     }
 
     /// For a change of the frame that it works in.
@@ -142,23 +181,19 @@ impl<S: Space> Damper<S> {
 }
 
 /// The gap and velocity after a goal has moved by `moved` during `delta`.
-fn chase<S: Space, V: Vector>(
+#[inline(always)]
+fn chase<'a, V: Vector>(
     gap: V,
     velocity: V,
     moved: V,
-    smooth_time: impl Fn(usize) -> f64,
-    settings: &Damping<S>,
+    spring: impl Fn(usize) -> &'a (Spring, f64),
     delta: f64,
 ) -> (V, V) {
     let (gap, goal_velocity) =
         if delta > 0.0 { (gap, moved / delta as f32) } else { (gap - moved, V::ZERO) };
     let mut motions = [Motion::default(); 3];
     for (axis, motion) in motions.iter_mut().enumerate().take(V::AXES) {
-        let time = smooth_time(axis);
-        let spring = match settings.mode {
-            DampingMode::Spring => Spring::new(time, settings.ratio, delta),
-            _ => Spring::exponential(time, delta),
-        };
+        let (spring, time) = spring(axis);
         let before = Motion { gap: gap.get(axis).into(), velocity: velocity.get(axis).into() };
         let after = spring.step(before, goal_velocity.get(axis).into());
         let left = after.gap.abs() + after.velocity.abs() * time;

@@ -15,6 +15,7 @@ mod view_2d;
 
 use correction::Corrections;
 use damper::Damper;
+pub use damper::Springs;
 pub use jumping::Jump;
 use pixel_snap::Snapped;
 use portal::Crossings;
@@ -37,6 +38,8 @@ pub struct Input<S: Space> {
     pub delta: f64,
     /// The history's blend.
     pub blend: S::Affine,
+    /// Whether nothing but samples has changed the history since it was last drawn.
+    pub is_steady: bool,
     /// The picture of the node in whose space the history is kept.
     pub outer: Option<S::Affine>,
     /// The axes of per-axis damping, unless there is a frame of reference.
@@ -99,25 +102,45 @@ impl<S: Space> Stages<S> {
         history: &History<S>,
         settings: &Settings<S>,
         input: &Input<S>,
+        springs: &mut Option<Springs<S>>,
         passed: &mut Vec<Gate<S>>,
     ) -> S::Affine {
         let is_new_frame = self.frame.0 != input.frame;
         if is_new_frame {
             self.memory[0] = self.memory[1];
             self.frame = (input.frame, input.delta);
-            self.corrections.fade(input.delta);
+            if !self.corrections.is_empty() {
+                self.corrections.fade(input.delta);
+            }
         }
         self.blended = match input.outer.map_or(input.blend, |outer| outer * input.blend) {
             global if is_usable(&global) => Pose::near(&global, &self.blended),
             _ => self.blended,
         };
         let axes = self.blend_in_reference(history, input, is_new_frame).unwrap_or(input.axes);
-        self.damped = self.damp(settings, axes, input);
-        let pose = self.with_live_channels(self.corrections.apply(self.damped), settings, input);
+        self.damped = self.blended;
+        if settings.is_damped() {
+            self.damp(settings, axes, input, springs);
+        }
+        let mut pose = self.damped;
+        if !self.corrections.is_empty() {
+            pose = self.corrections.apply(pose);
+        }
+        if settings.smoothed() != Channels::ALL {
+            pose = self.with_live_channels(pose, settings, input);
+        }
         self.memory[1].position = Some(pose.position);
-        passed.extend(std::iter::from_fn(|| self.crossings.pop_reached(pose.position)));
-        let pose = settings.place(&self.crossings.map_back(&pose));
-        self.snap_to_pixels(pose, settings).affine()
+        if !self.crossings.is_empty() {
+            passed.extend(std::iter::from_fn(|| self.crossings.pop_reached(pose.position)));
+            pose = self.crossings.map_back(&pose);
+        }
+        if settings.displaces() {
+            pose = settings.place(&pose);
+        }
+        if settings.pixel_snap {
+            pose.position = self.snap_to_pixels(pose.position, settings);
+        }
+        pose.affine()
     }
 
     /// Returns the axes of the frame of reference, if there is one.
@@ -132,6 +155,9 @@ impl<S: Space> Stages<S> {
             return None;
         }
         let Input { mode, fraction, .. } = *input;
+        if !input.is_steady {
+            reference.find_local_span(history);
+        }
         let frame = input.reference.unwrap_or_else(|| reference.history.pose(mode, fraction));
         // Rest is exact, however far away the frame's origin is.
         if history.moves() || reference.history.moves() {
@@ -143,21 +169,24 @@ impl<S: Space> Stages<S> {
         Some(frame.rotation)
     }
 
-    fn damp(&mut self, settings: &Settings<S>, axes: S::Rotation, input: &Input<S>) -> Pose<S> {
+    fn damp(
+        &mut self,
+        settings: &Settings<S>,
+        axes: S::Rotation,
+        input: &Input<S>,
+        springs: &mut Option<Springs<S>>,
+    ) {
         let mut goal = self.blended;
-        if !settings.is_damped() {
-            return goal;
-        }
         if let Some([least, most]) = input.limits {
             let [least, most] = [least - settings.offset, most - settings.offset];
             goal.position = S::Vector::from_fn(|axis| {
                 goal.position.get(axis).min(most.get(axis)).max(least.get(axis))
             });
         }
-        let mut damper = self.memory[0].damper.unwrap_or_else(|| Damper::at(&goal));
-        damper.step(&goal, axes, &settings.damping, self.frame.1);
-        self.memory[1].damper = Some(damper);
-        Pose { position: damper.position(), rotation: damper.rotation(), ..goal }
+        let [before, after] = &mut self.memory;
+        let damper = after.damper.insert(before.damper.unwrap_or_else(|| Damper::at(&goal)));
+        damper.step(&goal, axes, Springs::after(springs, &settings.damping, self.frame.1));
+        (self.damped.position, self.damped.rotation) = (damper.position(), damper.rotation());
     }
 
     fn with_live_channels(
@@ -166,9 +195,6 @@ impl<S: Space> Stages<S> {
         settings: &Settings<S>,
         input: &Input<S>,
     ) -> Pose<S> {
-        if settings.smoothed() == Channels::ALL {
-            return pose;
-        }
         let Some(live) = input.live else { return pose };
         let global = input.outer.map_or(live, |outer| outer * live);
         if !is_usable(&global) {
@@ -177,21 +203,15 @@ impl<S: Space> Stages<S> {
         settings.smoothed().select(&pose, &Pose::near(&global, &self.blended))
     }
 
-    fn snap_to_pixels(&mut self, pose: Pose<S>, settings: &Settings<S>) -> Pose<S> {
-        if !settings.pixel_snap {
-            return pose;
-        }
-        let position = if settings.is_damped()
-            && settings.smoothed().contains(Channels::TRANSLATION)
-        {
+    fn snap_to_pixels(&mut self, position: S::Vector, settings: &Settings<S>) -> S::Vector {
+        if settings.is_damped() && settings.smoothed().contains(Channels::TRANSLATION) {
             let gap =
                 self.crossings.back().basis().apply(self.damped.position - self.blended.position);
             let last = self.memory[0].snapped;
-            self.memory[1].snapped.insert(Snapped::after(last, pose.position, gap)).position
+            self.memory[1].snapped.insert(Snapped::after(last, position, gap)).position
         } else {
-            pixel_snap::round(pose.position)
-        };
-        Pose { position, ..pose }
+            pixel_snap::round(position)
+        }
     }
 
     /// The pose before damping: what riders are composed with.
@@ -223,12 +243,13 @@ impl<S: Space> Stages<S> {
     }
 
     /// Whether the next frame is like the last, provided that the history rests.
+    #[inline]
     pub fn is_settled(&self) -> bool {
         let [before, after] = &self.memory;
         self.crossings.is_empty()
             && self.corrections.is_empty()
             && before.position == after.position
-            && after.damper.is_none_or(|damper| damper.is_at_rest())
+            && after.damper.as_ref().is_none_or(|damper| damper.is_at_rest())
             && self.reference.as_ref().is_none_or(|reference| !reference.history.moves())
     }
 
@@ -263,24 +284,31 @@ impl<S: Space> Stages<S> {
     }
 
     /// Ends a tick, after the `rider` was sampled. `frame` is the frame of reference, with its id.
-    pub fn sample(&mut self, rider: &mut History<S>, frame: Option<(u64, Reading<S>)>, mode: Mode) {
+    pub fn sample(
+        &mut self,
+        rider: &mut History<S>,
+        frame: Option<(u64, &Reading<S>)>,
+        mode: Mode,
+    ) {
         self.crossings.count_sample();
         if let Some(left) = self.reference.take_if(|old| frame.is_none_or(|(id, _)| id != old.id)) {
             let dampers = self.memory.iter_mut().filter_map(|memory| memory.damper.as_mut());
             dampers.for_each(|damper| left.release_damper(damper));
         }
-        let known = [self.reference.take(), self.next_reference.take()];
+        let next = self.next_reference.take();
         let Some((id, reading)) = frame else { return };
-        self.reference = Some(match known.into_iter().flatten().find(|known| known.id == id) {
-            Some(mut reference) => {
-                if let Some(by) = reference.sample(&reading, rider, mode) {
+        if self.reference.is_none() {
+            self.reference = next.filter(|next| next.id == id);
+        }
+        match &mut self.reference {
+            Some(reference) => {
+                if let Some(by) = reference.sample(reading, rider, mode) {
                     self.carry(&by);
                 }
-                reference
             }
             // Every space agrees at a tick's ends, so one tick in global space makes no pop.
-            None => Box::new(Reference::new(id, &reading.transform)),
-        });
+            None => self.reference = Some(Box::new(Reference::new(id, &reading.transform))),
+        }
     }
 
     /// The rider's last step in its frame of reference. The frame's steady speed does not count

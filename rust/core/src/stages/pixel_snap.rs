@@ -10,6 +10,7 @@ use crate::Vector;
 const SLACK: f32 = 0.75;
 
 /// As the renderer rounds: halves go the same way on both sides of zero.
+#[inline]
 pub fn round<V: Vector>(position: V) -> V {
     V::from_fn(|axis| (position.get(axis) + 0.5).floor())
 }

@@ -19,7 +19,9 @@ pub struct Reference<S: Space> {
     spans_tick: bool,
     /// The rider in this frame at the last sample.
     place: Option<S::Affine>,
-    curve: Curve<S>,
+    /// The rider's span in this frame, as of the last [`Self::find_local_span`].
+    local: Option<Span<S>>,
+    curve: Option<Box<Curve<S>>>,
     /// The frame as last drawn, for carrying a damper along.
     pub drawn: Option<Pose<S>>,
     /// How fast the frame last carried the damper; `None` while that still moves in the world.
@@ -33,7 +35,8 @@ impl<S: Space> Reference<S> {
             history: History::at(transform),
             spans_tick: false,
             place: None,
-            curve: Curve::default(),
+            local: None,
+            curve: None,
             drawn: None,
             carries_at: None,
         }
@@ -52,10 +55,13 @@ impl<S: Space> Reference<S> {
         }
         self.spans_tick = true;
         let taken = self.take_along(rider);
-        self.place = rider.span().to.affine().relative_to(&self.history.span().to.affine());
-        match self.local_span(rider) {
-            Some(span) if mode == Mode::Curved => self.curve.push(&span, None),
-            _ => self.curve = Curve::default(),
+        self.place = relative(&rider.span().to, &self.history.span().to);
+        self.local = self.local_span_to(rider, self.place.as_ref());
+        match &self.local {
+            Some(span) if mode == Mode::Curved => {
+                self.curve.get_or_insert_default().push(span, None)
+            }
+            _ => self.curve = None,
         }
         taken
     }
@@ -65,11 +71,11 @@ impl<S: Space> Reference<S> {
     pub fn take_along(&self, rider: &mut History<S>) -> Option<S::Affine> {
         let aboard = self.history.span().from.affine() * self.place?;
         let Span { from, to, .. } = *rider.span();
-        let left_behind = from.affine().separation(&to.affine());
+        let end = to.affine();
         if rider.is_cut() || !is_usable(&aboard) {
             return None;
         }
-        dwarfs(left_behind, aboard.separation(&to.affine())).then(|| {
+        dwarfs(from.affine().separation(&end), aboard.separation(&end)).then(|| {
             rider.start_at(&aboard);
             from.move_to(&rider.span().from)
         })
@@ -107,21 +113,31 @@ impl<S: Space> Reference<S> {
 
     /// The rider's span in this frame, if there is a meaningful one.
     pub fn local_span(&self, rider: &History<S>) -> Option<Span<S>> {
+        self.local_span_to(rider, relative(&rider.span().to, &self.history.span().to).as_ref())
+    }
+
+    fn local_span_to(&self, rider: &History<S>, place: Option<&S::Affine>) -> Option<Span<S>> {
         if !self.spans_tick || rider.is_cut() {
             return None;
         }
-        let local = |pose: &Pose<S>, frame: &Pose<S>| {
-            pose.affine().relative_to(&frame.affine()).filter(is_usable)
-        };
-        let to = Pose::new(&local(&rider.span().to, &self.history.span().to)?);
-        let from = Pose::near(&local(&rider.span().from, &self.history.span().from)?, &to);
+        let to = Pose::new(place?);
+        let from = Pose::near(&relative(&rider.span().from, &self.history.span().from)?, &to);
         Some(Span::between(&from, to))
+    }
+
+    /// Call it when anything but a sample has changed the rider's history or the frame's.
+    pub fn find_local_span(&mut self, rider: &History<S>) {
+        self.local = self.local_span(rider);
     }
 
     /// The rider's global pose, with the frame drawn at `frame`.
     pub fn pose(&self, rider: &History<S>, frame: &Pose<S>, mode: Mode, t: f32) -> Option<Pose<S>> {
-        let local = mode.blend(&self.local_span(rider)?, Some(&self.curve), t);
+        let local = mode.blend(self.local.as_ref()?, self.curve.as_deref(), t);
         let global = Some(frame.affine() * local.affine()).filter(is_usable)?;
         Some(Pose::near(&global, &rider.span().to))
     }
+}
+
+fn relative<S: Space>(pose: &Pose<S>, frame: &Pose<S>) -> Option<S::Affine> {
+    pose.affine().relative_to(&frame.affine()).filter(is_usable)
 }

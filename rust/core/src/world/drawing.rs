@@ -3,7 +3,9 @@
 //! An entry is drawn when it is needed, after those that it depends on, and once in each pass.
 //! Drawing it again in the same frame gives the same picture, but for what has moved since.
 
-use super::entry::{Motion, Role};
+use super::entry::{Entry, Role};
+use super::motion::Motion;
+use super::resting::Probe;
 use super::table::Id;
 use super::time::Phase;
 use super::{Frame, Key, Scene, World};
@@ -91,7 +93,7 @@ impl<S: Space, T: Scene<S>> World<S, T> {
                 && self.pauses_with_game(id)
             {
                 let motion = self.activate(id);
-                motion.history.pause(&{ motion.blend });
+                motion.history.pause(&{ *motion.blend() });
             }
         }
     }
@@ -132,14 +134,14 @@ impl<S: Space, T: Scene<S>> World<S, T> {
             return self.drawn_transform(key);
         }
         let motion = self.table[id].motion();
-        motion.has_picture.then_some(motion.picture)
+        motion.has_picture.then_some(*motion.picture())
     }
 
     /// Like [`Self::drawn_transform`], for any thread: as it was last worked out.
     pub fn last_picture(&self, key: Key) -> Option<S::Affine> {
         let entry = &self.table[self.table.find(key)?];
         let motion = entry.motion.as_ref()?;
-        (motion.has_picture && entry.is_awake && !entry.is_ancestor()).then_some(motion.picture)
+        (motion.has_picture && entry.is_awake && !entry.is_ancestor()).then_some(*motion.picture())
     }
 
     /// Whether a node is a Smooth node, a part or an in-place target, and smoothing is enabled there.
@@ -216,23 +218,19 @@ impl<S: Space, T: Scene<S>> World<S, T> {
         self.table.outer(id).filter(is_undrawn).or_else(|| reference.filter(is_undrawn))
     }
 
-    /// An entry that sleeps, and is no Smooth node, is drawn where it is now.
+    /// An entry that sleeps, and is no Smooth node, is drawn where it is now: unless that is
+    /// unusable, or in another space.
     #[inline(always)]
-    pub(super) fn sleeping_blend(&mut self, id: Id) -> S::Affine {
-        if let Some(probe) = self.probe(id).filter(|probe| !probe.has_moved(&self.scene)) {
-            return T::unpack(&probe.expected);
+    pub(super) fn sleeping_blend(
+        &self,
+        entry: &Entry<S, T>,
+        unmoved: Option<&Probe<S, T>>,
+    ) -> Option<S::Affine> {
+        match unmoved {
+            Some(probe) => Some(T::unpack(&probe.expected)),
+            None if entry.has_changed_space(&self.scene) => None,
+            None => self.read(entry).filter(is_usable),
         }
-        self.live_blend(id)
-    }
-
-    #[inline(never)]
-    fn live_blend(&mut self, id: Id) -> S::Affine {
-        if self.has_changed_space(id) {
-            self.stale.push_back(self.table.key(id));
-        } else if let Some(live) = self.read(&self.table[id]).filter(is_usable) {
-            return live;
-        }
-        self.seen(id)
     }
 
     #[inline]
@@ -248,7 +246,10 @@ impl<S: Space, T: Scene<S>> World<S, T> {
         if entry.role == Role::Follower || (entry.is_awake && entry.role != Role::Target) {
             return self.draw_history(id);
         }
-        let blend = self.sleeping_blend(id);
+        let blend = self.sleeping_blend(entry, None).unwrap_or_else(|| {
+            self.stale.extend(self.has_changed_space(id).then(|| self.table.key(id)));
+            self.seen(id)
+        });
         let picture = self.outer_picture(id).map_or(blend, |outer| outer * blend);
         self.table[id].set_picture(picture, blend, self.time.frame.number);
         self.table[id].is_settled = true;
@@ -261,7 +262,7 @@ impl<S: Space, T: Scene<S>> World<S, T> {
             self.table[outer]
                 .motion
                 .as_ref()
-                .map_or_else(|| self.last_drawn(outer), |it| it.picture),
+                .map_or_else(|| self.last_drawn(outer), |it| *it.picture()),
         )
     }
 
@@ -273,15 +274,15 @@ impl<S: Space, T: Scene<S>> World<S, T> {
             return;
         }
         if motion.stages.is_some() {
-            return self.draw_picture(id, None, None);
+            return self.draw_picture(id, None, None, true);
         }
-        motion.picture = motion.history.transform(mode, fraction as f32);
+        motion.draw_blend(mode, fraction as f32);
         motion.drawn_frame = number;
         entry.is_settled = !motion.history.moves();
     }
 
     fn draw_history(&mut self, id: Id) {
-        self.table[id].end_steadiness();
+        self.table[id].is_steady = false;
         let (reads_live, shows_moves) = (self.table[id].reads_live(), self.table[id].shows_moves);
         let live = if reads_live || shows_moves { self.look(id) } else { None };
         let outer = self.outer_picture(id);
@@ -297,11 +298,17 @@ impl<S: Space, T: Scene<S>> World<S, T> {
         if shows_moves {
             self.revisit(id);
         }
-        self.draw_picture(id, live, outer);
+        self.draw_picture(id, live, outer, false);
     }
 
     #[inline(never)]
-    fn draw_picture(&mut self, id: Id, live: Option<S::Affine>, outer: Option<S::Affine>) {
+    fn draw_picture(
+        &mut self,
+        id: Id,
+        live: Option<S::Affine>,
+        outer: Option<S::Affine>,
+        was_steady: bool,
+    ) {
         let (entry, motion) = (&self.table[id], self.table[id].motion());
         let settings = self.owner_settings(entry);
         let is_manual = entry.is_manual();
@@ -324,7 +331,7 @@ impl<S: Space, T: Scene<S>> World<S, T> {
         });
         let (picture, blend) = match &motion.stages {
             stages if needs_stages || stages.as_ref().is_some_and(|it| it.is_busy()) => {
-                self.draw_stages(id, blend, live, outer, fraction)
+                self.draw_stages(id, blend, live, outer, fraction, was_steady)
             }
             stages => {
                 if stages.is_some() {

@@ -1,12 +1,15 @@
 //! One row of the world: a node, how it is read and, unless it rests, its motion.
 
+use std::cell::{Cell, OnceCell};
+
+use super::Scene;
 use super::follower::Follower;
+use super::motion::Motion;
 use super::table::Id;
-use super::{Key, Scene};
 use crate::history::{History, Mode};
 use crate::math::pose::orthonormalized;
 use crate::stages::{Channels, Stages};
-use crate::{Affine, Space, is_usable};
+use crate::{Space, is_usable};
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Role {
@@ -81,62 +84,17 @@ pub struct Entry<S: Space, T: Scene<S>> {
     pub is_revisited: bool,
     /// Whether the renderer has ever been told of it, and whether it was last told something that
     /// the node does not show.
-    pub was_rendered: bool,
+    pub was_rendered: Cell<bool>,
     pub is_overridden: bool,
     /// Whether the node has left the tree since it was linked, if only for a moment.
     pub has_left: bool,
     pub activity: Activity,
     /// `None` outside the tree.
     pub node: Option<T::Node>,
-    /// Found when it is first needed.
-    pub visual: Option<T::Visual>,
+    /// See [`Self::visual`].
+    pub visual: OnceCell<T::Visual>,
     /// See [`Self::parent`].
     pub parent: Option<Box<T::Node>>,
-}
-
-/// An entry's past, and its picture.
-#[repr(C)] // Keeps what a frame reads together, at the start.
-pub struct Motion<S: Space> {
-    /// The stamps of the last pass that drew it and of the last that rendered it.
-    pub drawn_in: u64,
-    pub rendered_in: u64,
-    /// The frame that it was last drawn for, or [`NO_FRAME`] if something has changed since.
-    pub drawn_frame: u64,
-    pub stages: Option<Box<Stages<S>>>,
-    /// The global transform as last drawn.
-    pub picture: S::Affine,
-    pub history: History<S>,
-    /// The history's blend that the picture came of. That of a steady entry without stages is the
-    /// picture itself, and is not kept up.
-    pub blend: S::Affine,
-    /// The stamp of the last jump that reached it, and the body that made that, if it has one.
-    pub jump: (u64, Option<Key>),
-    pub has_picture: bool,
-    /// Whether the others have been sampled for this tick, and this one not yet.
-    pub is_behind: bool,
-}
-
-pub const NO_FRAME: u64 = u64::MAX;
-
-impl<S: Space> Motion<S> {
-    pub fn new(history: History<S>) -> Self {
-        Self {
-            drawn_in: 0,
-            rendered_in: 0,
-            drawn_frame: NO_FRAME,
-            stages: None,
-            jump: (0, None),
-            has_picture: false,
-            is_behind: false,
-            picture: S::Affine::IDENTITY,
-            blend: *history.seen(),
-            history,
-        }
-    }
-
-    pub fn stages(&mut self) -> &mut Stages<S> {
-        self.stages.get_or_insert_with(|| Box::new(Stages::new(&self.picture)))
-    }
 }
 
 /// What a vacant slot holds.
@@ -160,12 +118,12 @@ impl<S: Space, T: Scene<S>> Default for Entry<S, T> {
             is_steady: false,
             mode: Mode::Interpolate,
             is_revisited: false,
-            was_rendered: false,
+            was_rendered: Cell::new(false),
             is_overridden: false,
             has_left: false,
             activity: Activity::Inert,
             node: None,
-            visual: None,
+            visual: OnceCell::new(),
             parent: None,
         }
     }
@@ -196,6 +154,19 @@ impl<S: Space, T: Scene<S>> Entry<S, T> {
         self.motion.as_ref().map_or(!self.is_sampled, |motion| motion.history.is_fresh())
     }
 
+    /// `None` outside the tree. It is found when it is first needed.
+    #[inline(always)]
+    pub fn visual(&self, scene: &T) -> Option<&T::Visual> {
+        self.visual.get().or_else(|| {
+            let node = self.node.as_ref()?;
+            Some(self.visual.get_or_init(|| scene.visual(node)))
+        })
+    }
+
+    pub fn set_node(&mut self, node: Option<T::Node>, source: Source) {
+        (self.node, self.source, self.visual) = (node, source, OnceCell::new());
+    }
+
     /// The node whose transform a local or global source is.
     #[inline]
     pub fn source_node(&self) -> Option<&T::Node> {
@@ -203,6 +174,13 @@ impl<S: Space, T: Scene<S>> Entry<S, T> {
             Some(follower) => follower.target_node.as_ref(),
             None => self.node.as_ref(),
         }
+    }
+
+    /// The engine gives no notice of a change of `top_level`.
+    #[inline]
+    pub fn has_changed_space(&self, scene: &T) -> bool {
+        self.source == Source::Local
+            && self.source_node().is_some_and(|node| scene.is_top_level(node) != self.is_top_level)
     }
 
     /// What the node's transform builds on, unless that is its outer entry.
@@ -226,18 +204,10 @@ impl<S: Space, T: Scene<S>> Entry<S, T> {
             || (!follower.settings.manual && history.is_waiting())
     }
 
-    /// See [`Motion::blend`]. The entry has a motion.
-    pub fn blend(&self) -> S::Affine {
-        let motion = self.motion();
-        if self.is_steady && motion.stages.is_none() { motion.picture } else { motion.blend }
-    }
-
+    /// The entry has a motion.
     #[inline]
-    pub fn end_steadiness(&mut self) {
-        if self.is_steady {
-            self.motion_mut().blend = self.blend();
-            self.is_steady = false;
-        }
+    pub fn has_picture(&self) -> bool {
+        self.is_steady || self.motion().has_picture
     }
 
     /// Whether it is drawn anywhere but at its outer entry's picture times its source.
@@ -259,8 +229,10 @@ impl<S: Space, T: Scene<S>> Entry<S, T> {
     pub fn set_picture(&mut self, picture: S::Affine, blend: S::Affine, frame: u64) {
         if is_usable(&picture) {
             let picture = self.picture_at(picture);
-            let motion = self.motion_mut();
-            (motion.picture, motion.blend, motion.has_picture) = (picture, blend, true);
+            self.motion_mut().set(picture, blend);
+            self.motion_mut().has_picture = true;
+        } else {
+            self.is_steady = false;
         }
         self.motion_mut().drawn_frame = frame;
     }

@@ -132,8 +132,8 @@ impl<S: Space, T: Scene<S>> World<S, T> {
             (_, stages) => {
                 let by = jump.by();
                 stages.into_iter().for_each(|stages| stages.warp(&by));
-                motion.picture =
-                    Some(by * motion.picture).filter(is_usable).unwrap_or(motion.picture);
+                let picture = Some(by * *motion.picture()).filter(is_usable);
+                picture.into_iter().for_each(|picture| motion.set_picture(picture));
             }
         }
         self.tell(id, root, jump, report);
@@ -150,9 +150,10 @@ impl<S: Space, T: Scene<S>> World<S, T> {
         let target = outer.map_or(place, |outer| outer * place);
         let picture = entry.follower.as_ref().map_or(target, |it| it.settings.sit_on(&target));
         let motion = entry.motion_mut();
-        motion.blend = place;
+        motion.set_blend(place);
         if is_usable(&target) && !motion.history.is_lost() && !motion.history.is_fresh() {
-            (motion.picture, motion.has_picture) = (picture, true);
+            motion.set_picture(picture);
+            motion.has_picture = true;
         }
     }
 
@@ -160,7 +161,7 @@ impl<S: Space, T: Scene<S>> World<S, T> {
         let (key, stamp) = (self.table.key(id), self.table[root].motion().jump.0);
         let (by, is_cut) = (jump.by(), matches!(jump, Jump::Cut(_)));
         if !self.table[id].is_fresh()
-            && let Some(visual) = self.visual(id)
+            && let Some(&visual) = self.table[id].visual(&self.scene)
         {
             self.events.jumped.push(Jumped { key, visual, warp: (!is_cut).then_some(by) });
         }

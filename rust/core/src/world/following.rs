@@ -71,7 +71,7 @@ impl<S: Space, T: Scene<S>> World<S, T> {
             Some(key) if builds_on_parent && !follows_parent => self.scene.node(key).map(Box::new),
             _ => None,
         };
-        (entry.source, entry.node, entry.visual) = (source, Some(node), None);
+        entry.set_node(Some(node), source);
 
         let follower = entry.follower_mut();
         let is_other = target.is_some() && old_target.is_some_and(|old| Some(old) != target);
@@ -183,8 +183,9 @@ impl<S: Space, T: Scene<S>> World<S, T> {
         for link in [Link::Target, Link::Reference] {
             let (old, new) = (old[link as usize], nodes[link as usize]);
             if old != new {
-                old.inspect(|old| _ = self.watchers.remove(&(*old, link, id)));
-                self.watchers.extend(new.map(|new| (new, link, id)));
+                let watchers = &mut self.watchers[link as usize];
+                old.inspect(|old| _ = watchers.remove(&(*old, id)));
+                watchers.extend(new.map(|new| (new, id)));
             }
         }
     }

@@ -233,7 +233,7 @@ impl<S: Space, T: Scene<S>> World<S, T> {
             let (is_blended, motion) = (self.table[id].is_blended, self.activate(id));
             if is_blended {
                 motion.history.warp(&by, &live, moment);
-                motion.blend = by * motion.blend;
+                motion.set_blend(by * *motion.blend());
             } else {
                 motion.history.warp_if_moved(&by);
             }

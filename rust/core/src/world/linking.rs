@@ -4,7 +4,8 @@
 //! the tree as it is then, so the order in which changes come does not matter. An entry that comes
 //! to lie in another keeps its path through the world.
 
-use super::entry::{Entry, NO_FRAME, Role, Source};
+use super::entry::{Entry, Role, Source};
+use super::motion::NO_FRAME;
 use super::table::Id;
 use super::{Key, Kind, Scene, World};
 use crate::history::Cut;
@@ -158,7 +159,7 @@ impl<S: Space, T: Scene<S>> World<S, T> {
             (self.scene.is_top_level(&node), !self.scene.is_visible(&node));
         entry.ignores_scale = self.scene.ignores_scale(&node);
         entry.spins = matches!(kind, Kind::RigidBody | Kind::Wheel);
-        (entry.source, entry.node, entry.visual) = (source, Some(node), None);
+        entry.set_node(Some(node), source);
         self.check_blending(id);
         self.after_link(id);
         id
@@ -189,7 +190,8 @@ impl<S: Space, T: Scene<S>> World<S, T> {
         self.release(id);
         self.activate(id).drawn_frame = NO_FRAME;
         let entry = &mut self.table[id];
-        (entry.node, entry.source, entry.is_sampled) = (None, Source::Missing, false);
+        entry.set_node(None, Source::Missing);
+        entry.is_sampled = false;
         self.absent.push(id);
     }
 
@@ -206,8 +208,8 @@ impl<S: Space, T: Scene<S>> World<S, T> {
 
     /// Has the renderer go back to the node's own transform.
     fn release(&mut self, id: Id) {
-        let entry = &mut self.table[id];
-        if std::mem::take(&mut entry.was_rendered) {
+        let entry = &self.table[id];
+        if entry.was_rendered.take() {
             self.released.extend(entry.node.clone());
         }
     }
@@ -235,7 +237,7 @@ impl<S: Space, T: Scene<S>> World<S, T> {
             match maps {
                 [Some(at_start), Some(at_end)] => {
                     motion.history.change_space([at_start, at_end]);
-                    motion.blend = at_end * motion.blend;
+                    motion.set_blend(at_end * *motion.blend());
                 }
                 _ => motion.history.restart(),
             }

@@ -27,6 +27,7 @@ mod following;
 mod jumps;
 mod life;
 mod linking;
+mod motion;
 mod placing;
 mod prefetching;
 mod reach;
@@ -48,7 +49,7 @@ pub use explaining::{Cover, Stride};
 pub use follower::Link;
 pub use life::Census;
 pub use placing::Write;
-pub use rendering::Drawn;
+pub use rendering::{Drawn, Renderer};
 pub use scene::{Key, Kind, Scene, Visual};
 pub use time::{Frame, Tick};
 
@@ -58,13 +59,13 @@ use self::resting::Probe;
 use self::table::{Id, KeyMap, Table, trim};
 use crate::Space;
 use crate::history::Reading;
-use crate::stages::Settings;
+use crate::stages::{Settings, Springs};
 
 pub struct World<S: Space, T: Scene<S>> {
     scene: T,
     table: Table<Entry<S, T>>,
-    /// Each target and frame of reference, with a Smooth node that follows it.
-    watchers: BTreeSet<(Key, Link, Id)>,
+    /// By [`Link`], each target and frame of reference, with a Smooth node that follows it.
+    watchers: [BTreeSet<(Key, Id)>; 2],
     /// Each target that is drawn in place, with the Smooth node that draws it.
     drawn_in_place: KeyMap<Id>,
     played_back: KeyMap<()>,
@@ -110,9 +111,11 @@ pub struct World<S: Space, T: Scene<S>> {
     stamp: u64,
     /// The stamp of the pass that is under way.
     pass: u64,
+    springs: Option<Springs<S>>,
     route: prefetching::Route,
     /// Scratch space, so that no frame has to allocate.
     stack: Vec<Id>,
+    met: Vec<Id>,
     batch: Vec<Write<S, T>>,
 }
 
@@ -121,7 +124,7 @@ impl<S: Space, T: Scene<S>> World<S, T> {
         Self {
             scene,
             table: Table::default(),
-            watchers: BTreeSet::new(),
+            watchers: Default::default(),
             drawn_in_place: KeyMap::default(),
             played_back: KeyMap::default(),
             stale: VecDeque::new(),
@@ -147,8 +150,10 @@ impl<S: Space, T: Scene<S>> World<S, T> {
             recent_settings: RecentSettings::default(),
             stamp: 0,
             pass: 0,
+            springs: None,
             route: prefetching::Route::default(),
             stack: Vec::new(),
+            met: Vec::new(),
             batch: Vec::new(),
         }
     }
@@ -162,6 +167,7 @@ impl<S: Space, T: Scene<S>> World<S, T> {
         let (active, awake) = (self.active.len(), self.awake.len());
         trim(&mut self.active, active);
         trim(&mut self.stack, active);
+        trim(&mut self.met, active);
         trim(&mut self.limited, active);
         self.reference_readings.shrink_to(2 * self.reference_readings.len() + 16);
         trim(&mut self.awake, awake);
@@ -182,7 +188,7 @@ impl<S: Space, T: Scene<S>> World<S, T> {
 
     /// The Smooth nodes that want `node` as their target or frame of reference, usable or not.
     fn watchers_of(&self, node: Key, link: Link) -> impl Iterator<Item = Id> {
-        self.watchers.range((node, link, Id::FIRST)..=(node, link, Id::LAST)).map(|(.., id)| *id)
+        self.watchers[link as usize].range((node, Id::FIRST)..=(node, Id::LAST)).map(|(_, id)| *id)
     }
 
     fn all_watchers_of(&self, node: Key) -> impl Iterator<Item = Id> {

@@ -268,8 +268,7 @@ impl<S: Space, T: Scene<S>> World<S, T> {
             return Some(Place::on_parent(Written::OnParent));
         }
         let seat = if is_seated { self.seat_of(id) } else { None };
-        let global =
-            seat.or_else(|| entry.motion().has_picture.then_some(entry.motion().picture))?;
+        let global = seat.or_else(|| entry.has_picture().then_some(*entry.motion().picture()))?;
         let at = |local, is_lifted| Place { written: Written::Elsewhere, local, is_lifted };
         let Some(parent) = entry.parent() else { return Some(at(global, was_lifted)) };
         if !wants_parent {
@@ -278,14 +277,7 @@ impl<S: Space, T: Scene<S>> World<S, T> {
 
         let anchor = self.scene.transform(parent, true)?;
         if self.time.phase == Phase::Frame && entry.is_awake && !entry.is_revisited {
-            let probe = Probe {
-                node: parent.clone(),
-                expected: anchor,
-                id,
-                is_global: true,
-                is_hidden: false,
-            };
-            push_sparingly(&mut self.anchors, probe);
+            push_sparingly(&mut self.anchors, Probe::new(id, parent.clone(), true, anchor));
         }
         let anchor = T::unpack(&anchor);
         if global == anchor && !stays_lifted {

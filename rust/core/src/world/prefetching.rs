@@ -5,7 +5,7 @@
 
 use super::entry::{Activity, Entry, Source};
 use super::resting::Probe;
-use super::table::{Id, trim};
+use super::table::{Cursor, Id, trim};
 use super::{Scene, World};
 use crate::Space;
 
@@ -21,16 +21,17 @@ pub struct Route {
 }
 
 impl Route {
-    pub fn restart(&mut self) {
+    pub fn finished(mut self) -> Self {
         self.probes.truncate(self.step);
-        trim(&mut self.probes, std::mem::take(&mut self.step));
+        trim(&mut self.probes, self.step);
+        Self { step: 0, ..self }
     }
 }
 
 impl<S: Space, T: Scene<S>> World<S, T> {
     #[inline(always)]
     fn ahead(&self, list: &[Id], index: usize, stages: usize) -> Option<&Entry<S, T>> {
-        self.table.peek(*list.get(index + stages * STAGE)?)
+        self.table.cursor_at(*list.get(index + stages * STAGE)?).map(Cursor::row)
     }
 
     #[inline(always)]
@@ -58,7 +59,7 @@ impl<S: Space, T: Scene<S>> World<S, T> {
     pub(super) fn prefetch_awake(&self, index: usize) {
         if let Some(motion) = self.ahead(&self.awake, index, 2).and_then(|it| it.motion.as_ref()) {
             T::prefetch(&motion.drawn_frame);
-            T::prefetch(&motion.picture);
+            T::prefetch(motion.picture());
             T::prefetch(motion.history.span());
         }
     }
@@ -66,7 +67,7 @@ impl<S: Space, T: Scene<S>> World<S, T> {
     #[inline(always)]
     pub(super) fn prefetch_unplaced(&self) {
         if let Some(entry) = self.ahead(&self.unplaced, self.placed, 2) {
-            entry.motion.iter().for_each(|motion| T::prefetch(&motion.picture));
+            entry.motion.iter().for_each(|motion| T::prefetch(motion.picture()));
             entry.follower.iter().for_each(|follower| T::prefetch(&follower.settings));
             entry.follower.iter().for_each(|follower| T::prefetch(&follower.placement));
             entry.follower.iter().for_each(|follower| T::prefetch(&follower.reference));
@@ -80,18 +81,24 @@ impl<S: Space, T: Scene<S>> World<S, T> {
     #[inline(always)]
     pub(super) fn prefetch_pictures(&self, index: usize) {
         if let Some(entry) = self.ahead(&self.awake, index, 2).filter(|it| !it.is_inserted) {
-            entry.motion.iter().for_each(|motion| T::prefetch(&motion.picture));
+            entry.motion.iter().for_each(|motion| T::prefetch(motion.picture()));
+            let inner =
+                self.table.cursor_at(self.awake[index + 2 * STAGE]).and_then(Cursor::first_inner);
+            inner.into_iter().for_each(|inner| T::prefetch(inner.slot()));
         }
     }
 
     /// For the walk through the pictures, which is at this resting part.
     #[inline(always)]
-    pub(super) fn prefetch_parts(&mut self, id: Id) {
-        let Activity::Probed(index) = self.table[id].activity else { return };
-        let ([_, probes], Route { probes: route, step }) = (&self.probes, &mut self.route);
+    pub(super) fn prefetch_route(&self, route: &mut Route, part: &Entry<S, T>) {
+        let Activity::Probed(index) = part.activity else { return };
+        let ([_, probes], Route { probes: route, step }) = (&self.probes, route);
         let ahead = |stages: usize| probes.get(*route.get(*step + stages * STAGE)? as usize);
         ahead(3).into_iter().for_each(T::prefetch);
-        ahead(2).into_iter().for_each(|probe| T::prefetch_node(&probe.node, false));
+        if let Some(probe) = ahead(2) {
+            T::prefetch_node(&probe.node, false);
+            self.table.cursor_at(probe.id).into_iter().for_each(|part| T::prefetch(part.slot()));
+        }
         match route.get_mut(*step) {
             Some(known) => *known = index,
             None => route.push(index),

@@ -4,7 +4,8 @@
 //! does that in its entry's stead, from a list that holds nothing else. A move activates the entry,
 //! and so must anything that changes its motion.
 
-use super::entry::{Activity, Motion, Role, Source};
+use super::entry::{Activity, Entry, Role, Source};
+use super::motion::Motion;
 use super::table::{Id, push_sparingly};
 use super::{Scene, World};
 use crate::history::History;
@@ -18,9 +19,17 @@ pub struct Probe<S: Space, T: Scene<S>> {
     pub is_global: bool,
     /// A part is not told when it is shown, so a hidden one is asked.
     pub is_hidden: bool,
+    /// Most visuals sit right on their parents, and have their pictures.
+    pub is_identity: bool,
 }
 
 impl<S: Space, T: Scene<S>> Probe<S, T> {
+    #[inline(always)]
+    pub fn new(id: Id, node: T::Node, is_global: bool, expected: T::Transform) -> Self {
+        let is_identity = !is_global && expected == T::pack(&S::Affine::IDENTITY);
+        Self { node, expected, id, is_global, is_hidden: false, is_identity }
+    }
+
     #[inline(always)]
     pub fn has_moved(&self, scene: &T) -> bool {
         scene.transform(&self.node, self.is_global) != Some(self.expected)
@@ -34,7 +43,7 @@ impl<S: Space, T: Scene<S>> World<S, T> {
         if self.table[id].activity != Activity::Active {
             self.end_rest(id);
         }
-        self.table[id].end_steadiness();
+        self.table[id].is_steady = false;
         self.table[id].motion_mut()
     }
 
@@ -47,13 +56,14 @@ impl<S: Space, T: Scene<S>> World<S, T> {
             } else {
                 History::default()
             };
-            let motion =
-                Motion { picture: self.last_drawn(id), has_picture: true, ..Motion::new(history) };
+            let mut motion = Motion::new(history);
+            motion.set_picture(self.last_drawn(id));
+            motion.has_picture = true;
             self.table[id].motion = Some(Box::new(motion));
         }
         self.drop_probe(id);
         self.table[id].activity = Activity::Active;
-        self.active.push(id);
+        push_sparingly(&mut self.active, id);
     }
 
     pub(super) fn drop_probe(&mut self, id: Id) {
@@ -71,15 +81,26 @@ impl<S: Space, T: Scene<S>> World<S, T> {
     pub(super) fn seen(&self, id: Id) -> S::Affine {
         match &self.table[id].motion {
             Some(motion) => *motion.history.seen(),
-            None => self.probe(id).map_or(S::Affine::IDENTITY, |probe| T::unpack(&probe.expected)),
+            None => self
+                .probe(&self.table[id])
+                .map_or(S::Affine::IDENTITY, |probe| T::unpack(&probe.expected)),
         }
     }
 
-    #[inline]
-    pub(super) fn probe(&self, id: Id) -> Option<&Probe<S, T>> {
-        let entry = &self.table[id];
+    fn probe(&self, entry: &Entry<S, T>) -> Option<&Probe<S, T>> {
         let Activity::Probed(index) = entry.activity else { return None };
         self.probes[usize::from(entry.shows_moves)].get(index as usize)
+    }
+
+    /// The probe of a resting part, if that is still where it rests.
+    #[inline(always)]
+    pub(super) fn unmoved_probe(&self, part: &Entry<S, T>) -> Option<&Probe<S, T>> {
+        let Activity::Probed(index) = part.activity else { return None };
+        let probe = self.probes[1].get(index as usize)?;
+        // Where the renderer nests, `top_level` changes no transform that a probe would notice.
+        let has_changed = probe.has_moved(&self.scene)
+            || (T::RENDERER_NESTS && part.has_changed_space(&self.scene));
+        (!has_changed).then_some(probe)
     }
 
     /// Activates the resting entries that this tick has moved or shown.
@@ -118,7 +139,8 @@ impl<S: Space, T: Scene<S>> World<S, T> {
                         && is_usable(&live)
                         && !self.has_changed_space(id) =>
                 {
-                    self.probes[1][index as usize].expected = T::pack(&live);
+                    let probe = &mut self.probes[1][index as usize];
+                    (probe.expected, probe.is_identity) = (T::pack(&live), false);
                 }
                 _ => _ = self.activate(id),
             }
@@ -142,23 +164,23 @@ impl<S: Space, T: Scene<S>> World<S, T> {
             || motion.stages.is_some()
             || motion.history.is_paused()
             || entry.node.is_none();
-        if (needs_motion && !is_follower) || (entry.is_sampled && !motion.history.is_idle()) {
+        // A node that was paused before it had a past sits on its target until it is resumed.
+        let has_yet_to_start =
+            motion.history.is_fresh() && entry.follower.as_ref().is_some_and(|it| it.is_paused);
+        let is_sampled = entry.is_sampled && !has_yet_to_start;
+        if (needs_motion && !is_follower) || (is_sampled && !motion.history.is_idle()) {
             return false;
         }
         let activity = match (entry.source, entry.source_node()) {
-            _ if !entry.is_sampled => Activity::Inert,
+            _ if !is_sampled => Activity::Inert,
             (Source::Fixed, _) => Activity::Inert,
             (Source::Local | Source::Global, Some(node)) => {
                 let probes = &mut self.probes[usize::from(entry.shows_moves)];
+                let seen = T::pack(motion.history.seen());
+                let probe = Probe::new(id, node.clone(), entry.source == Source::Global, seen);
                 push_sparingly(
                     probes,
-                    Probe {
-                        node: node.clone(),
-                        expected: T::pack(motion.history.seen()),
-                        id,
-                        is_global: entry.source == Source::Global,
-                        is_hidden: entry.is_hidden && !is_follower,
-                    },
+                    Probe { is_hidden: entry.is_hidden && !is_follower, ..probe },
                 );
                 Activity::Probed(probes.len() as u32 - 1)
             }

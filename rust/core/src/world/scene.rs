@@ -33,9 +33,9 @@ impl Kind {
 /// How the renderer draws a node.
 pub trait Visual: Copy {
     /// Whether the renderer holds a global transform for it, which follows no parent's.
-    fn is_global(self) -> bool;
+    fn is_global(&self) -> bool;
     /// Whether the renderer rounds its and its ancestors' places to whole pixels.
-    fn is_rounded(self) -> bool;
+    fn is_rounded(&self) -> bool;
 }
 
 /// Every getter answers for a node that has been freed too, with `None` or `false`.

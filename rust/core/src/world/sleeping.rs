@@ -3,8 +3,9 @@
 //! An entry may sleep only if everything that could change its picture wakes it. One that is awake
 //! is active too.
 
-use super::entry::{NO_FRAME, Role, Source};
-use super::table::Id;
+use super::entry::{Role, Source};
+use super::motion::NO_FRAME;
+use super::table::{Id, push_sparingly};
 use super::time::Phase;
 use super::{Scene, World};
 use crate::Space;
@@ -17,7 +18,7 @@ impl<S: Space, T: Scene<S>> World<S, T> {
         let entry = &mut self.table[id];
         entry.is_settled = false;
         if !std::mem::replace(&mut entry.is_awake, true) {
-            self.awake.push(id);
+            push_sparingly(&mut self.awake, id);
         }
         self.revisit(id);
     }
@@ -44,8 +45,7 @@ impl<S: Space, T: Scene<S>> World<S, T> {
             }
             Some(_) => {
                 let entry = &mut self.table[*id];
-                entry.end_steadiness();
-                entry.is_awake = false;
+                (entry.is_awake, entry.is_steady) = (false, false);
                 if let (Some(follower), Some(node)) = (&mut entry.follower, &entry.node) {
                     follower.placement.watch.get_or_insert_with(|| self.scene.watch(node));
                 }

@@ -63,7 +63,7 @@ impl<S: Space, T: Scene<S>> World<S, T> {
     }
 
     #[inline(never)]
-    fn momentum(&self, id: Id) -> Option<Momentum<S>> {
+    pub(super) fn momentum(&self, id: Id) -> Option<Momentum<S>> {
         let (entry, length) = (&self.table[id], self.time.tick_lengths[0] as f32);
         if let Some(body) = entry.follower.as_ref().and_then(|it| it.spinning_body.as_ref()) {
             return Some(Momentum { step: None, ..self.scene.momentum(body, length)? });
@@ -140,10 +140,10 @@ impl<S: Space, T: Scene<S>> World<S, T> {
             let entry = &self.table[id];
             let own = match entry.motion.as_deref() {
                 Some(it) if it.has_picture && (entry.follower.is_some() || it.stages.is_some()) => {
-                    return it.picture * below;
+                    return *it.picture() * below;
                 }
                 _ if entry.role == Role::Target => S::Affine::IDENTITY,
-                Some(motion) if motion.has_picture && entry.is_sampled => motion.blend,
+                Some(motion) if motion.has_picture && entry.is_sampled => *motion.blend(),
                 None if entry.is_sampled => self.seen(id),
                 _ => self.fresh_place(id),
             };
@@ -175,6 +175,6 @@ impl<S: Space, T: Scene<S>> World<S, T> {
             let mode = self.owner_settings(entry).mode;
             return motion.history.transform(mode, self.time.frame.fraction as f32);
         }
-        if motion.has_picture { entry.blend() } else { *motion.history.seen() }
+        if motion.has_picture { *motion.blend() } else { *motion.history.seen() }
     }
 }

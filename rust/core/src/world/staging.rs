@@ -23,7 +23,7 @@ impl<S: Space, T: Scene<S>> World<S, T> {
         let mode = self.owner_settings(&self.table[id]).mode;
         let motion = self.table[id].motion_mut();
         if let Some(stages) = &mut motion.stages {
-            stages.sample(&mut motion.history, frame, mode);
+            stages.sample(&mut motion.history, frame.as_ref().map(|(id, it)| (*id, it)), mode);
         }
         if key.is_some() {
             let was_drawn_by = self.table[id].follower().reference_entry;
@@ -78,6 +78,7 @@ impl<S: Space, T: Scene<S>> World<S, T> {
         live: Option<S::Affine>,
         outer: Option<S::Affine>,
         fraction: f32,
+        was_steady: bool,
     ) -> (S::Affine, S::Affine) {
         let (entry, history) = (&self.table[id], &self.table[id].motion().history);
         let is_held = history.is_held() && entry.is_blended;
@@ -88,6 +89,7 @@ impl<S: Space, T: Scene<S>> World<S, T> {
             fraction,
             delta: self.advance(id),
             blend,
+            is_steady: was_steady,
             outer,
             axes: S::Rotation::IDENTITY,
             live: live.map(|live| history.resolve(&live)),
@@ -108,7 +110,7 @@ impl<S: Space, T: Scene<S>> World<S, T> {
             let frame = frame.and_then(|it| it.motion.as_ref()).filter(|it| it.has_picture);
             input.reference = frame.map(|frame| match &frame.stages {
                 Some(stages) => *stages.blended(),
-                None => Pose::new(&frame.picture),
+                None => Pose::new(frame.picture()),
             });
             if let Some(key) = follower.reference
                 && !self.table[id].motion_mut().stages().knows_reference(key.get())
@@ -124,11 +126,14 @@ impl<S: Space, T: Scene<S>> World<S, T> {
         let settings = entry.follower.as_ref().map_or(&self.defaults, |it| &it.settings);
         let Some(motion) = &mut entry.motion else { return (blend, blend) };
         let Some(stages) = &mut motion.stages else { return (blend, blend) };
-        let picture = stages.draw(&motion.history, settings, &input, &mut passed);
+        let picture =
+            stages.draw(&motion.history, settings, &input, &mut self.springs, &mut passed);
         let blend =
             if outer.is_none() && stages.leaves_path() { stages.blended().affine() } else { blend };
         if !passed.is_empty() {
-            motion.picture = Some(picture).filter(is_usable).unwrap_or(motion.picture);
+            if is_usable(&picture) {
+                motion.set_picture(picture);
+            }
             self.after_portals(id, passed);
         }
         (picture, blend)
@@ -154,6 +159,6 @@ impl<S: Space, T: Scene<S>> World<S, T> {
         let mut outward = self.table.outward(id).skip(1).map(|id| &self.table[id]);
         let space = outward.find(|entry| matches!(entry.role, Role::Follower | Role::PlayedBack));
         let space = space.and_then(|space| space.motion.as_ref());
-        space.map_or(S::Rotation::IDENTITY, |space| Pose::<S>::new(&space.picture).rotation)
+        space.map_or(S::Rotation::IDENTITY, |space| Pose::<S>::new(space.picture()).rotation)
     }
 }

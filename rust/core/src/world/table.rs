@@ -150,10 +150,10 @@ impl<R: Default> Table<R> {
         (slot.generation == Some(id.generation)).then_some(&mut slot.row)
     }
 
-    /// What the slot of a row holds now, whether or not that is still the row. Does not touch it.
+    /// For hints: the slot of a row, whatever that holds now. Does not touch it.
     #[inline]
-    pub fn peek(&self, id: Id) -> Option<&R> {
-        Some(&self.slots.get(id.index as usize)?.row)
+    pub fn cursor_at(&self, id: Id) -> Option<Cursor<'_, R>> {
+        Cursor::at(&self.slots, id.link())
     }
 
     pub fn rows(&self) -> impl Iterator<Item = (Id, &R)> {
@@ -163,7 +163,7 @@ impl<R: Default> Table<R> {
 
     #[inline]
     pub fn key(&self, id: Id) -> Key {
-        self.slot(id).key.unwrap_or(Key::MAX)
+        self.cursor(id).key()
     }
 
     #[inline]
@@ -176,15 +176,14 @@ impl<R: Default> Table<R> {
         self.follow(self.slot(id).first_inner)
     }
 
-    /// The next row that lies in the same outer one.
     #[inline]
-    pub fn next(&self, id: Id) -> Option<Id> {
-        self.follow(self.slot(id).next)
+    pub fn cursor(&self, id: Id) -> Cursor<'_, R> {
+        Cursor { slots: &self.slots, slot: self.slot(id), index: id.index }
     }
 
     #[inline]
     pub fn inner(&self, id: Id) -> impl Iterator<Item = Id> {
-        std::iter::successors(self.first_inner(id), |id| self.next(*id))
+        self.cursor(id).inner().map(Cursor::id)
     }
 
     /// The row, its outer row, and so on.
@@ -214,9 +213,7 @@ impl<R: Default> Table<R> {
 
     #[inline]
     fn follow(&self, link: Link) -> Option<Id> {
-        let index = link?.get() - 1;
-        let generation = self.slots.get(index as usize).and_then(|slot| slot.generation);
-        Some(Id { index, generation: generation.unwrap_or(NonZeroU32::MAX) })
+        Cursor::at(&self.slots, link).map(Cursor::id)
     }
 
     #[inline]
@@ -231,6 +228,72 @@ impl<R: Default> Table<R> {
         let slot = &mut self.slots[id.index as usize];
         debug_assert_eq!(slot.generation, Some(id.generation));
         slot
+    }
+}
+
+/// A row, and the way from it to those that lie in it and beside it.
+pub struct Cursor<'a, R> {
+    slots: &'a [Slot<R>],
+    slot: &'a Slot<R>,
+    index: u32,
+}
+
+impl<R> Clone for Cursor<'_, R> {
+    fn clone(&self) -> Self {
+        *self
+    }
+}
+
+impl<R> Copy for Cursor<'_, R> {}
+
+// The slot is in use. So no fallback here is ever taken, and unlike a panic it costs no branch.
+impl<'a, R> Cursor<'a, R> {
+    #[inline]
+    fn at(slots: &'a [Slot<R>], link: Link) -> Option<Self> {
+        let index = link?.get() - 1;
+        Some(Self { slots, slot: slots.get(index as usize)?, index })
+    }
+
+    #[inline]
+    pub fn id(self) -> Id {
+        Id { index: self.index, generation: self.slot.generation.unwrap_or(NonZeroU32::MAX) }
+    }
+
+    #[inline]
+    pub fn key(self) -> Key {
+        self.slot.key.unwrap_or(Key::MAX)
+    }
+
+    #[inline]
+    pub fn row(self) -> &'a R {
+        &self.slot.row
+    }
+
+    /// The row with its links, for a hint.
+    #[inline]
+    pub fn slot(self) -> &'a impl Sized {
+        self.slot
+    }
+
+    #[inline]
+    pub fn has_inner(self) -> bool {
+        self.slot.first_inner.is_some()
+    }
+
+    #[inline]
+    pub fn first_inner(self) -> Option<Self> {
+        Self::at(self.slots, self.slot.first_inner)
+    }
+
+    /// The next row that lies in the same outer one.
+    #[inline]
+    pub fn next(self) -> Option<Self> {
+        Self::at(self.slots, self.slot.next)
+    }
+
+    #[inline]
+    pub fn inner(self) -> impl Iterator<Item = Self> {
+        std::iter::successors(self.first_inner(), |cursor| cursor.next())
     }
 }
 

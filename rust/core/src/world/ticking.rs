@@ -42,7 +42,7 @@ impl<S: Space, T: Scene<S>> World<S, T> {
                     self.wake(id);
                 } else if !entry.is_awake {
                     let motion = entry.motion_mut();
-                    motion.blend = *motion.history.seen();
+                    motion.set_blend(*motion.history.seen());
                 }
             }
         }
@@ -71,14 +71,9 @@ impl<S: Space, T: Scene<S>> World<S, T> {
         self.after_cut(id, made);
     }
 
-    /// The engine gives no notice of a change of `top_level`.
     #[inline]
     pub(super) fn has_changed_space(&self, id: Id) -> bool {
-        let entry = &self.table[id];
-        entry.source == Source::Local
-            && entry
-                .source_node()
-                .is_some_and(|it| self.scene.is_top_level(it) != entry.is_top_level)
+        self.table[id].has_changed_space(&self.scene)
     }
 
     /// Call it after the tick's last move.
@@ -94,13 +89,8 @@ impl<S: Space, T: Scene<S>> World<S, T> {
             self.prefetch_samples(index);
             let id = self.active[index];
             let Some(entry) = self.table.get(id).filter(|entry| entry.is_sampled) else { continue };
-            let transform = self.read(entry);
-            if self.has_changed_space(id) && transform != Some(self.seen(id)) {
-                self.activate(id).is_behind = true;
-                self.stale.push_back(self.table.key(id));
-                behind.push(id);
-            } else if !self.sample_steady(id, &transform) {
-                self.sample(id, transform);
+            if !(entry.is_steady && self.sample_steady(id)) {
+                self.sample_unless_behind(id, &mut behind);
             }
         }
         self.relink();
@@ -118,20 +108,34 @@ impl<S: Space, T: Scene<S>> World<S, T> {
         self.trim();
     }
 
-    /// Returns whether the sample was one that [`Self::sample`] need not be asked about.
+    /// Samples an entry that goes on moving as it did, and returns whether it was such a one.
     #[inline(always)]
-    fn sample_steady(&mut self, id: Id, transform: &Option<S::Affine>) -> bool {
-        let (entry, Some(transform)) = (&self.table[id], transform) else { return false };
-        let history = &entry.motion().history;
-        if !(entry.is_steady && history.is_running() && history.moves() && is_usable(transform))
-            || self.time.is_paused
-        {
+    fn sample_steady(&mut self, id: Id) -> bool {
+        let (entry, history) = (&self.table[id], &self.table[id].motion().history);
+        let goes_on = entry.source == Source::Global && history.is_running() && history.moves();
+        if !goes_on || self.time.is_paused {
             return false;
         }
-        let (reading, mode) = (self.reading(id, *transform), entry.mode);
-        self.table[id].motion_mut().history.advance(&reading, mode);
+        let momentum = if entry.spins { self.momentum(id) } else { None };
+        let Some(target) = &entry.follower().target_node else { return false };
+        let Some(transform) = self.scene.global(target).filter(is_usable) else { return false };
+        let mode = entry.mode;
+        self.table[id].motion_mut().history.advance(&transform, momentum.as_ref(), mode);
         self.after_sample(id);
         true
+    }
+
+    /// An entry that has moved to another space is added to `behind`, to be linked first.
+    #[inline(never)]
+    fn sample_unless_behind(&mut self, id: Id, behind: &mut Vec<Id>) {
+        let transform = self.read(&self.table[id]);
+        if transform != Some(self.seen(id)) && self.has_changed_space(id) {
+            self.activate(id).is_behind = true;
+            self.stale.push_back(self.table.key(id));
+            behind.push(id);
+        } else {
+            self.sample(id, transform);
+        }
     }
 
     #[inline(always)]

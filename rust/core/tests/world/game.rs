@@ -20,10 +20,10 @@ fn index(key: Key) -> usize {
 pub struct Mesh;
 
 impl Visual for Mesh {
-    fn is_global(self) -> bool {
+    fn is_global(&self) -> bool {
         true
     }
-    fn is_rounded(self) -> bool {
+    fn is_rounded(&self) -> bool {
         false
     }
 }

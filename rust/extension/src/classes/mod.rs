@@ -9,6 +9,6 @@ mod clock_settings;
 mod properties;
 mod receiver;
 mod skeleton;
-mod smooth;
+pub mod smooth;
 mod sync;
 mod toolbox;

@@ -5,13 +5,12 @@ use std::collections::HashSet;
 
 use godot::classes::CanvasItem;
 use godot::prelude::*;
-use smooth_core::world::{Jumped, Visual};
+use smooth_core::world::Jumped;
 use smooth_core::{Dim2, Dim3};
 
 use super::world::lock;
 use super::{cameras, nodes};
 use crate::engine::body::Physics;
-use crate::engine::raw::Renderer;
 use crate::engine::{Twin, find, find_in_tree, report};
 use crate::sinks::{canvas, renderer};
 use crate::sources::scene::{Tree, id_of, key_of};
@@ -24,8 +23,7 @@ pub trait Rendered: Physics {
 
 impl Rendered for Dim3 {
     fn render(_engine_interpolates: bool) {
-        let server = Renderer::get();
-        lock::<Self>().render(|drawn| renderer::show(&server, &drawn));
+        lock::<Self>().render(&mut renderer::Instances::new());
     }
 
     fn after_jumps(jumped: &[Jumped<Self, Tree<Self>>]) {
@@ -35,19 +33,11 @@ impl Rendered for Dim3 {
 
 impl Rendered for Dim2 {
     fn render(engine_interpolates: bool) {
-        let server = Renderer::get();
-        let (mut remainders, mut rounded) = (Vec::new(), canvas::Rounded::default());
-        lock::<Self>().render(|drawn| {
-            remainders.extend(canvas::show(&server, &drawn, engine_interpolates));
-            if drawn.visual.is_rounded() {
-                rounded.add(&drawn);
-            }
-        });
+        let mut items = canvas::Items::new(engine_interpolates);
+        lock::<Self>().render(&mut items);
         let own = |id| Some(find_in_tree::<CanvasItem>(id)?.get_global_transform().to_core());
-        for remainder in &remainders {
-            canvas::finish(remainder, |id| nodes::drawn_transform::<Self>(id).or_else(|| own(id)));
-        }
-        rounded.correct().into_iter().for_each(warn_of_rounding);
+        let rounded_off = items.finish(|id| nodes::drawn_transform::<Self>(id).or_else(|| own(id)));
+        rounded_off.into_iter().for_each(warn_of_rounding);
     }
 
     fn after_jumps(jumped: &[Jumped<Self, Tree<Self>>]) {

@@ -10,45 +10,88 @@ use glam::{Affine2, Vec2};
 use godot::classes::notify::NodeNotification;
 use godot::classes::{Bone2D, Camera2D, CanvasItem, CpuParticles2D, RenderingServer, Skeleton2D};
 use godot::prelude::*;
-use smooth_core::world::Drawn;
+use smooth_core::world::{self, Drawn, Visual as _};
 use smooth_core::{Affine, Dim2, is_same};
 
-use crate::engine::raw::Renderer;
+use crate::engine::raw::Batch;
 use crate::engine::{Packed, Twin, find, find_in_tree};
 use crate::sources::camera_2d;
 use crate::sources::scene::id_of;
 use crate::sources::visual::{ItemKind, Visual};
 
 /// What is left to do for a node after its canvas item was set.
-pub struct Remainder {
-    pub id: InstanceId,
-    pub kind: ItemKind,
-    pub picture: Affine2,
-    pub local: Option<Affine2>,
+struct Remainder {
+    id: InstanceId,
+    kind: ItemKind,
+    picture: Affine2,
+    local: Option<Affine2>,
 }
 
-/// Runs no script.
-#[inline]
-pub fn show(
-    renderer: &Renderer,
-    drawn: &Drawn<Dim2, Visual>,
+/// One frame's canvas items.
+pub struct Items {
+    batch: Batch<Dim2>,
     engine_interpolates: bool,
-) -> Option<Remainder> {
-    let (Visual::Item { item, kind, .. }, id) = (drawn.visual, id_of(drawn.key)) else {
-        return None;
-    };
-    let is_global = |emitter: Gd<CpuParticles2D>| !emitter.get_use_local_coordinates();
-    if kind == ItemKind::CpuParticles && find(id).is_some_and(is_global) {
-        return None;
+    remainders: Vec<Remainder>,
+    rounded: Rounded,
+}
+
+impl Items {
+    pub fn new(engine_interpolates: bool) -> Self {
+        let (remainders, rounded) = Default::default();
+        Self { batch: Batch::new(), engine_interpolates, remainders, rounded }
     }
-    if let Some(local) = drawn.local {
-        renderer.set_item(item, &Packed::pack(&local));
-        if engine_interpolates {
-            RenderingServer::singleton().canvas_item_reset_physics_interpolation(item);
+
+    /// `picture_of` gives any node's picture. Returns the nodes that the renderer will still round
+    /// off theirs. May run a script.
+    pub fn finish(self, picture_of: impl Fn(InstanceId) -> Option<Affine2>) -> Vec<InstanceId> {
+        drop(self.batch);
+        self.remainders.iter().for_each(|remainder| finish(remainder, &picture_of));
+        self.rounded.correct()
+    }
+
+    #[inline(never)]
+    fn show_special(&mut self, drawn: &Drawn<Dim2, Visual>) {
+        let (&Visual::Item { item, kind, is_rounded }, id) = (drawn.visual, id_of(drawn.key))
+        else {
+            return;
+        };
+        if is_rounded {
+            self.rounded.add(drawn);
+        }
+        let is_global = |emitter: Gd<CpuParticles2D>| !emitter.get_use_local_coordinates();
+        if kind == ItemKind::CpuParticles && find(id).is_some_and(is_global) {
+            return;
+        }
+        if let Some(local) = drawn.local {
+            self.batch.set(item, Packed::pack(&local));
+            if self.engine_interpolates {
+                self.batch.flush();
+                RenderingServer::singleton().canvas_item_reset_physics_interpolation(item);
+            }
+        }
+        if drawn.visual.is_global() {
+            self.remainders.push(Remainder {
+                id,
+                kind,
+                picture: *drawn.picture,
+                local: drawn.local,
+            });
         }
     }
-    let is_done = matches!(kind, ItemKind::Plain | ItemKind::CpuParticles);
-    (!is_done).then_some(Remainder { id, kind, picture: *drawn.picture, local: drawn.local })
+}
+
+impl world::Renderer<Dim2, Visual> for Items {
+    #[inline(always)]
+    fn show(&mut self, drawn: &Drawn<Dim2, Visual>) {
+        match (drawn.visual, &drawn.local) {
+            (Visual::Item { item, kind: ItemKind::Plain, is_rounded: false }, Some(local))
+                if !self.engine_interpolates =>
+            {
+                self.batch.set(*item, Packed::pack(local));
+            }
+            _ => self.show_special(drawn),
+        }
+    }
 }
 
 /// Has the renderer draw `item` at `local`, with no blending of its own.
@@ -58,8 +101,7 @@ fn pin(item: &Gd<CanvasItem>, local: Affine2) {
     server.canvas_item_reset_physics_interpolation(item.get_canvas_item());
 }
 
-/// `picture_of` gives any node's picture.
-pub fn finish(remainder: &Remainder, picture_of: impl Fn(InstanceId) -> Option<Affine2>) {
+fn finish(remainder: &Remainder, picture_of: impl Fn(InstanceId) -> Option<Affine2>) {
     let Remainder { id, kind, picture, local } = *remainder;
     match kind {
         ItemKind::Unexposed => {
@@ -185,7 +227,7 @@ fn parent_item(item: &Gd<CanvasItem>) -> Option<Gd<CanvasItem>> {
 /// There the renderer rounds each item's place within its parent's, and the errors add up. So a
 /// picture that is to be exact is made local to its parent *as rounded*.
 #[derive(Default)]
-pub struct Rounded {
+struct Rounded {
     /// What was given in place of each node's own transform.
     locals: HashMap<InstanceId, Affine2>,
     pictures: Vec<(InstanceId, Affine2)>,
@@ -194,14 +236,14 @@ pub struct Rounded {
 
 impl Rounded {
     /// Runs no script.
-    pub fn add(&mut self, drawn: &Drawn<Dim2, Visual>) {
+    fn add(&mut self, drawn: &Drawn<Dim2, Visual>) {
         let (id, Some(local)) = (id_of(drawn.key), drawn.local) else { return };
         self.locals.insert(id, local);
         self.pictures.extend(drawn.is_absolute.then_some((id, *drawn.picture)));
     }
 
     /// Returns the nodes that the renderer will still move off their pictures. Runs no script.
-    pub fn correct(mut self) -> Vec<InstanceId> {
+    fn correct(mut self) -> Vec<InstanceId> {
         let pictures: HashMap<_, _> = self.pictures.iter().copied().collect();
         let mut moved = Vec::new();
         for (id, picture) in std::mem::take(&mut self.pictures) {

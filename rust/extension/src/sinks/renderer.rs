@@ -9,30 +9,41 @@ use godot::classes::{Camera3D, CpuParticles3D, RenderingServer};
 use godot::prelude::*;
 use smooth_core::Dim3;
 use smooth_core::math::pose::orthonormalized;
-use smooth_core::world::Drawn;
+use smooth_core::world::{self, Drawn};
 
-use crate::engine::raw::Renderer;
+use crate::engine::raw::Batch;
 use crate::engine::{Packed, Twin, find, find_in_tree};
 use crate::sources::scene::id_of;
 use crate::sources::visual::Visual;
 
-#[inline(always)]
-pub fn show(renderer: &Renderer, drawn: &Drawn<Dim3, Visual>) {
-    match drawn.visual {
-        Visual::Instance(instance) => renderer.set_instance(instance, &Packed::pack(drawn.picture)),
-        visual => show_special(renderer, id_of(drawn.key), visual, drawn.picture),
+/// One frame's instances and cameras. The last are shown when it is dropped.
+pub struct Instances(Batch<Dim3>);
+
+impl Instances {
+    pub fn new() -> Self {
+        Self(Batch::new())
+    }
+}
+
+impl world::Renderer<Dim3, Visual> for Instances {
+    #[inline(always)]
+    fn show(&mut self, drawn: &Drawn<Dim3, Visual>) {
+        match drawn.visual {
+            Visual::Instance(instance) => self.0.set(*instance, Packed::pack(drawn.picture)),
+            visual => show_special(&mut self.0, id_of(drawn.key), visual, drawn.picture),
+        }
     }
 }
 
 #[inline(never)]
-fn show_special(renderer: &Renderer, id: InstanceId, visual: Visual, picture: &Affine3A) {
+fn show_special(batch: &mut Batch<Dim3>, id: InstanceId, visual: &Visual, picture: &Affine3A) {
     match visual {
         Visual::CpuParticles3D(instance) => {
             let Some(emitter) = find_in_tree::<CpuParticles3D>(id) else { return };
             // Moving the instance would move the particles that have long left the emitter.
             let is_local = emitter.get_use_local_coordinates();
             let place = if is_local { *picture } else { emitter.get_global_transform().to_core() };
-            renderer.set_instance(instance, &Packed::pack(&place));
+            batch.set(*instance, Packed::pack(&place));
         }
         Visual::Camera3D => {
             let Some(camera) = find::<Camera3D>(id) else { return };

@@ -70,7 +70,7 @@ impl Visual {
 
 impl world::Visual for Visual {
     #[inline]
-    fn is_global(self) -> bool {
+    fn is_global(&self) -> bool {
         !matches!(
             self,
             Self::None | Self::Item { kind: ItemKind::Plain | ItemKind::CpuParticles, .. }
@@ -78,7 +78,7 @@ impl world::Visual for Visual {
     }
 
     #[inline]
-    fn is_rounded(self) -> bool {
+    fn is_rounded(&self) -> bool {
         matches!(self, Self::Item { is_rounded: true, .. })
     }
 }

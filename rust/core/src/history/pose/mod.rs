@@ -35,7 +35,7 @@ pub struct History<S: Space> {
     phase: Phase,
     /// Whether the span has any length. It spares comparing its ends every frame.
     moves: bool,
-    /// Whether the span is known to have no stretch, which then need not be blended.
+    /// Whether the span is known to have no stretch and no spin, which then need not be blended.
     is_rigid: bool,
     pace: Pace,
     waiting: Option<Box<Waiting<S>>>,
@@ -140,12 +140,20 @@ impl<S: Space> History<S> {
     }
 
     /// [`Self::pose`] as a transform. At rest it is the target's own, to the last bit.
-    #[inline(always)]
+    #[inline]
     pub fn transform(&self, mode: Mode, fraction: f32) -> S::Affine {
+        let mut transform = S::Affine::IDENTITY;
+        self.blend_into(&mut transform, mode, fraction);
+        transform
+    }
+
+    /// [`Self::transform`], which the usual case then need not pass through the stack.
+    #[inline(always)]
+    pub fn blend_into(&self, transform: &mut S::Affine, mode: Mode, fraction: f32) {
         if self.moves && self.is_rigid && mode == Mode::Interpolate {
-            self.span.interpolate(fraction).rigid()
+            *transform = self.span.from.blend(&self.span.to, fraction).rigid();
         } else {
-            self.stretched_transform(mode, fraction)
+            *transform = self.stretched_transform(mode, fraction);
         }
     }
 

@@ -2,7 +2,7 @@
 
 use super::{History, Phase};
 use crate::history::waiting::{Move, Pace};
-use crate::history::{Arrival, Cut, CutMade, Mode, Reading, Report, Span};
+use crate::history::{Arrival, Cut, CutMade, Mode, Momentum, Reading, Report, Span};
 use crate::{Affine, Pose, Space, is_same, is_usable};
 
 impl<S: Space> History<S> {
@@ -10,7 +10,7 @@ impl<S: Space> History<S> {
     #[inline]
     pub fn sample(&mut self, reading: &Reading<S>, mode: Mode) -> Option<CutMade<S>> {
         if self.is_running() {
-            self.advance(reading, mode);
+            self.advance(&reading.transform, reading.momentum.as_ref(), mode);
             return None;
         }
         self.sample_with_care(reading, mode)
@@ -29,27 +29,26 @@ impl<S: Space> History<S> {
     }
 
     /// A sample of a history that [`Self::is_running`].
-    #[inline]
-    pub fn advance(&mut self, reading: &Reading<S>, mode: Mode) {
-        let spin = reading.momentum.map(|momentum| momentum.turn);
-        if reading.transform == self.seen && spin.is_none() && !self.is_held() {
+    #[inline(always)]
+    pub fn advance(&mut self, transform: &S::Affine, momentum: Option<&Momentum<S>>, mode: Mode) {
+        let is_unmoved = *transform == self.seen && momentum.is_none() && !self.is_held();
+        self.pace = Pace { last: transform.separation(&self.seen), earlier: self.pace.last };
+        (self.seen, self.phase) = (*transform, Phase::Running);
+        if is_unmoved {
             self.span = Span::at(self.span.to);
         } else {
-            self.is_rigid = self.span.advance(&reading.transform, spin);
+            self.is_rigid = self.span.advance(&self.seen, momentum.map(|it| it.turn));
         }
-        self.pace =
-            Pace { last: reading.transform.separation(&self.seen), earlier: self.pace.last };
-        (self.seen, self.phase) = (reading.transform, Phase::Running);
         self.moves = !self.span.is_still();
         if mode == Mode::Curved || self.curve.is_some() {
-            self.advance_curve(reading, mode);
+            self.advance_curve(momentum, mode);
         }
     }
 
     #[inline(never)]
-    fn advance_curve(&mut self, reading: &Reading<S>, mode: Mode) {
+    fn advance_curve(&mut self, momentum: Option<&Momentum<S>>, mode: Mode) {
         if mode == Mode::Curved {
-            self.curve.get_or_insert_default().push(&self.span, reading.momentum.as_ref());
+            self.curve.get_or_insert_default().push(&self.span, momentum);
         } else {
             self.curve = None;
         }
@@ -70,7 +69,7 @@ impl<S: Space> History<S> {
             _ => None,
         };
         let Some(report) = report else {
-            self.advance(&reading, mode);
+            self.advance(&reading.transform, reading.momentum.as_ref(), mode);
             return None;
         };
         self.phase = Phase::Running;

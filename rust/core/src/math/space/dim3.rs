@@ -39,7 +39,7 @@ impl Space for Dim3 {
         Mat3A::from_cols(x, y, z)
     }
 
-    #[inline]
+    #[inline(always)]
     fn rotation(matrix: Mat3A) -> Quat {
         Quat::from_mat3a(&matrix)
     }
@@ -54,23 +54,46 @@ impl Space for Dim3 {
     }
 }
 
+/// Half the angle of a small turn, or its tangent, squared.
+const SMALL_SQUARED: f32 = 0.04;
+
+#[inline]
+fn series<const N: usize>(x: f32, coefficients: [f32; N]) -> f32 {
+    coefficients.into_iter().rev().reduce(|sum, coefficient| sum * x + coefficient).unwrap_or(0.0)
+}
+
 impl Rotation for Quat {
     type Vector = Vec3A;
     type Spin = Vec3A;
 
     const IDENTITY: Self = Quat::IDENTITY;
 
+    // These two take a small turn by the first terms of its series. Those are exact to the last
+    // bit or so, need no trigonometry, and do not divide by the size of the turn.
+    #[inline]
     fn from_spin(spin: Vec3A) -> Self {
-        // glam's own version normalises the axis, which fails for a tiny turn.
-        let angle = spin.length();
-        let (sin, cos) = (angle / 2.0).sin_cos();
-        Quat::from_vec4((spin * if angle < 1e-6 { 0.5 } else { sin / angle }).extend(cos))
+        let half = spin * 0.5;
+        let squared = half.length_squared();
+        let (sinc, cos) = if squared < SMALL_SQUARED {
+            let sinc = series(squared, [1.0, -1.0 / 6.0, 1.0 / 120.0, -1.0 / 5040.0]);
+            (sinc, series(squared, [1.0, -1.0 / 2.0, 1.0 / 24.0, -1.0 / 720.0]))
+        } else {
+            let (sin, cos) = squared.sqrt().sin_cos();
+            (sin / squared.sqrt(), cos)
+        };
+        Quat::from_vec4((half * sinc).extend(cos))
     }
 
+    #[inline]
     fn to_spin(self) -> Vec3A {
-        let axis = Vec3A::from(self.xyz()) * self.w.signum();
-        let sine = axis.length();
-        if sine < 1e-6 { axis * 2.0 } else { axis * (2.0 * sine.atan2(self.w.abs()) / sine) }
+        let axis = Vec3A::from_vec4(self.into()) * 2f32.copysign(self.w);
+        let (sine_squared, secant) = (axis.length_squared() / 4.0, self.w.abs().recip());
+        let squared = sine_squared * secant * secant;
+        if squared < SMALL_SQUARED {
+            axis * (secant * series(squared, [1.0, -1.0 / 3.0, 1.0 / 5.0, -1.0 / 7.0, 1.0 / 9.0]))
+        } else {
+            axis * (sine_squared.sqrt().atan2(self.w.abs()) / sine_squared.sqrt())
+        }
     }
 
     #[inline]

@@ -112,11 +112,13 @@ pub trait Rotation: Value + Mul<Output = Self> {
     fn closeness(self, other: Self) -> f32;
 
     /// The turn about the outer axes that leads to `to` the short way.
+    #[inline]
     fn spin_to(self, to: Self) -> Self::Spin {
         (to * self.inverse()).to_spin()
     }
 
     /// This rotation followed by `spin`.
+    #[inline]
     fn turned(self, spin: Self::Spin) -> Self {
         (Self::from_spin(spin) * self).normalize()
     }

@@ -3,7 +3,6 @@
 //! A Godot class cannot be generic, so one macro declares both. The properties have no fields:
 //! their values live in the node's world.
 
-use godot::classes::notify::{CanvasItemNotification, Node3DNotification};
 use godot::prelude::*;
 use godot::register::info::PropertyInfo;
 use smooth_core::history::Mode;
@@ -11,12 +10,12 @@ use smooth_core::stages::{Channels, DampingMode};
 use smooth_core::world::Link;
 use smooth_core::{Dim2, Dim3};
 
-use super::notifications::Notice;
 use super::rules::{
     Amount, Amounts, ChannelFlags, DampingChoice, Fraction, ModeChoice, Offset, Rule, Switch,
 };
 use super::{This, methods};
 use crate::classes::receiver::Receiver;
+use crate::engine::raw::Notified;
 use crate::runtime::world::lock;
 use crate::sources::scene::key_of;
 
@@ -49,7 +48,7 @@ macro_rules! smooth_class {
 macro_rules! declare {
     (
         docs { $($docs:tt)* }
-        class $class:ident($space:ident): $base:ident, $virtuals:ident, $notification:ident;
+        class $class:ident($space:ident): $base:ident, $virtuals:ident;
         values $transform:ident, $vector:ident;
         units $length:tt, $speed:tt;
         properties { $($properties:tt)* }
@@ -344,21 +343,18 @@ macro_rules! declare {
                 }
             }
 
-            fn on_notification(&mut self, what: $notification) {
-                if let Some(notice) = Notice::of::<$space>(what.into()) {
-                    let this = This::<$space>::new(self.id);
-                    // What it does may notify this node again.
-                    let _released = self.base_mut();
-                    this.notice(notice);
-                }
-            }
-
             fn on_validate_property(&self, property: &mut PropertyInfo) {
                 This::<$space>::new(self.id).validate_property(property);
             }
 
             fn get_configuration_warnings(&self) -> PackedStringArray {
                 This::<$space>::new(self.id).warnings()
+            }
+        }
+
+        impl Notified for $class {
+            fn notified(id: InstanceId, what: i32) {
+                This::<$space>::new(id).notified(what);
             }
         }
 
@@ -388,7 +384,7 @@ smooth_class!({
         /// With `damping_mode` set and a Camera2D beneath it, it is a follow camera. For a finished
         /// game, see `in_place`.
     }
-    class Smooth2D(Dim2): Node2D, INode2D, CanvasItemNotification;
+    class Smooth2D(Dim2): Node2D, INode2D;
     values Transform2D, Vector2;
     units "px", "px/s";
     properties {
@@ -420,7 +416,7 @@ smooth_class!({
         /// the node may set its own `top_level`; leave that as it is. For a finished game, see
         /// `in_place`.
     }
-    class Smooth3D(Dim3): Node3D, INode3D, Node3DNotification;
+    class Smooth3D(Dim3): Node3D, INode3D;
     values Transform3D, Vector3;
     units "m", "m/s";
     properties {}

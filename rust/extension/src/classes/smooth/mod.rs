@@ -9,6 +9,7 @@ mod warnings;
 
 use std::marker::PhantomData;
 
+pub use class::{Smooth2D, Smooth3D};
 use godot::prelude::*;
 use smooth_core::stages::Settings;
 use smooth_core::world::Key;

@@ -31,7 +31,7 @@ pub enum Notice {
 }
 
 impl Notice {
-    pub fn of<D: Driven>(what: i32) -> Option<Self> {
+    fn of<D: Driven>(what: i32) -> Option<Self> {
         use {
             CanvasItemNotification as Canvas, Node3DNotification as Spatial,
             NodeNotification as Any,
@@ -67,7 +67,18 @@ impl Notice {
 }
 
 impl<D: Driven> This<D> {
-    pub fn notice(&self, notice: Notice) {
+    pub fn notified(&self, what: i32) {
+        match Notice::of::<D>(what) {
+            None => {}
+            Some(notice) if godot::init::is_editor_hint() => self.notice(notice),
+            // These two come for each node of a crowd, and need nothing looked up.
+            Some(Notice::PhysicsProcess) => nodes::seat::<D>(self.id),
+            Some(Notice::Moved) => lock::<D>().disturb(self.key()),
+            Some(notice) => self.notice(notice),
+        }
+    }
+
+    fn notice(&self, notice: Notice) {
         let Some(node) = self.node() else { return };
         if godot::init::is_editor_hint() {
             return self.notice_in_editor(node, notice);
@@ -79,8 +90,6 @@ impl<D: Driven> This<D> {
                 lock::<D>().set_hidden(self.key(), !is_visible(node));
                 nodes::enter::<D>(self.id);
             }
-            Notice::PhysicsProcess => nodes::seat::<D>(self.id),
-            Notice::Moved => lock::<D>().disturb(self.key()),
             Notice::Paused(is_paused) => nodes::set_paused::<D>(self.id, is_paused),
             Notice::VisibilityChanged => lock::<D>().set_hidden(self.key(), !is_visible(node)),
             _ if own_reset_is_under_way() => {}

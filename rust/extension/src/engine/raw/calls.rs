@@ -8,7 +8,7 @@ use godot::classes::RenderingServer;
 use godot::prelude::*;
 use godot::sys;
 
-use crate::engine::packed::{Packed2D, Packed3D};
+use crate::engine::Dimension;
 
 pub type ObjectPtr = sys::GDExtensionObjectPtr;
 
@@ -57,33 +57,53 @@ impl Method {
     }
 }
 
-/// The rendering server, for the two calls that are made for every visual in every frame.
-pub struct Renderer(Gd<RenderingServer>);
+/// Transforms on their way to the rendering server: of canvas items in 2D, of instances in 3D. They
+/// have all arrived once it is dropped.
+///
+/// The server has to fetch each of its records from memory. With no other work between the calls,
+/// the processor waits for several at once.
+pub struct Batch<D: Dimension> {
+    server: Gd<RenderingServer>,
+    waiting: [(u64, D::Packed); 32],
+    count: usize,
+}
 
-impl Renderer {
-    pub fn get() -> Self {
-        Self(RenderingServer::singleton())
+impl<D: Dimension> Batch<D> {
+    pub fn new() -> Self {
+        Self { server: RenderingServer::singleton(), waiting: Default::default(), count: 0 }
     }
 
-    #[inline]
-    pub fn set_instance(&self, instance: Rid, transform: &Packed3D) {
-        static METHOD: OnceLock<Method> = OnceLock::new();
-        let find = || Method::find("RenderingServer", "instance_set_transform", 3_935_195_649);
-        let instance = instance.to_u64();
-        let arguments = [ptr::from_ref(&instance).cast(), ptr::from_ref(transform).cast()];
-        // SAFETY: the server outlives every scene. The method takes a RID, which is 64 bits and
-        // which it checks, and a transform.
-        unsafe { METHOD.get_or_init(find).call(self.0.obj_sys(), &arguments) }
+    #[inline(always)]
+    pub fn set(&mut self, rid: Rid, transform: D::Packed) {
+        if self.count >= self.waiting.len() {
+            self.flush();
+        }
+        self.waiting[self.count] = (rid.to_u64(), transform);
+        self.count += 1;
     }
 
-    #[inline]
-    pub fn set_item(&self, item: Rid, transform: &Packed2D) {
-        static METHOD: OnceLock<Method> = OnceLock::new();
-        let find = || Method::find("RenderingServer", "canvas_item_set_transform", 1_246_044_741);
-        let item = item.to_u64();
-        let arguments = [ptr::from_ref(&item).cast(), ptr::from_ref(transform).cast()];
-        // SAFETY: as in `set_instance`.
-        unsafe { METHOD.get_or_init(find).call(self.0.obj_sys(), &arguments) }
+    #[inline(never)]
+    pub fn flush(&mut self) {
+        static METHODS: OnceLock<[Method; 2]> = OnceLock::new();
+        let method = METHODS.get_or_init(|| {
+            [
+                ("canvas_item_set_transform", 1_246_044_741),
+                ("instance_set_transform", 3_935_195_649),
+            ]
+            .map(|(name, hash)| Method::find("RenderingServer", name, hash))
+        })[usize::from(D::IS_3D)];
+        for (rid, transform) in &self.waiting[..std::mem::take(&mut self.count)] {
+            let arguments = [ptr::from_ref(rid).cast(), ptr::from_ref(transform).cast()];
+            // SAFETY: the server outlives every scene. The method takes a RID, which is 64 bits and
+            // which it checks, and a transform of this dimension.
+            unsafe { method.call::<()>(self.server.obj_sys(), &arguments) }
+        }
+    }
+}
+
+impl<D: Dimension> Drop for Batch<D> {
+    fn drop(&mut self) {
+        self.flush();
     }
 }
 

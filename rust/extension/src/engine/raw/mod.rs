@@ -7,21 +7,37 @@
 mod calls;
 mod handle;
 mod loan;
+mod notifications;
 
 use std::alloc::{GlobalAlloc, Layout, System};
 use std::sync::atomic::AtomicUsize;
 use std::sync::atomic::Ordering::Relaxed;
 
-pub use calls::{Renderer, get_named, set_named};
+pub use calls::{Batch, get_named, set_named};
 use godot::init::InitStage;
 use godot::prelude::*;
+use godot::sys;
 pub use handle::{AuthorityHandle, Handle};
 pub use loan::Loan;
+pub use notifications::{Listener, Notified};
+
+/// # Safety
+///
+/// Only the engine may call it.
+#[unsafe(no_mangle)]
+unsafe extern "C" fn smooth_library_init(
+    interface: sys::GDExtensionInterfaceGetProcAddress,
+    library: sys::GDExtensionClassLibraryPtr,
+    initialization: *mut sys::GDExtensionInitialization,
+) -> sys::GDExtensionBool {
+    // SAFETY: the arguments are the engine's, and the interface does all that the engine's does.
+    unsafe { smooth_gdext_init(notifications::with_listeners(interface), library, initialization) }
+}
 
 struct SmoothExtension;
 
 // SAFETY: the library only touches the engine from calls that the engine makes into it.
-#[gdextension(entry_symbol = smooth_library_init)]
+#[gdextension(entry_symbol = smooth_gdext_init)]
 unsafe impl ExtensionLibrary for SmoothExtension {
     fn on_stage_init(stage: InitStage) {
         if stage == InitStage::Scene {
