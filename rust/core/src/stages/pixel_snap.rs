@@ -3,6 +3,8 @@
 //! A damped camera and the sprite that it follows would round at different moments, and the sprite
 //! would waver on screen. So the camera rounds what the sprite rounds, and adds a whole gap.
 
+use glam::Vec4;
+
 use crate::Vector;
 
 /// The whole gap changes once the true one is this far from it. At a half, a steady gap could sit
@@ -12,7 +14,10 @@ const SLACK: f32 = 0.75;
 /// As the renderer rounds: halves go the same way on both sides of zero.
 #[inline]
 pub fn round<V: Vector>(position: V) -> V {
-    V::from_fn(|axis| (position.get(axis) + 0.5).floor())
+    // On one number at a time, `floor` is a call into the C library.
+    let lanes = std::array::from_fn(|axis| if axis < V::AXES { position.get(axis) } else { 0.0 });
+    let rounded = (Vec4::from_array(lanes) + 0.5).floor();
+    V::from_fn(|axis| rounded[axis])
 }
 
 /// What a damped picture remembers of its last frame.

@@ -88,7 +88,16 @@ impl<S: Space, T: Scene<S>> World<S, T> {
         if !T::RENDERER_NESTS {
             return false;
         }
-        let target = self.table[id].follower().drawn_target();
+        // Any other entry above it would have a Smooth node that draws it, and it would not be steady.
+        let entry = &self.table[id];
+        if entry.is_steady
+            && entry.is_inserted
+            && self.ancestors.is_empty()
+            && self.played_back.is_empty()
+        {
+            return false;
+        }
+        let target = entry.follower().drawn_target();
         let drawn = target.and_then(|target| self.table.find(target)).unwrap_or(id);
         self.parent_entry(drawn).is_some()
     }

@@ -3,10 +3,10 @@
 //! An entry is drawn when it is needed, after those that it depends on, and once in each pass.
 //! Drawing it again in the same frame gives the same picture, but for what has moved since.
 
-use super::entry::{Entry, Role};
+use super::entry::{Entry, Role, Source};
 use super::motion::Motion;
 use super::resting::Probe;
-use super::table::Id;
+use super::table::{Id, push_sparingly};
 use super::time::Phase;
 use super::{Frame, Key, Scene, World};
 use crate::{Space, is_usable};
@@ -34,8 +34,12 @@ impl<S: Space, T: Scene<S>> World<S, T> {
             self.prefetch_awake(index);
             index += 1;
             match self.table.get(id) {
-                Some(entry) if entry.is_steady && !entry.shows_moves => {
+                Some(entry) if entry.is_steady => {
                     let is_inserted = entry.is_inserted;
+                    if entry.shows_moves && !self.anchor_target(id) {
+                        self.draw_and_enqueue(id);
+                        continue;
+                    }
                     self.draw_steady(id);
                     if is_inserted {
                         self.unplaced.push(id);
@@ -44,6 +48,32 @@ impl<S: Space, T: Scene<S>> World<S, T> {
                 _ => self.draw_and_enqueue(id),
             }
         }
+    }
+
+    /// Returns whether a Smooth node's target is where it was seen, and if so watches it for the rest
+    /// of the frame.
+    #[inline(always)]
+    fn anchor_target(&mut self, id: Id) -> bool {
+        let entry = &self.table[id];
+        let (Source::Global, Some(target)) = (entry.source, entry.source_node()) else {
+            return false;
+        };
+        let anchor = Probe::new(id, target.clone(), true, T::pack(entry.motion().history.seen()));
+        let is_unmoved = !anchor.has_moved(&self.scene);
+        if is_unmoved {
+            push_sparingly(&mut self.anchors, anchor);
+        }
+        is_unmoved
+    }
+
+    /// Has the Smooth nodes revisited whose anchors have moved.
+    fn check_anchors(&mut self) {
+        if std::mem::take(&mut self.has_relinked) {
+            // The anchor of a node that was linked anew may have left the tree.
+            let holds = |entry: &Entry<S, T>| entry.node.is_some() && !entry.is_revisited;
+            self.anchors.retain(|anchor| self.table.get(anchor.id).is_some_and(holds));
+        }
+        self.find_moved(|world| &world.anchors, |world, id| world.wake(id));
     }
 
     #[inline(never)]
@@ -61,13 +91,13 @@ impl<S: Space, T: Scene<S>> World<S, T> {
             return;
         }
         self.make_starts();
+        self.check_anchors();
         self.pass = self.next_stamp();
         let mut index = 0;
         while let Some(&id) = self.revisited.get(index) {
             index += 1;
             self.draw_and_enqueue(id);
         }
-        self.enqueue_displaced_anchors();
     }
 
     /// After a switch the renderer draws differently, so nothing that it was told still holds.

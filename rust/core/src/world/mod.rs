@@ -50,13 +50,13 @@ pub use follower::Link;
 pub use life::Census;
 pub use placing::Write;
 pub use rendering::{Drawn, Renderer};
-pub use scene::{Key, Kind, Scene, Visual};
+pub use scene::{Access, Key, Kind, Scene, Visual};
 pub use time::{Frame, Tick};
 
 use self::entry::Entry;
 use self::follower::RecentSettings;
 use self::resting::Probe;
-use self::table::{Id, KeyMap, Table, trim};
+use self::table::{Id, KeyMap, Table, trim, trim_map};
 use crate::Space;
 use crate::history::Reading;
 use crate::stages::{Settings, Springs};
@@ -83,7 +83,8 @@ pub struct World<S: Space, T: Scene<S>> {
     probes: [Vec<Probe<S, T>>; 2],
     /// The awake Smooth nodes that each later pass of this frame has to draw and place again.
     revisited: Vec<Id>,
-    /// For the others, the parents that they were placed within, which a script may yet move.
+    /// For the others, what a script may yet move: the parent that a node was placed within, and a
+    /// target whose moves show at once.
     anchors: Vec<Probe<S, T>>,
     /// Whether anything has been linked since the anchors were last checked.
     has_relinked: bool,
@@ -167,9 +168,10 @@ impl<S: Space, T: Scene<S>> World<S, T> {
         let (active, awake) = (self.active.len(), self.awake.len());
         trim(&mut self.active, active);
         trim(&mut self.stack, active);
+        trim(&mut self.ancestors, active);
+        trim(&mut self.starts, active);
         trim(&mut self.met, active);
         trim(&mut self.limited, active);
-        self.reference_readings.shrink_to(2 * self.reference_readings.len() + 16);
         trim(&mut self.awake, awake);
         trim(&mut self.revisited, awake);
         trim(&mut self.anchors, awake);
@@ -178,6 +180,10 @@ impl<S: Space, T: Scene<S>> World<S, T> {
             let length = probes.len();
             trim(probes, length);
         }
+        trim(&mut self.stale_branches, 0);
+        trim_map(&mut self.drawn_in_place);
+        trim_map(&mut self.played_back);
+        trim_map(&mut self.reference_readings);
         self.table.trim();
     }
 

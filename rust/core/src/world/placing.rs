@@ -5,7 +5,6 @@
 //! game the same. In 3D a node that does not sit on its parent is lifted out by `top_level`. In 2D
 //! that would lose the draw order, so there it is only the way out from under a singular parent.
 
-use super::entry::Entry;
 use super::resting::Probe;
 use super::table::{Id, push_sparingly};
 use super::time::Phase;
@@ -160,23 +159,6 @@ impl<S: Space, T: Scene<S>> World<S, T> {
             }
         }
         self.stack = stack;
-    }
-
-    /// Has the nodes placed again whose parents have moved.
-    pub(super) fn enqueue_displaced_anchors(&mut self) {
-        if std::mem::take(&mut self.has_relinked) {
-            // The parent of a node that was linked anew may have left the tree.
-            let holds = |entry: &Entry<S, T>| entry.node.is_some() && !entry.is_revisited;
-            self.anchors.retain(|anchor| self.table.get(anchor.id).is_some_and(holds));
-        }
-        for index in 0..self.anchors.len() {
-            Self::prefetch_probe(&self.anchors, index);
-            if self.anchors[index].has_moved(&self.scene) {
-                let id = self.anchors[index].id;
-                self.wake(id);
-                self.enqueue(id);
-            }
-        }
     }
 
     #[inline]

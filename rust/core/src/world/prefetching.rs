@@ -6,7 +6,8 @@
 use super::entry::{Activity, Entry, Source};
 use super::resting::Probe;
 use super::table::{Cursor, Id, trim};
-use super::{Scene, World};
+use super::time::Phase;
+use super::{Access, Scene, World};
 use crate::Space;
 
 /// How many turns of a loop one stage is ahead of the next.
@@ -36,8 +37,11 @@ impl<S: Space, T: Scene<S>> World<S, T> {
 
     #[inline(always)]
     pub(super) fn prefetch_probe(probes: &[Probe<S, T>], index: usize) {
-        if let Some(probe) = probes.get(index + 3 * STAGE) {
-            T::prefetch_node(&probe.node, probe.is_global);
+        if let Some(probe) = probes.get(index + 4 * STAGE) {
+            T::prefetch_node(
+                &probe.node,
+                if probe.is_global { Access::Unmoved } else { Access::Local },
+            );
         }
     }
 
@@ -51,7 +55,10 @@ impl<S: Space, T: Scene<S>> World<S, T> {
         if let Some(entry) = self.ahead(&self.active, index, 1)
             && let Some(node) = entry.source_node()
         {
-            T::prefetch_node(node, entry.source == Source::Global);
+            T::prefetch_node(
+                node,
+                if entry.source == Source::Global { Access::Moved } else { Access::Local },
+            );
         }
     }
 
@@ -73,8 +80,10 @@ impl<S: Space, T: Scene<S>> World<S, T> {
             entry.follower.iter().for_each(|follower| T::prefetch(&follower.reference));
         }
         if let Some(entry) = self.ahead(&self.unplaced, self.placed, 1) {
-            entry.parent().into_iter().for_each(|node| T::prefetch_node(node, true));
-            entry.node.iter().for_each(|node| T::prefetch_node(node, true));
+            if self.time.phase == Phase::Frame {
+                entry.parent().into_iter().for_each(|node| T::prefetch_node(node, Access::Unmoved));
+            }
+            entry.node.iter().for_each(|node| T::prefetch_node(node, Access::Moved));
         }
     }
 
@@ -96,7 +105,7 @@ impl<S: Space, T: Scene<S>> World<S, T> {
         let ahead = |stages: usize| probes.get(*route.get(*step + stages * STAGE)? as usize);
         ahead(3).into_iter().for_each(T::prefetch);
         if let Some(probe) = ahead(2) {
-            T::prefetch_node(&probe.node, false);
+            T::prefetch_node(&probe.node, Access::Local);
             self.table.cursor_at(probe.id).into_iter().for_each(|part| T::prefetch(part.slot()));
         }
         match route.get_mut(*step) {

@@ -9,7 +9,7 @@ use super::motion::Motion;
 use super::table::{Id, push_sparingly};
 use super::{Scene, World};
 use crate::history::History;
-use crate::{Affine, Space, is_usable};
+use crate::{Affine, Space};
 
 /// A node, and where it is expected to be.
 pub struct Probe<S: Space, T: Scene<S>> {
@@ -103,49 +103,49 @@ impl<S: Space, T: Scene<S>> World<S, T> {
         (!has_changed).then_some(probe)
     }
 
-    /// Activates the resting entries that this tick has moved or shown.
-    pub(super) fn probe_after_tick(&mut self) {
-        let mut found = std::mem::take(&mut self.stack);
-        for probes in &self.probes {
-            for (index, probe) in probes.iter().enumerate() {
-                Self::prefetch_probe(probes, index);
-                if probe.has_moved(&self.scene)
-                    || (probe.is_hidden && self.scene.is_visible(&probe.node))
-                {
-                    found.push(probe.id);
-                }
-            }
-        }
-        found.drain(..).for_each(|id| _ = self.activate(id));
-        self.stack = found;
-    }
-
-    /// Finds the resting entries that show the moves of frames, and have made one.
-    pub(super) fn probe_between_ticks(&mut self) {
-        let (mut found, [_, probes]) = (std::mem::take(&mut self.stack), &self.probes);
+    /// Calls `found` for each entry whose probe in a list has moved or been shown.
+    #[inline(always)]
+    pub(super) fn find_moved(
+        &mut self,
+        list: impl Fn(&Self) -> &[Probe<S, T>],
+        mut found: impl FnMut(&mut Self, Id),
+    ) {
+        let (mut moved, probes) = (std::mem::take(&mut self.stack), list(self));
         for (index, probe) in probes.iter().enumerate() {
             Self::prefetch_probe(probes, index);
-            if probe.has_moved(&self.scene) {
-                found.push(probe.id);
+            if probe.has_moved(&self.scene)
+                || (probe.is_hidden && self.scene.is_visible(&probe.node))
+            {
+                moved.push(probe.id);
             }
         }
-        for id in found.drain(..) {
-            // A part that is animated in frames has no past to keep, and rests wherever it is put.
-            let entry = &self.table[id];
-            match (entry.activity, self.read(entry)) {
-                (Activity::Probed(index), Some(live))
-                    if entry.motion.is_none()
-                        && !self.time.frame.engine_interpolates
-                        && is_usable(&live)
-                        && !self.has_changed_space(id) =>
-                {
-                    let probe = &mut self.probes[1][index as usize];
-                    (probe.expected, probe.is_identity) = (T::pack(&live), false);
-                }
-                _ => _ = self.activate(id),
-            }
+        moved.drain(..).for_each(|id| found(self, id));
+        self.stack = moved;
+    }
+
+    pub(super) fn probe_after_tick(&mut self) {
+        for list in 0..2 {
+            self.find_moved(|world| &world.probes[list], |world, id| _ = world.activate(id));
         }
-        self.stack = found;
+    }
+
+    /// For the resting entries that show the moves of frames.
+    pub(super) fn probe_between_ticks(&mut self) {
+        self.find_moved(|world| &world.probes[1], Self::follow_frames);
+    }
+
+    /// A part that is animated in frames has no past to keep, and rests wherever it is put.
+    fn follow_frames(&mut self, id: Id) {
+        let entry = &self.table[id];
+        let can_rest =
+            entry.motion.is_none() && !entry.is_hidden && !self.time.frame.engine_interpolates;
+        match (entry.activity, self.sleeping_blend(entry, None)) {
+            (Activity::Probed(index), Some(live)) if can_rest => {
+                let probe = &mut self.probes[1][index as usize];
+                (probe.expected, probe.is_identity) = (T::pack(&live), false);
+            }
+            _ => _ = self.activate(id),
+        }
     }
 
     /// Call it at the end of a tick, when those that can are asleep.

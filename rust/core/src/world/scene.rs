@@ -30,6 +30,17 @@ impl Kind {
     }
 }
 
+/// What is about to be done with a node, for a hint.
+#[derive(Clone, Copy)]
+pub enum Access {
+    /// Its local transform is read.
+    Local,
+    /// Its global one is, which the engine most likely still knows.
+    Unmoved,
+    /// It is moved, or its global transform is read after a move.
+    Moved,
+}
+
 /// How the renderer draws a node.
 pub trait Visual: Copy {
     /// Whether the renderer holds a global transform for it, which follows no parent's.
@@ -85,7 +96,7 @@ pub trait Scene<S: Space> {
 
     /// A hint that the value, or the node's transforms, will soon be read.
     fn prefetch<V>(_value: &V) {}
-    fn prefetch_node(_node: &Self::Node, _is_global: bool) {}
+    fn prefetch_node(_node: &Self::Node, _access: Access) {}
 
     fn is_in_tree(&self, key: Key) -> bool;
     fn parent(&self, key: Key) -> Option<Key>;

@@ -61,6 +61,12 @@ pub fn trim<V>(list: &mut Vec<V>, length: usize) {
     }
 }
 
+pub fn trim_map<V>(map: &mut KeyMap<V>) {
+    if map.len() + 16 < map.capacity() / 8 {
+        map.shrink_to(2 * map.len() + 16);
+    }
+}
+
 /// The index of a slot that is in use, plus one. A link never outlives its row, so it needs no
 /// generation.
 type Link = Option<NonZeroU32>;
@@ -124,9 +130,7 @@ impl<R: Default> Table<R> {
         }
         let length = self.slots.len();
         trim(&mut self.slots, length);
-        if self.ids.len() < self.ids.capacity() / 8 {
-            self.ids.shrink_to(2 * self.ids.len() + 16);
-        }
+        trim_map(&mut self.ids);
     }
 
     pub fn len(&self) -> usize {

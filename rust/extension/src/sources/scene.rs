@@ -10,7 +10,7 @@ use godot::classes::{StaticBody2D, StaticBody3D, VehicleWheel3D};
 use godot::prelude::*;
 use smooth_core::Vector;
 use smooth_core::history::{Arrival, Momentum};
-use smooth_core::world::{Key, Kind, Scene};
+use smooth_core::world::{Access, Key, Kind, Scene};
 
 use super::visual::Visual;
 use super::{bodies, camera_2d};
@@ -115,8 +115,8 @@ impl<D: Physics> Scene<D> for Tree<D> {
     }
 
     #[inline(always)]
-    fn prefetch_node(node: &Handle<D>, is_global: bool) {
-        node.prefetch(is_global);
+    fn prefetch_node(node: &Handle<D>, access: Access) {
+        node.prefetch(access);
     }
 
     fn is_in_tree(&self, key: Key) -> bool {

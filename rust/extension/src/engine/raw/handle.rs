@@ -23,6 +23,7 @@ use godot::classes::Os;
 use godot::classes::node::PhysicsInterpolationMode;
 use godot::prelude::*;
 use godot::sys;
+use smooth_core::world::Access;
 
 use super::calls::{Method, ObjectPtr};
 use super::prefetch;
@@ -72,8 +73,11 @@ fn methods<D: Dimension>() -> &'static Methods {
     })
 }
 
-/// How many nodes with a handle have been destroyed.
+/// Twice the number of nodes with a handle that have been destroyed.
 static FREED: AtomicUsize = AtomicUsize::new(0);
+
+/// The bit that [`FREED`] leaves free. A control lacks it: it has a transform, but no setter.
+const WRITABLE: usize = 1;
 
 /// Has the object's destructor raise [`FREED`], by the means that language bindings use.
 fn count_destruction(object: ObjectPtr) {
@@ -81,7 +85,7 @@ fn count_destruction(object: ObjectPtr) {
         token
     }
     extern "C" fn free(_token: *mut c_void, _object: *mut c_void, _binding: *mut c_void) {
-        FREED.fetch_add(1, Release);
+        FREED.fetch_add(2, Release);
     }
     let callbacks = sys::GDExtensionInstanceBindingCallbacks {
         create_callback: Some(bind),
@@ -101,10 +105,8 @@ fn count_destruction(object: ObjectPtr) {
 pub struct Handle<D> {
     id: InstanceId,
     object: ObjectPtr,
-    /// [`FREED`], when the node was last known to be alive.
+    /// [`FREED`] when the node was last known to be alive, and [`WRITABLE`].
     alive_at: Cell<usize>,
-    /// A control has a transform, but no setter for it.
-    is_writable: bool,
     dimension: PhantomData<D>,
 }
 
@@ -114,11 +116,12 @@ unsafe impl<D> Send for Handle<D> {}
 impl<D: Dimension> Handle<D> {
     /// `None` unless `id` is a living node with a transform in this space.
     pub fn new(id: InstanceId) -> Option<Self> {
-        let alive_at = Cell::new(FREED.load(Acquire));
+        let freed = FREED.load(Acquire);
         let object = find::<D::Spatial>(id)?.obj_sys();
         count_destruction(object);
-        let is_writable = find::<D::Node>(id).is_some();
-        Some(Self { id, object, alive_at, is_writable, dimension: PhantomData })
+        let is_writable = D::IS_3D || find::<D::Node>(id).is_some();
+        let alive_at = Cell::new(freed | if is_writable { WRITABLE } else { 0 });
+        Some(Self { id, object, alive_at, dimension: PhantomData })
     }
 
     /// `node` must be alive, as for any use of a `Gd`.
@@ -133,7 +136,7 @@ impl<D: Dimension> Handle<D> {
     #[inline(always)]
     fn object(&self) -> Option<ObjectPtr> {
         let freed = FREED.load(Acquire);
-        (freed == self.alive_at.get() || self.look_up(freed)).then_some(self.object)
+        (freed == self.alive_at.get() & !WRITABLE || self.look_up(freed)).then_some(self.object)
     }
 
     #[cold]
@@ -141,7 +144,7 @@ impl<D: Dimension> Handle<D> {
         // The engine never gives an id to a second object.
         let is_alive = self.id.lookup_validity();
         if is_alive {
-            self.alive_at.set(freed);
+            self.alive_at.set(freed | (self.alive_at.get() & WRITABLE));
         }
         is_alive
     }
@@ -193,20 +196,22 @@ impl<D: Dimension> Handle<D> {
         mode == Some(PhysicsInterpolationMode::OFF.ord().into())
     }
 
-    /// Asks for what [`Self::transform`] reads, in the one build where its offsets are known.
+    /// Asks for the fields that an access will need, in the one build where their offsets are known.
     #[inline(always)]
-    pub fn prefetch(&self, is_global: bool) {
+    pub fn prefetch(&self, access: Access) {
         if methods::<D>().has_known_layout {
             let ask = |offsets: &[usize]| {
                 offsets
                     .iter()
                     .for_each(|offset| prefetch(self.object.wrapping_byte_add(*offset), 1));
             };
-            match (D::IS_3D, is_global) {
-                (true, false) => ask(&[0x378, 0x3a0, 0x3f8]),
-                (true, true) => ask(&[0x1b8, 0x348, 0x378, 0x3a0, 0x3f8, 0x428]),
-                (false, false) => ask(&[0, 0x41c, 0x430]),
-                (false, true) => ask(&[0, 0x118, 0x364, 0x3d8, 0x400, 0x430]),
+            match (D::IS_3D, access) {
+                (true, Access::Local) => ask(&[0x378, 0x3a0, 0x3f8]),
+                (true, Access::Unmoved) => ask(&[0x1b8, 0x348, 0x370, 0x3f8]),
+                (true, Access::Moved) => ask(&[0x1b8, 0x348, 0x378, 0x3a0, 0x3f8, 0x428]),
+                (false, Access::Local) => ask(&[0, 0x41c, 0x430]),
+                (false, Access::Unmoved) => ask(&[0, 0x3d8, 0x3f0]),
+                (false, Access::Moved) => ask(&[0, 0x118, 0x364, 0x3d8, 0x400, 0x430]),
             }
         }
     }
@@ -214,7 +219,7 @@ impl<D: Dimension> Handle<D> {
     /// May notify, and so run a user's script: hold no borrow or lock.
     #[inline]
     pub fn set_local(&self, transform: &D::Packed) {
-        if self.is_writable
+        if self.alive_at.get() & WRITABLE != 0
             && let Some(node) = self.object()
         {
             let arguments = [ptr::from_ref(transform).cast()];
@@ -233,7 +238,7 @@ impl AuthorityHandle {
         let (id, object) = (node.instance_id(), node.obj_sys());
         let alive_at = Cell::new(FREED.load(Acquire));
         count_destruction(object);
-        Self(Handle { id, object, alive_at, is_writable: false, dimension: PhantomData })
+        Self(Handle { id, object, alive_at, dimension: PhantomData })
     }
 
     #[inline]
