@@ -69,7 +69,9 @@ func _headless() -> void:
 	}
 	await _compare("3D, 1,000 with a setting", settings)
 	var in_place := thousand.with({way = WAY.IN_PLACE})
-	var live := {"in place": in_place, "live_moves": in_place.with({settings = {live_moves = true}})}
+	var live := {
+		"in place": in_place, "live_moves": in_place.with({settings = {live_moves = true}})
+	}
 	await _compare("3D, 1,000 in place with a setting", live)
 	var snapped := {"default": flat, "pixel_snap": flat.with({settings = {pixel_snap = true}})}
 	await _compare("2D, 1,000 with a setting", snapped)

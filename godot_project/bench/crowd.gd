@@ -19,7 +19,9 @@ var _tick := 0
 
 
 class Setup:
-	const CHANGEABLE := ["way", "moving", "smooths_still", "has_visuals", "settings", "link", "state"]
+	const CHANGEABLE := [
+		"way", "moving", "smooths_still", "has_visuals", "settings", "link", "state"
+	]
 
 	var way := Way.INSERTED
 	var is_3d: bool

@@ -13,8 +13,7 @@ func measure(title: String, is_3d: bool) -> void:
 	await _frames(SETTLING)
 	var before := _monitor("memory_bytes")
 	var few := await _allocations_per_frame()
-	var binding := _bytes_of_binding()
-	print("%s memory, in bytes for each; gdext adds %.0f to a Smooth node" % [title, binding])
+	print("%s memory, in bytes for each Smooth node" % title)
 	var bare := Crowd.Setup.new(is_3d, COUNT).with({has_visuals = false})
 	var setups := {
 		"moving": bare,
@@ -29,9 +28,9 @@ func measure(title: String, is_3d: bool) -> void:
 		var crowd := Crowd.new(setups[state] as Crowd.Setup)
 		add_child(crowd)
 		await _frames(1)
-		var when_new := (_monitor("memory_bytes") - before) / COUNT - binding
+		var when_new := (_monitor("memory_bytes") - before) / COUNT
 		await _frames(SETTLING)
-		var later := (_monitor("memory_bytes") - before) / COUNT - binding
+		var later := (_monitor("memory_bytes") - before) / COUNT
 		print("  %-18s %6.0f when new, %6.0f later" % [state, when_new, later])
 		many = maxf(many, await _allocations_per_frame())
 		crowd.free()
@@ -39,15 +38,6 @@ func measure(title: String, is_3d: bool) -> void:
 	print("  %.0f in all stay when they have been freed" % (_monitor("memory_bytes") - before))
 	print("  allocations a frame: %.1f with one node, %.1f with 10,000" % [few, many])
 	first.free()
-
-
-## What gdext keeps for an object of a class that has next to nothing of its own.
-func _bytes_of_binding() -> float:
-	var before := _monitor("memory_bytes")
-	var node := SmoothAudit.new()
-	var bytes := _monitor("memory_bytes") - before
-	node.free()
-	return bytes
 
 
 func _allocations_per_frame() -> float:

@@ -118,7 +118,7 @@ func test_the_engine_still_blends_field_of_view_and_instances(dim: Dim) -> void:
 	var crowd = dim.make("MultiMeshInstance")
 	crowd.multimesh = MultiMesh.new()
 	crowd.multimesh.transform_format = int(dim.is_3d) as MultiMesh.TransformFormat
-	crowd.multimesh.mesh = _red_quad()
+	crowd.multimesh.mesh = red_quad()
 	crowd.multimesh.instance_count = 1
 	crowd.set("modulate", Color.RED)
 	stage.part.add_child(crowd)
@@ -168,15 +168,6 @@ func _walk(stage: Dictionary, moved: Node, look: Callable) -> void:
 
 func _time() -> float:
 	return clampf(shown_tick() - _start, 1, TICKS)
-
-
-func _red_quad() -> QuadMesh:
-	var quad := QuadMesh.new()
-	quad.size = Vector2(8, 8)
-	quad.material = StandardMaterial3D.new()
-	quad.material.albedo_color = Color.RED
-	quad.material.shading_mode = BaseMaterial3D.SHADING_MODE_UNSHADED
-	return quad
 
 
 ## Gives [param node] these properties and puts it under [param parent]. Returns null, which the
@@ -260,11 +251,11 @@ func _sprite_3d(part: Node) -> Node:
 
 
 func _mesh_3d(part: Node) -> Node:
-	return _put(part, MeshInstance3D.new(), {mesh = _red_quad()})
+	return _put(part, MeshInstance3D.new(), {mesh = red_quad()})
 
 
 func _csg_3d(part: Node) -> Node:
-	return _put(part, CSGBox3D.new(), {size = Vector3(8, 8, 1), material = _red_quad().material})
+	return _put(part, CSGBox3D.new(), {size = Vector3(8, 8, 1), material = red_quad().material})
 
 
 func _light_3d(part: Node) -> Node:
@@ -282,5 +273,5 @@ func _particles_3d(part: Node) -> Node:
 	still.gravity = Vector3.ZERO
 	var properties := {process_material = still, local_coords = true, explosiveness = 1.0}
 	return _put(
-		part, GPUParticles3D.new(), properties.merged({draw_pass_1 = _red_quad(), fixed_fps = 0})
+		part, GPUParticles3D.new(), properties.merged({draw_pass_1 = red_quad(), fixed_fps = 0})
 	)

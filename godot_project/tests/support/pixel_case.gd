@@ -37,6 +37,15 @@ func square(dim: Dim, parent: Node, colour: Color) -> Variant:
 	return sprite
 
 
+func red_quad() -> QuadMesh:
+	var quad := QuadMesh.new()
+	quad.size = Vector2(8, 8)
+	quad.material = StandardMaterial3D.new()
+	quad.material.albedo_color = Color.RED
+	quad.material.shading_mode = BaseMaterial3D.SHADING_MODE_UNSHADED
+	return quad
+
+
 func swatch(colour: Color) -> Texture2D:
 	var image := Image.create_empty(8, 8, false, Image.FORMAT_RGB8)
 	image.fill(colour)

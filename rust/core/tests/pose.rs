@@ -1,16 +1,19 @@
 //! Splitting and blending transforms.
 
+use glam::{Mat3A, Quat, Vec3A};
 use smooth_core::history::Span;
 use smooth_core::math::rng::Rng;
-use smooth_core::{Affine, Matrix, Pose, Rotation, Space, Vector};
+use smooth_core::{Affine, Dim3, Matrix, Pose, Rotation, Space, Vector};
 
 mod support;
 
 in_both_spaces!(
     2000 seeds:
     any_basis_is_reproduced,
- a_nearly_flat_basis_has_a_true_rotation,
- the_fast_slerp_matches_the_exact_one,
+    a_nearly_flat_basis_has_a_true_rotation,
+    only_a_rotation_is_taken_for_rigid,
+    a_spin_of_any_size_comes_back_from_its_rotation,
+    the_fast_slerp_matches_the_exact_one,
     a_turn_keeps_any_shape,
     a_flip_is_instant,
     a_blend_commutes_with_a_rigid_move,
@@ -107,4 +110,38 @@ fn a_blend_commutes_with_a_rigid_move<S: Space>(rng: &mut Rng) {
     let (by, before) = (rng.rigid::<S>(10.0), span.interpolate(0.6).affine());
     span.carry(&by);
     assert_near(span.interpolate(0.6).affine(), by * before);
+}
+
+fn only_a_rotation_is_taken_for_rigid<S: Space>(rng: &mut Rng) {
+    let (outer, inner) = (rng.rigid::<S>(10.0), rng.rigid::<S>(0.0));
+    // Along turned axes, a stretch and a squeeze can leave every length nearly as it was.
+    let size = 10f32.powf(rng.float(-5.0, 0.0));
+    let shapes =
+        [[1.0, 1.0, 1.0], [1.0 + size, 1.0 - size, 1.0], [1.0, 1.0 + size, 1.0], [-1.0, 1.0, 1.0]];
+    for shape in shapes {
+        let shape = S::Matrix::from_diagonal(S::Vector::from_fn(|axis| shape[axis]));
+        let transform = outer * S::Affine::new(shape, S::Vector::ZERO) * inner;
+        if let Some(pose) = Pose::<S>::of_rigid(&transform) {
+            assert_eq!(shape, S::Matrix::IDENTITY);
+            assert!(pose.affine().separation(&transform).sqrt() < 2e-6);
+        }
+    }
+    let plain = S::Affine::new(S::matrix(S::Rotation::from_spin(rng.vector(0.5))), outer.origin());
+    assert!(Pose::<S>::of_rigid(&plain).is_some());
+}
+
+fn a_spin_of_any_size_comes_back_from_its_rotation<S: Space>(rng: &mut Rng) {
+    let spin = rng.vector::<S::Spin>(1.0) * 10f32.powf(rng.float(-8.0, 0.2));
+    let back = S::Rotation::from_spin(spin).to_spin();
+    assert!(back.distance(spin) <= 5e-7 * spin.length(), "{back:?} is not {spin:?}");
+}
+
+#[test]
+fn the_volume_turns_as_glam_does() {
+    for mut rng in (0..2000).map(Rng::new) {
+        let spin = rng.vector::<Vec3A>(1.0) * 10f32.powf(rng.float(-3.0, 0.2));
+        let (own, glams) = (Quat::from_spin(spin), Quat::from_scaled_axis(spin.into()));
+        assert!(own.abs_diff_eq(glams, 3e-7), "{own} is not {glams}");
+        assert!(Dim3::matrix(own).abs_diff_eq(Mat3A::from_quat(own), 3e-7));
+    }
 }

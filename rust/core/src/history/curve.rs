@@ -78,6 +78,13 @@ pub struct Curve<S: Space> {
 }
 
 impl<S: Space> Curve<S> {
+    /// After ticks without any motion.
+    pub fn at_rest() -> Self {
+        let mut curve = Self::default();
+        (0..2).for_each(|_| curve.push(&Span::at(Pose::IDENTITY), None));
+        curve
+    }
+
     /// Takes in a span that was just advanced.
     pub fn push(&mut self, span: &Span<S>, momentum: Option<&Momentum<S>>) {
         self.position.push(span.step());

@@ -15,6 +15,13 @@ pub struct Pace {
     pub earlier: f32,
 }
 
+impl Pace {
+    #[inline]
+    pub fn is_rest(self) -> bool {
+        self.last == 0.0 && self.earlier == 0.0
+    }
+}
+
 /// A move with a known end: a warp, or a cut to a given place.
 #[derive(Clone, Copy, Debug)]
 pub struct Move<S: Space> {

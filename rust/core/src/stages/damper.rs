@@ -27,13 +27,11 @@ impl<S: Space> Springs<S> {
             DampingMode::Spring => (Spring::new(time, settings.ratio, delta), time),
             _ => (Spring::exponential(time, delta), time),
         };
-        let mut position = [spring(settings.position_time.get(0).into()); 3];
-        for axis in 1..S::Vector::AXES {
-            let time = settings.position_time.get(axis).into();
-            if time != position[axis].1 {
-                position[axis] = spring(time);
-            }
-        }
+        let first = spring(settings.position_time.get(0).into());
+        let position = std::array::from_fn(|axis| {
+            let time = settings.position_time.get(axis.min(S::Vector::AXES - 1)).into();
+            if time == first.1 { first } else { spring(time) }
+        });
         Self { settings: *settings, delta, position, rotation: spring(settings.rotation_time) }
     }
 

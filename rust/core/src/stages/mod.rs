@@ -105,14 +105,7 @@ impl<S: Space> Stages<S> {
         springs: &mut Option<Springs<S>>,
         passed: &mut Vec<Gate<S>>,
     ) -> S::Affine {
-        let is_new_frame = self.frame.0 != input.frame;
-        if is_new_frame {
-            self.memory[0] = self.memory[1];
-            self.frame = (input.frame, input.delta);
-            if !self.corrections.is_empty() {
-                self.corrections.fade(input.delta);
-            }
-        }
+        let is_new_frame = self.begin_frame(input.frame, input.delta);
         self.blended = match input.outer.map_or(input.blend, |outer| outer * input.blend) {
             global if is_usable(&global) => Pose::near(&global, &self.blended),
             _ => self.blended,
@@ -141,6 +134,20 @@ impl<S: Space> Stages<S> {
             pose.position = self.snap_to_pixels(pose.position, settings);
         }
         pose.affine()
+    }
+
+    /// Lets the time pass up to a frame, and returns whether that is a new one.
+    #[inline]
+    pub fn begin_frame(&mut self, number: u64, delta: f64) -> bool {
+        let is_new = self.frame.0 != number;
+        if is_new {
+            self.memory[0] = self.memory[1];
+            self.frame = (number, delta);
+            if !self.corrections.is_empty() {
+                self.corrections.fade(delta);
+            }
+        }
+        is_new
     }
 
     /// Returns the axes of the frame of reference, if there is one.

@@ -17,7 +17,11 @@ impl<S: Space, T: Scene<S>> World<S, T> {
         let is_sorted = follower.follows_parent
             && follower.settings.enabled
             && follower.settings.sits_in_ticks()
-            && follower.sorter.as_ref().is_some_and(|sorter| self.scene.sorts_by_y(sorter));
+            && follower
+                .others
+                .as_ref()
+                .and_then(|it| it.sorter.as_ref())
+                .is_some_and(|sorter| self.scene.sorts_by_y(sorter));
         if !(engine_interpolates || is_sorted) {
             return;
         }

@@ -42,7 +42,7 @@ impl<S: Space, T: Scene<S>> World<S, T> {
                     }
                     self.draw_steady(id);
                     if is_inserted {
-                        self.unplaced.push(id);
+                        push_sparingly(&mut self.unplaced, id);
                     }
                 }
                 _ => self.draw_and_enqueue(id),
@@ -70,8 +70,11 @@ impl<S: Space, T: Scene<S>> World<S, T> {
     fn check_anchors(&mut self) {
         if std::mem::take(&mut self.has_relinked) {
             // The anchor of a node that was linked anew may have left the tree.
-            let holds = |entry: &Entry<S, T>| entry.node.is_some() && !entry.is_revisited;
-            self.anchors.retain(|anchor| self.table.get(anchor.id).is_some_and(holds));
+            let holds = |it: &Entry<S, T>| {
+                it.role == Role::Follower && it.node.is_some() && !it.is_revisited
+            };
+            self.anchors
+                .retain(|anchor| self.table.at(anchor.place).is_some_and(|it| holds(it.row())));
         }
         self.find_moved(|world| &world.anchors, |world, id| world.wake(id));
     }
@@ -321,6 +324,7 @@ impl<S: Space, T: Scene<S>> World<S, T> {
         entry.is_steady = !reads_live
             && outer.is_none()
             && entry.is_awake
+            && !entry.ignores_scale
             && (live.is_some() || !shows_moves)
             && entry.motion().has_picture
             && entry.follower().above.is_none()

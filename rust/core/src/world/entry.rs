@@ -5,6 +5,7 @@ use std::cell::{Cell, OnceCell};
 use super::Scene;
 use super::follower::Follower;
 use super::motion::Motion;
+use super::muting::Muting;
 use super::table::Id;
 use crate::history::{History, Mode};
 use crate::math::pose::orthonormalized;
@@ -88,6 +89,7 @@ pub struct Entry<S: Space, T: Scene<S>> {
     pub is_overridden: bool,
     /// Whether the node has left the tree since it was linked, if only for a moment.
     pub has_left: bool,
+    pub muting: Cell<Muting>,
     pub activity: Activity,
     /// `None` outside the tree.
     pub node: Option<T::Node>,
@@ -121,6 +123,7 @@ impl<S: Space, T: Scene<S>> Default for Entry<S, T> {
             was_rendered: Cell::new(false),
             is_overridden: false,
             has_left: false,
+            muting: Cell::default(),
             activity: Activity::Inert,
             node: None,
             visual: OnceCell::new(),

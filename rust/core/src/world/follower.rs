@@ -42,18 +42,32 @@ pub struct Follower<S: Space, T: Scene<S>> {
     pub target: Option<Key>,
     /// The entry that draws the frame of reference.
     pub reference_entry: Option<Id>,
-    /// The rigid body above the target, whose spin the target shares.
-    pub spinning_body: Option<Box<T::Node>>,
-    /// In a renderer that nests, the parent's parent, which may sort the body by y.
-    pub sorter: Option<Box<T::Node>>,
-    /// For a chain, the nodes above the target.
-    pub chain: Box<[T::Node]>,
+    /// `None` if there are none.
+    pub others: Option<Box<Others<T::Node>>>,
     /// What the user named, by [`Link`].
     pub named: [Option<Key>; 2],
     /// The nodes under which it stands among the world's watchers, by [`Link`].
     pub watched: [Option<Key>; 2],
     /// The stamp of the last cut that it signalled, and the entry that found it.
     pub signalled: Option<(u64, Id)>,
+}
+
+/// The other nodes that some Smooth nodes have to read.
+pub struct Others<N> {
+    /// The rigid body above the target, whose spin the target shares.
+    pub spinning_body: Option<N>,
+    /// In a renderer that nests, the parent's parent, which may sort the body by y.
+    pub sorter: Option<N>,
+    /// For a chain, the nodes above the target.
+    pub chain: Vec<N>,
+}
+
+impl<N> Others<N> {
+    pub fn boxed(self) -> Option<Box<Self>> {
+        let is_empty =
+            self.spinning_body.is_none() && self.sorter.is_none() && self.chain.is_empty();
+        (!is_empty).then(|| Box::new(self))
+    }
 }
 
 impl<S: Space, T: Scene<S>> Follower<S, T> {
@@ -74,9 +88,7 @@ impl<S: Space, T: Scene<S>> Follower<S, T> {
             has_complained: false,
             target: None,
             reference_entry: None,
-            spinning_body: None,
-            sorter: None,
-            chain: Box::default(),
+            others: None,
             named: [None; 2],
             watched: [None; 2],
             signalled: None,

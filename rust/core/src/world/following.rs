@@ -4,6 +4,7 @@
 //! never form a circle.
 
 use super::entry::Source;
+use super::follower::Others;
 use super::table::Id;
 use super::{Key, Kind, Link, Problem, Scene, World};
 use crate::Space;
@@ -64,6 +65,7 @@ impl<S: Space, T: Scene<S>> World<S, T> {
         entry.shows_moves = !settings.manual
             && (settings.live_moves || !entry.is_blended || target_kind == Some(Kind::Wheel));
         entry.is_sampled = !settings.manual;
+        entry.ignores_scale = !settings.in_place && self.scene.ignores_scale(&node);
         entry.is_top_level = source == Source::Local
             && target_node.as_ref().is_some_and(|it| self.scene.is_top_level(it));
         let builds_on_parent = entry.follower().placement.is_lifted || !is_top_level;
@@ -77,10 +79,10 @@ impl<S: Space, T: Scene<S>> World<S, T> {
         let is_other = target.is_some() && old_target.is_some_and(|old| Some(old) != target);
         follower.follows_parent = follows_parent;
         follower.is_carried = follows_parent && builds_on_parent && target_node.is_some();
-        (follower.target_node, follower.chain) = (target_node, chain.into());
+        (follower.target_node, follower.reference) = (target_node, reference);
         follower.is_stepped = body_kind == Some(Kind::RigidBody);
-        (follower.reference, follower.spinning_body) = (reference, spinning_body.map(Box::new));
-        follower.sorter = sorter.and_then(|sorter| self.scene.node(sorter)).map(Box::new);
+        let sorter = sorter.and_then(|sorter| self.scene.node(sorter));
+        follower.others = Others { spinning_body, sorter, chain }.boxed();
         follower.above = above.filter(|above| *above != id);
         follower.placement.forget();
         if is_other && !settings.manual {

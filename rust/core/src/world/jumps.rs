@@ -208,10 +208,7 @@ impl<S: Space, T: Scene<S>> World<S, T> {
     pub fn correct(&mut self, key: Key, by: &S::Affine, smooth_time: f64) {
         let Some((id, body)) = self.caller(key) else { return };
         for id in self.carry(id, body, by).roots {
-            let (is_blended, motion) = (self.table[id].is_blended, self.activate(id));
-            if motion.has_picture && is_blended && !motion.history.is_fresh() {
-                motion.stages().correct(by, smooth_time);
-            }
+            self.correct_picture(id, by, smooth_time);
         }
     }
 

@@ -28,6 +28,7 @@ mod jumps;
 mod life;
 mod linking;
 mod motion;
+mod muting;
 mod placing;
 mod prefetching;
 mod reach;
@@ -40,6 +41,7 @@ mod staging;
 mod table;
 mod ticking;
 mod time;
+mod walking;
 
 use std::collections::{BTreeSet, VecDeque};
 use std::sync::Arc;
@@ -112,11 +114,10 @@ pub struct World<S: Space, T: Scene<S>> {
     stamp: u64,
     /// The stamp of the pass that is under way.
     pass: u64,
+    walk: walking::Walk<T::Node>,
     springs: Option<Springs<S>>,
-    route: prefetching::Route,
     /// Scratch space, so that no frame has to allocate.
     stack: Vec<Id>,
-    met: Vec<Id>,
     batch: Vec<Write<S, T>>,
 }
 
@@ -151,10 +152,9 @@ impl<S: Space, T: Scene<S>> World<S, T> {
             recent_settings: RecentSettings::default(),
             stamp: 0,
             pass: 0,
+            walk: walking::Walk::default(),
             springs: None,
-            route: prefetching::Route::default(),
             stack: Vec::new(),
-            met: Vec::new(),
             batch: Vec::new(),
         }
     }
@@ -170,10 +170,10 @@ impl<S: Space, T: Scene<S>> World<S, T> {
         trim(&mut self.stack, active);
         trim(&mut self.ancestors, active);
         trim(&mut self.starts, active);
-        trim(&mut self.met, active);
         trim(&mut self.limited, active);
         trim(&mut self.awake, awake);
-        trim(&mut self.revisited, awake);
+        let revisited = self.revisited.len();
+        trim(&mut self.revisited, revisited);
         trim(&mut self.anchors, awake);
         trim(&mut self.unplaced, awake);
         for probes in &mut self.probes {

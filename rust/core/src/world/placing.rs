@@ -123,7 +123,7 @@ impl<S: Space, T: Scene<S>> World<S, T> {
             return;
         }
         if self.is_independent_write(id) {
-            self.unplaced.push(id);
+            push_sparingly(&mut self.unplaced, id);
         } else {
             self.enqueue_with_dependencies(id);
         }

@@ -22,17 +22,20 @@ pub struct Route {
 }
 
 impl Route {
-    pub fn finished(mut self) -> Self {
+    pub fn len(&self) -> usize {
+        self.step
+    }
+
+    pub fn finish(&mut self) {
         self.probes.truncate(self.step);
-        trim(&mut self.probes, self.step);
-        Self { step: 0, ..self }
+        trim(&mut self.probes, std::mem::take(&mut self.step));
     }
 }
 
 impl<S: Space, T: Scene<S>> World<S, T> {
     #[inline(always)]
     fn ahead(&self, list: &[Id], index: usize, stages: usize) -> Option<&Entry<S, T>> {
-        self.table.cursor_at(*list.get(index + stages * STAGE)?).map(Cursor::row)
+        self.table.at(list.get(index + stages * STAGE)?.place()).map(Cursor::row)
     }
 
     #[inline(always)]
@@ -89,10 +92,10 @@ impl<S: Space, T: Scene<S>> World<S, T> {
 
     #[inline(always)]
     pub(super) fn prefetch_pictures(&self, index: usize) {
-        if let Some(entry) = self.ahead(&self.awake, index, 2).filter(|it| !it.is_inserted) {
+        if let Some(entry) = self.ahead(&self.awake, index, 2) {
             entry.motion.iter().for_each(|motion| T::prefetch(motion.picture()));
             let inner =
-                self.table.cursor_at(self.awake[index + 2 * STAGE]).and_then(Cursor::first_inner);
+                self.table.at(self.awake[index + 2 * STAGE].place()).and_then(Cursor::first_inner);
             inner.into_iter().for_each(|inner| T::prefetch(inner.slot()));
         }
     }
@@ -106,7 +109,7 @@ impl<S: Space, T: Scene<S>> World<S, T> {
         ahead(3).into_iter().for_each(T::prefetch);
         if let Some(probe) = ahead(2) {
             T::prefetch_node(&probe.node, Access::Local);
-            self.table.cursor_at(probe.id).into_iter().for_each(|part| T::prefetch(part.slot()));
+            self.table.at(probe.place).into_iter().for_each(|part| T::prefetch(part.slot()));
         }
         match route.get_mut(*step) {
             Some(known) => *known = index,

@@ -2,15 +2,11 @@
 //!
 //! The renderer keeps what it was told until the node moves. So whatever was drawn away from its
 //! node is drawn once more when it is back, or no longer ours.
-//!
-//! An awake entry has a turn of its own. The sleeping ones that lie in it are walked through, with
-//! no picture kept for them.
 
 use super::entry::{Entry, Role};
-use super::prefetching::Route;
-use super::resting::Probe;
-use super::table::{Cursor, Id};
+use super::table::Id;
 use super::time::Phase;
+use super::walking::Pass;
 use super::{Key, Scene, Visual, World};
 use crate::{Affine, Space};
 
@@ -31,15 +27,6 @@ pub trait Renderer<S: Space, V> {
     fn show(&mut self, drawn: &Drawn<S, V>);
 }
 
-/// One frame's rendering.
-struct Pass<'a, R> {
-    renderer: &'a mut R,
-    stamp: u64,
-    route: Route,
-    /// The entries that a walk has come to, and that need a turn of their own.
-    met: Vec<Id>,
-}
-
 impl<S: Space, T: Scene<S>> World<S, T> {
     /// Call it when no script will move anything any more, and then make the writes.
     pub fn last_redraw(&mut self) {
@@ -55,39 +42,75 @@ impl<S: Space, T: Scene<S>> World<S, T> {
         self.redraw();
     }
 
-    /// Call it after [`Self::last_redraw`] and its writes.
-    pub fn render<R: Renderer<S, T::Visual>>(&mut self, renderer: &mut R) {
+    /// Call it after [`Self::last_redraw`] and its writes. `may_mute` says that the next frame will
+    /// be rendered too, whether or not the renderer hears of a change before.
+    pub fn render<R: Renderer<S, T::Visual>>(&mut self, renderer: &mut R, may_mute: bool) {
         self.relink();
-        for node in std::mem::take(&mut self.released) {
-            let (key, local) = (T::key(&node), self.scene.local(&node));
-            let global = if self.scene.is_in_tree(key) { self.scene.global(&node) } else { local };
-            if let Some(picture) = &global {
-                let visual = &self.scene.visual(&node);
-                renderer.show(&Drawn { key, visual, picture, local, is_absolute: false });
-            }
+        std::mem::take(&mut self.released).iter().for_each(|node| self.show_own(node, renderer));
+        // The engine's own interpolation leaves nothing to save.
+        let is_frame = self.time.phase == Phase::Frame;
+        let may_mute = may_mute && is_frame && !self.time.frame.engine_interpolates;
+        if !may_mute {
+            self.unmute_all(renderer);
         }
-        let written_late = self.written_late.take().unwrap_or_default();
-        if self.time.phase != Phase::Frame {
+        if !is_frame {
             return;
         }
-        let (route, met) = (std::mem::take(&mut self.route), std::mem::take(&mut self.met));
-        let mut pass = Pass { renderer, stamp: self.next_stamp(), route, met };
-        pass.met.extend(written_late);
+        let mut walk = std::mem::take(&mut self.walk);
+        walk.muted.begin_frame(may_mute);
+        walk.met.extend(self.written_late.take().into_iter().flatten());
+        let mut pass = Pass { renderer, stamp: self.next_stamp(), is_needed: true, walk };
+        self.render_awake(&mut pass);
+        self.walk = pass.walk.finished();
+        self.unmute_unrendered(renderer);
+    }
+
+    /// Leaves every mesh to the engine again, until the next frame that may mute is rendered.
+    pub fn unmute_all(&mut self, renderer: &mut impl Renderer<S, T::Visual>) {
+        self.walk.muted.begin_frame(false);
+        self.unmute_unrendered(renderer);
+    }
+
+    fn render_awake<R: Renderer<S, T::Visual>>(&mut self, pass: &mut Pass<R, T::Node>) {
         let mut index = 0;
         loop {
-            while let Some(id) = pass.met.pop() {
+            while let Some(id) = pass.walk.met.pop() {
                 if self.table.get(id).is_some_and(|entry| entry.node.is_some()) {
-                    self.render_branch(id, &mut pass);
+                    self.render_entry(id, pass);
                 }
             }
-            let Some(&id) = self.awake.get(index) else { break };
+            let Some(&id) = self.awake.get(index) else { return };
             self.prefetch_pictures(index);
             index += 1;
-            if self.table.get(id).is_some_and(|entry| self.needs_rendering(id, entry)) {
-                self.render_branch(id, &mut pass);
+            let Some(entry) = self.table.get(id) else { continue };
+            pass.is_needed = self.needs_rendering(id, entry);
+            if pass.is_needed && (!entry.is_steady || self.has_own_picture(id)) {
+                self.render_entry(id, pass);
+            } else if entry.is_steady && (pass.is_needed || pass.walk.muted.is_allowed()) {
+                // The passes before this one have drawn it.
+                self.table[id].is_overridden =
+                    !entry.is_inserted && (!entry.is_settled || entry.is_displaced());
+                let cursor = self.table.cursor(id);
+                self.render_sleepers(cursor.first_inner(), cursor.row().motion().picture(), pass);
             }
         }
-        (self.route, self.met) = (pass.route.finished(), pass.met);
+    }
+
+    fn unmute_unrendered(&mut self, renderer: &mut impl Renderer<S, T::Visual>) {
+        let entry_of = |key| Some(&self.table[self.table.find(key)?]);
+        for node in self.walk.muted.unmute_unrendered(&self.scene, entry_of) {
+            self.show_own(&node, renderer);
+        }
+    }
+
+    /// Has the renderer draw a node where it is.
+    fn show_own(&self, node: &T::Node, renderer: &mut impl Renderer<S, T::Visual>) {
+        let (key, local) = (T::key(node), self.scene.local(node));
+        let global = if self.scene.is_in_tree(key) { self.scene.global(node) } else { local };
+        if let Some(picture) = &global {
+            let visual = &self.scene.visual(node);
+            renderer.show(&Drawn { key, visual, picture, local, is_absolute: false });
+        }
     }
 
     /// Whether the engine would not draw an awake entry at its picture by itself.
@@ -103,168 +126,45 @@ impl<S: Space, T: Scene<S>> World<S, T> {
         }
     }
 
-    /// Renders an entry, unless this pass has done so, and all that sleep in it.
+    /// Whether the renderer has to be given a Smooth node's own picture. In place, the node is there
+    /// for its target's sake, and seldom has anything beneath itself.
     #[inline(always)]
-    fn render_branch<R: Renderer<S, T::Visual>>(&mut self, id: Id, pass: &mut Pass<R>) {
-        let entry = &self.table[id];
-        // A steady entry has been drawn by the passes before this one. In place, it is there for its
-        // target's sake, and seldom has anything beneath itself.
-        let is_part = |inner: Cursor<Entry<S, T>>| inner.row().owner().is_some();
-        let only_leads = entry.is_steady
-            && !entry.is_inserted
-            && !(T::RENDERER_NESTS && self.table.cursor(id).inner().any(is_part));
-        if only_leads {
-            self.table[id].is_overridden = !entry.is_settled || entry.is_displaced();
-        } else if !self.render_own(id, pass) {
-            return;
-        }
+    fn has_own_picture(&self, id: Id) -> bool {
         let cursor = self.table.cursor(id);
-        self.render_sleepers(cursor.first_inner(), cursor.row().motion().picture(), pass);
+        let has_parts = || cursor.inner().any(|inner| inner.row().owner().is_some());
+        T::RENDERER_NESTS && (cursor.row().is_inserted || has_parts())
     }
 
-    /// Returns whether there is a picture that this pass had yet to render.
+    /// Renders an entry, unless this pass has done so, and all that sleep in it.
     #[inline(never)]
-    fn render_own<R: Renderer<S, T::Visual>>(&mut self, id: Id, pass: &mut Pass<R>) -> bool {
+    fn render_entry<R: Renderer<S, T::Visual>>(&mut self, id: Id, pass: &mut Pass<R, T::Node>) {
         self.draw(id);
-        let motion = self.table[id].motion_mut();
-        if std::mem::replace(&mut motion.rendered_in, pass.stamp) == pass.stamp {
-            return false;
-        }
         let entry = &mut self.table[id];
+        if std::mem::replace(&mut entry.motion_mut().rendered_in, pass.stamp) == pass.stamp {
+            return;
+        }
         let is_displaced = !entry.is_inserted && entry.role != Role::Target && entry.is_displaced();
-        let has_own = std::mem::replace(&mut entry.is_overridden, is_displaced)
-            || is_displaced
-            || matches!(entry.role, Role::Follower | Role::Target)
-            || (entry.is_awake && entry.is_blended && self.time.frame.engine_interpolates);
+        let was_overridden = std::mem::replace(&mut entry.is_overridden, is_displaced);
+        let is_blended_by_engine =
+            entry.is_awake && entry.is_blended && self.time.frame.engine_interpolates;
+        let needs_local = match entry.role {
+            _ if !T::RENDERER_NESTS => false,
+            Role::Follower => {
+                self.has_own_picture(id) || self.table[id].follower().placement.is_lifted
+            }
+            Role::Target => true,
+            _ => was_overridden || is_displaced || is_blended_by_engine,
+        };
         if T::RENDERER_NESTS && self.has_changed_space(id) {
             // There `top_level` changes no transform that a look would notice.
             self.stale.push_back(self.table.key(id));
         }
-        let local = if T::RENDERER_NESTS && has_own { self.rendered_local(id) } else { None };
-        let motion = self.table[id].motion();
+        let local = if needs_local { self.rendered_local(id) } else { None };
+        let (cursor, motion) = (self.table.cursor(id), self.table[id].motion());
         if motion.has_picture {
-            self.show_picture(self.table.cursor(id), motion.picture(), local, pass);
-        }
-        motion.has_picture
-    }
-
-    /// Renders `next` and those beside it, which lie in the picture `outer`, and all that lie in
-    /// them. The Smooth nodes among them are awake, and have their own turn in any case.
-    #[inline(always)]
-    fn render_sleepers<'a, R: Renderer<S, T::Visual>>(
-        &'a self,
-        mut next: Option<Cursor<'a, Entry<S, T>>>,
-        outer: &S::Affine,
-        pass: &mut Pass<R>,
-    ) {
-        while let Some(cursor) = next {
-            next = cursor.next();
-            let entry = cursor.row();
-            match entry.role {
-                Role::Follower => {}
-                _ if entry.is_awake => pass.met.push(cursor.id()),
-                // A target has its outer entry's picture, so the walk just goes on beneath it.
-                Role::Target if next.is_none() && !entry.ignores_scale => {
-                    next = if self.show_target(cursor, outer, pass) {
-                        cursor.first_inner()
-                    } else {
-                        None
-                    };
-                }
-                Role::Target => pass.met.push(cursor.id()),
-                _ if !cursor.has_inner()
-                    && !entry.visual(&self.scene).is_some_and(Visual::is_global) => {}
-                _ => {
-                    self.prefetch_route(&mut pass.route, entry);
-                    match self.unmoved_probe(entry) {
-                        Some(probe) if probe.is_identity && !entry.ignores_scale => {
-                            self.render_sleeper(cursor, outer, pass);
-                        }
-                        probe => self.render_offset_sleeper(cursor, probe, outer, pass),
-                    }
-                }
-            }
-        }
-    }
-
-    #[inline(never)]
-    fn render_offset_sleeper<R: Renderer<S, T::Visual>>(
-        &self,
-        cursor: Cursor<Entry<S, T>>,
-        unmoved: Option<&Probe<S, T>>,
-        outer: &S::Affine,
-        pass: &mut Pass<R>,
-    ) {
-        match self.sleeping_blend(cursor.row(), unmoved) {
-            Some(blend) => {
-                self.render_sleeper(cursor, &cursor.row().picture_at(*outer * blend), pass)
-            }
-            None => pass.met.push(cursor.id()),
-        }
-    }
-
-    #[inline(always)]
-    fn render_sleeper<R: Renderer<S, T::Visual>>(
-        &self,
-        cursor: Cursor<Entry<S, T>>,
-        picture: &S::Affine,
-        pass: &mut Pass<R>,
-    ) {
-        self.show_picture(cursor, picture, None, pass);
-        if cursor.has_inner() {
-            self.render_inner(cursor, picture, pass);
-        }
-    }
-
-    #[inline(never)]
-    fn render_inner<R: Renderer<S, T::Visual>>(
-        &self,
-        cursor: Cursor<Entry<S, T>>,
-        picture: &S::Affine,
-        pass: &mut Pass<R>,
-    ) {
-        self.render_sleepers(cursor.first_inner(), picture, pass);
-    }
-
-    /// Returns whether it could be shown without a turn of its own, which it needs if the renderer
-    /// builds it on another entry.
-    #[inline(always)]
-    fn show_target<R: Renderer<S, T::Visual>>(
-        &self,
-        cursor: Cursor<Entry<S, T>>,
-        picture: &S::Affine,
-        pass: &mut Pass<R>,
-    ) -> bool {
-        let local = match cursor.row().parent.as_deref() {
-            _ if !T::RENDERER_NESTS => None,
-            None => Some(*picture),
-            Some(parent) if self.table.find(T::key(parent)).is_none() => {
-                self.scene.global(parent).and_then(|parent| picture.relative_to(&parent))
-            }
-            Some(_) => {
-                pass.met.push(cursor.id());
-                return false;
-            }
-        };
-        self.show_picture(cursor, picture, local, pass);
-        true
-    }
-
-    #[inline(always)]
-    fn show_picture<R: Renderer<S, T::Visual>>(
-        &self,
-        cursor: Cursor<Entry<S, T>>,
-        picture: &S::Affine,
-        local: Option<S::Affine>,
-        pass: &mut Pass<R>,
-    ) {
-        let entry = cursor.row();
-        if let Some(visual) = entry.visual(&self.scene)
-            && (local.is_some() || visual.is_global())
-        {
-            entry.was_rendered.set(true);
-            let is_absolute = matches!(entry.role, Role::Follower | Role::Target);
-            pass.renderer.show(&Drawn { key: cursor.key(), visual, picture, local, is_absolute });
+            pass.is_needed = true;
+            self.show_picture(cursor, motion.picture(), local, pass);
+            self.render_inner(cursor, motion.picture(), pass);
         }
     }
 
@@ -273,13 +173,6 @@ impl<S: Space, T: Scene<S>> World<S, T> {
         let (entry, picture) = (&self.table[id], *self.table[id].motion().picture());
         let parent = match (entry.follower.as_deref(), entry.parent()) {
             (Some(follower), _) if follower.placement.is_lifted => return Some(picture),
-            // An in-place node with nothing beneath it has nothing to show.
-            (Some(_), _)
-                if !entry.is_inserted
-                    && self.table.inner(id).all(|it| self.table[it].owner().is_none()) =>
-            {
-                return None;
-            }
             (_, Some(node)) => match self.parent_entry(id) {
                 Some(parent) => {
                     self.draw(parent);

@@ -45,6 +45,8 @@ pub enum Access {
 pub trait Visual: Copy {
     /// Whether the renderer holds a global transform for it, which follows no parent's.
     fn is_global(&self) -> bool;
+    /// Whether all that the node does about a move is to tell the renderer.
+    fn is_mesh(&self) -> bool;
     /// Whether the renderer rounds its and its ancestors' places to whole pixels.
     fn is_rounded(&self) -> bool;
 }
@@ -83,6 +85,10 @@ pub trait Scene<S: Space> {
     /// not so already, and may be undone.
     fn watch(&self, node: &Self::Node) -> bool;
     fn unwatch(&self, node: &Self::Node);
+    /// Has the engine no longer tell a mesh of its moves. Returns `false`, and does nothing, if a
+    /// script may be listening.
+    fn mute(&self, node: &Self::Node) -> bool;
+    fn unmute(&self, node: &Self::Node);
 
     #[inline]
     fn local(&self, node: &Self::Node) -> Option<S::Affine> {

@@ -33,7 +33,7 @@ impl<S: Space, T: Scene<S>> World<S, T> {
             && entry.role == Role::Follower
             && !std::mem::replace(&mut entry.is_revisited, true)
         {
-            self.revisited.push(id);
+            push_sparingly(&mut self.revisited, id);
         }
     }
 

@@ -28,8 +28,10 @@ impl<S: Space, T: Scene<S>> World<S, T> {
     /// A product of local transforms is exactly constant while they are.
     #[cold]
     fn read_chain(&self, entry: &Entry<S, T>) -> Option<S::Affine> {
-        let (own, mut above) =
-            (self.scene.local(entry.source_node()?)?, entry.follower().chain.iter());
+        let (own, mut above) = (
+            self.scene.local(entry.source_node()?)?,
+            entry.follower().others.as_ref()?.chain.iter(),
+        );
         above.try_fold(own, |below, node| Some(self.scene.local(node)? * below))
     }
 
@@ -65,7 +67,9 @@ impl<S: Space, T: Scene<S>> World<S, T> {
     #[inline(never)]
     pub(super) fn momentum(&self, id: Id) -> Option<Momentum<S>> {
         let (entry, length) = (&self.table[id], self.time.tick_lengths[0] as f32);
-        if let Some(body) = entry.follower.as_ref().and_then(|it| it.spinning_body.as_ref()) {
+        if let Some(body) =
+            entry.follower.as_ref().and_then(|it| it.others.as_ref()?.spinning_body.as_ref())
+        {
             return Some(Momentum { step: None, ..self.scene.momentum(body, length)? });
         }
         let (Source::Local | Source::Global) = entry.source else { return None };

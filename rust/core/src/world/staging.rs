@@ -2,6 +2,7 @@
 
 use super::entry::Role;
 use super::table::Id;
+use super::time::Phase;
 use super::{Key, Scene, World};
 use crate::history::Reading;
 use crate::stages::Input;
@@ -137,6 +138,19 @@ impl<S: Space, T: Scene<S>> World<S, T> {
             self.after_portals(id, passed);
         }
         (picture, blend)
+    }
+
+    /// Has the picture of an active entry keep the difference that `by` has made to its history.
+    pub(super) fn correct_picture(&mut self, id: Id, by: &S::Affine, smooth_time: f64) {
+        let (entry, delta) = (&self.table[id], self.advance(id));
+        if entry.has_picture() && entry.is_blended && !entry.is_fresh() {
+            let stages = self.table[id].motion_mut().stages();
+            if self.time.phase == Phase::Frame {
+                // This frame's time has passed before the call, whether or not it has been drawn.
+                stages.begin_frame(self.time.frame.number, delta);
+            }
+            stages.correct(by, smooth_time);
+        }
     }
 
     /// The game time by which the entry's picture is ahead of the last frame's.

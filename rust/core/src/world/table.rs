@@ -20,10 +20,19 @@ impl Id {
     pub const FIRST: Self = Self { index: 0, generation: NonZeroU32::MIN };
     pub const LAST: Self = Self { index: u32::MAX, generation: NonZeroU32::MAX };
 
+    #[inline]
+    pub fn place(self) -> Place {
+        Place(self.index)
+    }
+
     fn link(self) -> Link {
         NonZeroU32::new(self.index + 1)
     }
 }
+
+/// Where a row is. It is half the size of an id, but after the row has gone it may find another.
+#[derive(Clone, Copy)]
+pub struct Place(u32);
 
 /// Keys are the engine's counters and no attacker's choice, so one multiplication mixes enough.
 #[derive(Default)]
@@ -154,10 +163,10 @@ impl<R: Default> Table<R> {
         (slot.generation == Some(id.generation)).then_some(&mut slot.row)
     }
 
-    /// For hints: the slot of a row, whatever that holds now. Does not touch it.
+    /// The slot, whatever that holds now. Does not touch it.
     #[inline]
-    pub fn cursor_at(&self, id: Id) -> Option<Cursor<'_, R>> {
-        Cursor::at(&self.slots, id.link())
+    pub fn at(&self, Place(index): Place) -> Option<Cursor<'_, R>> {
+        Some(Cursor { slots: &self.slots, slot: self.slots.get(index as usize)?, index })
     }
 
     pub fn rows(&self) -> impl Iterator<Item = (Id, &R)> {
@@ -250,7 +259,7 @@ impl<R> Clone for Cursor<'_, R> {
 
 impl<R> Copy for Cursor<'_, R> {}
 
-// The slot is in use. So no fallback here is ever taken, and unlike a panic it costs no branch.
+// The fallbacks are for a vacant slot. Unlike a panic, they cost no branch.
 impl<'a, R> Cursor<'a, R> {
     #[inline]
     fn at(slots: &'a [Slot<R>], link: Link) -> Option<Self> {

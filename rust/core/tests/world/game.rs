@@ -23,6 +23,9 @@ impl Visual for Mesh {
     fn is_global(&self) -> bool {
         true
     }
+    fn is_mesh(&self) -> bool {
+        true
+    }
     fn is_rounded(&self) -> bool {
         false
     }
@@ -36,6 +39,7 @@ pub struct Node<S: Space> {
     pub is_top_level: bool,
     pub is_visible: bool,
     pub opts_out: bool,
+    pub is_muted: bool,
     pub arrival: Arrival<S>,
     pub momentum: Option<Momentum<S>>,
     pub drives: Option<Key>,
@@ -107,6 +111,13 @@ impl<S: Space> Scene<S> for Tree<S> {
         true
     }
     fn unwatch(&self, _: &Key) {}
+    fn mute(&self, node: &Key) -> bool {
+        self.nodes.borrow_mut()[index(*node)].is_muted = true;
+        true
+    }
+    fn unmute(&self, node: &Key) {
+        self.nodes.borrow_mut()[index(*node)].is_muted = false;
+    }
     fn is_in_tree(&self, key: Key) -> bool {
         key == ROOT || self.read(key, |node| node.parent.is_some())
     }
@@ -166,6 +177,7 @@ impl<S: Space> Game<S> {
             is_top_level: false,
             is_visible: true,
             opts_out: false,
+            is_muted: false,
             arrival: Arrival::Now,
             momentum: None,
             drives: None,
@@ -221,6 +233,14 @@ impl<S: Space> Game<S> {
         self.edit(key, |node| node.local = local);
         // As the engine's transform notification does.
         self.branch(key).into_iter().for_each(|node| self.world.disturb(node));
+    }
+
+    pub fn keys(&self) -> Vec<Key> {
+        self.branch(ROOT)
+    }
+
+    pub fn is_muted(&self, key: Key) -> bool {
+        self.tree.nodes.borrow()[index(key)].is_muted
     }
 
     pub fn global(&self, key: Key) -> S::Affine {

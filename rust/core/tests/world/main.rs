@@ -3,6 +3,8 @@
 mod game;
 mod jumps;
 mod parts;
+mod screen;
+mod shortcuts;
 mod stages;
 #[path = "../support/mod.rs"]
 mod support;

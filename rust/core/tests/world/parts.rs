@@ -5,6 +5,7 @@ use smooth_core::world::{Key, Kind};
 use smooth_core::{Affine, Pose, Rotation, Space};
 
 use crate::game::{Game, ROOT, TICK, assert_near, at};
+use crate::screen::Screen;
 
 crate::in_both_spaces!(
     100 seeds:
@@ -118,7 +119,7 @@ fn a_reparented_item_keeps_its_path<S: Space>(rng: &mut Rng) {
 fn the_renderer_is_put_right_at_rest<S: Space>(rng: &mut Rng) {
     let mut game = Game::<S>::new();
     let (nodes, path) = (rig(&mut game, rng), path::<S>(rng));
-    let (mut told, mut tellings) = (None, 0);
+    let mut screen = Screen::default();
     for tick in 0..12 {
         game.tick(|game| game.place(nodes[1], path(tick.min(3) as f32)));
         game.frame(0.5, TICK);
@@ -126,14 +127,9 @@ fn the_renderer_is_put_right_at_rest<S: Space>(rng: &mut Rng) {
         if (4..7).contains(&tick) && rng.chance(0.7) {
             continue;
         }
-        game.world.last_redraw();
-        game.write();
-        tellings = 0;
-        game.world.render(|drawn| {
-            tellings += 1;
-            told = if drawn.key == nodes[2] { Some(*drawn.picture) } else { told };
-        });
+        screen.render(&mut game, true);
     }
-    assert_near(told.unwrap(), game.global(nodes[2]));
-    assert_eq!(tellings, 0, "nothing is rendered at rest");
+    assert_near(screen.shown[&nodes[2]], game.global(nodes[2]));
+    assert_eq!(screen.tellings, 0, "nothing is rendered at rest");
+    assert!(!game.is_muted(nodes[2]));
 }

@@ -56,6 +56,25 @@ fn a_resting_node_costs_one_read_a_tick() {
 }
 
 #[test]
+fn a_resting_part_costs_a_read_before_a_tick_and_one_after() {
+    assert_eq!(reads(100, |game, _, smooth| _ = game.add(smooth, Kind::Plain), |_, _, _| {}), 300);
+}
+
+#[test]
+fn a_node_that_is_paused_from_the_start_costs_nothing() {
+    assert_eq!(reads(100, |game, _, smooth| game.world.set_paused(smooth, true), |_, _, _| {}), 0);
+}
+
+#[test]
+fn riders_share_one_reading_of_their_frame() {
+    let ride =
+        |game: &mut Level, level, smooth| game.world.name(smooth, Link::Reference, Some(level));
+    let [few, many] = [100, 101].map(|count| reads(count, ride, |_, _, _| {}));
+    // Its own target after the tick, and its parent in the frame.
+    assert_eq!(many - few, 2);
+}
+
+#[test]
 fn snaps_on_one_static_level() {
     assert_linear(
         |_, _, _| {},

@@ -12,13 +12,14 @@ use godot::prelude::*;
 use smooth_core::world::{Frame, Tick};
 use smooth_core::{Dim2, Dim3};
 
-use super::rendering::Rendered;
+use super::rendering::{Rendered, keep_drawing};
 use super::world::{World, emit_signals, lock, step};
 use super::{
     audit, buffers, cameras, first_callback, hear_playback, monitors, properties, skeletons,
 };
 use crate::engine::{defer, find, scene_tree, walk};
 use crate::replication;
+use crate::sources::meshes;
 use crate::sources::scene::key_of;
 
 /// Does the same with both worlds, and carries out what comes of it.
@@ -106,6 +107,7 @@ pub fn shut_down() {
         }
     }
     monitors::remove();
+    meshes::shut_down();
     end_of_game();
 }
 
@@ -191,6 +193,7 @@ fn frame() {
     hear_playback();
     let Some(frame) = this_frame() else { return };
     step_both!(|world| world.begin_frame(frame));
+    keep_drawing();
     properties::draw();
     skeletons::draw();
     buffers::draw();

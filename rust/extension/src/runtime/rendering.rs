@@ -13,6 +13,7 @@ use super::{cameras, nodes};
 use crate::engine::body::Physics;
 use crate::engine::{Twin, find, find_in_tree, report};
 use crate::sinks::{canvas, renderer};
+use crate::sources::meshes;
 use crate::sources::scene::{Tree, id_of, key_of};
 
 pub trait Rendered: Physics {
@@ -23,7 +24,7 @@ pub trait Rendered: Physics {
 
 impl Rendered for Dim3 {
     fn render(_engine_interpolates: bool) {
-        lock::<Self>().render(&mut renderer::Instances::new());
+        lock::<Self>().render(&mut renderer::Instances::new(), meshes::may_mute());
     }
 
     fn after_jumps(jumped: &[Jumped<Self, Tree<Self>>]) {
@@ -34,7 +35,7 @@ impl Rendered for Dim3 {
 impl Rendered for Dim2 {
     fn render(engine_interpolates: bool) {
         let mut items = canvas::Items::new(engine_interpolates);
-        lock::<Self>().render(&mut items);
+        lock::<Self>().render(&mut items, false);
         let own = |id| Some(find_in_tree::<CanvasItem>(id)?.get_global_transform().to_core());
         let rounded_off = items.finish(|id| nodes::drawn_transform::<Self>(id).or_else(|| own(id)));
         rounded_off.into_iter().for_each(warn_of_rounding);
@@ -42,6 +43,13 @@ impl Rendered for Dim2 {
 
     fn after_jumps(jumped: &[Jumped<Self, Tree<Self>>]) {
         jumped.iter().for_each(|jump| cameras::follow_jump(id_of(jump.key), jump.warp));
+    }
+}
+
+/// Call it early in a frame: the moves of muted meshes alone would not have it drawn.
+pub fn keep_drawing() {
+    if meshes::draws_only_changes() {
+        lock::<Dim3>().unmute_all(&mut renderer::Instances::new());
     }
 }
 

@@ -29,7 +29,9 @@ impl world::Renderer<Dim3, Visual> for Instances {
     #[inline(always)]
     fn show(&mut self, drawn: &Drawn<Dim3, Visual>) {
         match drawn.visual {
-            Visual::Instance(instance) => self.0.set(*instance, Packed::pack(drawn.picture)),
+            Visual::Mesh(instance) | Visual::Instance(instance) => {
+                self.0.set(*instance, Packed::pack(drawn.picture))
+            }
             visual => show_special(&mut self.0, id_of(drawn.key), visual, drawn.picture),
         }
     }
@@ -53,7 +55,7 @@ fn show_special(batch: &mut Batch<Dim3>, id: InstanceId, visual: &Visual, pictur
             RenderingServer::singleton()
                 .camera_set_transform(camera.get_camera_rid(), Twin::from_core(view));
         }
-        Visual::None | Visual::Instance(_) | Visual::Item { .. } => {}
+        Visual::None | Visual::Mesh(_) | Visual::Instance(_) | Visual::Item { .. } => {}
     }
 }
 
@@ -63,7 +65,10 @@ pub fn reset_motion_vectors(visuals: impl Iterator<Item = Visual>) {
         (RenderingServer::singleton(), StringName::from("instance_teleport"));
     if server.has_method(&method) {
         for visual in visuals {
-            if let Visual::Instance(instance) | Visual::CpuParticles3D(instance) = visual {
+            if let Visual::Mesh(instance)
+            | Visual::Instance(instance)
+            | Visual::CpuParticles3D(instance) = visual
+            {
                 server.call(&method, &[instance.to_variant()]);
             }
         }

@@ -4,6 +4,7 @@ mod bodies;
 pub mod bones;
 pub mod camera_2d;
 pub mod looks;
+pub mod meshes;
 pub mod packed;
 pub mod property;
 pub mod scene;

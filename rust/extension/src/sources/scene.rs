@@ -13,7 +13,7 @@ use smooth_core::history::{Arrival, Momentum};
 use smooth_core::world::{Access, Key, Kind, Scene};
 
 use super::visual::Visual;
-use super::{bodies, camera_2d};
+use super::{bodies, camera_2d, meshes};
 use crate::engine::body::Physics;
 use crate::engine::raw::{self, Handle};
 use crate::engine::{EngineNode, Packed, find, find_in_tree, scene_tree};
@@ -107,6 +107,14 @@ impl<D: Physics> Scene<D> for Tree<D> {
 
     fn unwatch(&self, node: &Handle<D>) {
         find(node.id()).into_iter().for_each(|mut node| D::set_notify_transform(&mut node, false));
+    }
+
+    fn mute(&self, node: &Handle<D>) -> bool {
+        find(node.id()).is_some_and(meshes::mute)
+    }
+
+    fn unmute(&self, node: &Handle<D>) {
+        find(node.id()).into_iter().for_each(meshes::unmute);
     }
 
     #[inline]

@@ -12,6 +12,8 @@ use crate::engine::{EngineNode, find};
 #[derive(Clone, Copy, PartialEq)]
 pub enum Visual {
     None,
+    /// A MeshInstance3D, and of no class that is derived from that.
+    Mesh(Rid),
     Instance(Rid),
     /// Unless they are local, its particles are kept relative to the node's own transform.
     CpuParticles3D(Rid),
@@ -44,6 +46,8 @@ impl Visual {
             let instance = visual.get_instance();
             return if is::<CpuParticles3D>(id) {
                 Self::CpuParticles3D(instance)
+            } else if visual.get_class() == "MeshInstance3D" {
+                Self::Mesh(instance)
             } else {
                 Self::Instance(instance)
             };
@@ -75,6 +79,10 @@ impl world::Visual for Visual {
             self,
             Self::None | Self::Item { kind: ItemKind::Plain | ItemKind::CpuParticles, .. }
         )
+    }
+
+    fn is_mesh(&self) -> bool {
+        matches!(self, Self::Mesh(_))
     }
 
     #[inline]

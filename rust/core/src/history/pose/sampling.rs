@@ -2,7 +2,7 @@
 
 use super::{History, Phase};
 use crate::history::waiting::{Move, Pace};
-use crate::history::{Arrival, Cut, CutMade, Mode, Momentum, Reading, Report, Span};
+use crate::history::{Arrival, Curve, Cut, CutMade, Mode, Momentum, Reading, Report, Span};
 use crate::{Affine, Pose, Space, is_same, is_usable};
 
 impl<S: Space> History<S> {
@@ -32,6 +32,7 @@ impl<S: Space> History<S> {
     #[inline(always)]
     pub fn advance(&mut self, transform: &S::Affine, momentum: Option<&Momentum<S>>, mode: Mode) {
         let is_unmoved = *transform == self.seen && momentum.is_none() && !self.is_held();
+        let was_at_rest = self.phase == Phase::Running && self.pace.is_rest();
         self.pace = Pace { last: transform.separation(&self.seen), earlier: self.pace.last };
         (self.seen, self.phase) = (*transform, Phase::Running);
         if is_unmoved {
@@ -41,14 +42,16 @@ impl<S: Space> History<S> {
         }
         self.moves = !self.span.is_still();
         if mode == Mode::Curved || self.curve.is_some() {
-            self.advance_curve(momentum, mode);
+            self.advance_curve(momentum, mode, was_at_rest);
         }
     }
 
     #[inline(never)]
-    fn advance_curve(&mut self, momentum: Option<&Momentum<S>>, mode: Mode) {
-        if mode == Mode::Curved {
-            self.curve.get_or_insert_default().push(&self.span, momentum);
+    fn advance_curve(&mut self, momentum: Option<&Momentum<S>>, mode: Mode, was_at_rest: bool) {
+        // A history at rest keeps no curve, so that it can be made anew from its place alone.
+        if mode == Mode::Curved && (self.moves || !self.pace.is_rest()) {
+            let new = || Box::new(if was_at_rest { Curve::at_rest() } else { Curve::default() });
+            self.curve.get_or_insert_with(new).push(&self.span, momentum);
         } else {
             self.curve = None;
         }
