@@ -55,6 +55,8 @@ func _init(setup: Setup) -> void:
 	_clock.manual = true
 	process_mode = PROCESS_MODE_DISABLED if setup.state == "disabled" else PROCESS_MODE_PAUSABLE
 	add_child(_deck)
+	if setup.link == &"relative_to":
+		_deck.add_child(Smooth3D.new())
 	for index in setup.count:
 		# The movers are spread among the rest, as they would be in a game.
 		_add_body(index * setup.moving % setup.count < setup.moving)

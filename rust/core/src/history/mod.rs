@@ -20,4 +20,4 @@ pub use mode::Mode;
 pub use numbers::Numbers;
 pub use pose::History;
 pub use reading::{Arrival, Momentum, Reading};
-pub use span::Span;
+pub use span::{FAST_TURN, Span};

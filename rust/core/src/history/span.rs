@@ -5,7 +5,7 @@
 use crate::{Affine, Matrix, Pose, Rotation, Space, Vector};
 
 /// Two poses tell a turn of fewer radians than this by themselves.
-const FAST_TURN: f32 = 2.0;
+pub const FAST_TURN: f32 = 2.0;
 
 /// A spin explains a tick's turn if it leads to within this many radians of its end.
 const SPIN_MISS: f32 = 1.0;
@@ -40,9 +40,7 @@ impl<S: Space> Span<S> {
             return false;
         };
         self.to = to;
-        let is_plain = spin.is_none()
-            && self.from.stretch == S::Matrix::IDENTITY
-            && !self.from.is_half_turn_from(&to);
+        let is_plain = spin.is_none() && self.from.is_rigid() && !self.from.is_half_turn_from(&to);
         if !is_plain {
             self.join_ends(spin);
         }

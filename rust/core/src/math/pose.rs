@@ -103,6 +103,36 @@ impl<S: Space> Pose<S> {
         S::Affine::new(S::matrix(turn), to.position - turn.rotate(self.position))
     }
 
+    #[inline]
+    pub fn is_rigid(&self) -> bool {
+        self.stretch == S::Matrix::IDENTITY
+    }
+
+    /// `self * inner`, split like `neighbour`, unless that is unusable.
+    #[inline]
+    pub fn compose(&self, inner: &Self, neighbour: &Self) -> Option<Self> {
+        if !(self.is_rigid() && inner.is_rigid()) {
+            return Self::usable(self.affine() * inner.affine(), neighbour);
+        }
+        let position = self.position + self.rotation.rotate(inner.position);
+        Some(Self { position, rotation: self.rotation * inner.rotation, ..*inner })
+    }
+
+    /// `frame⁻¹ * self`, split like `neighbour`, unless that is unusable.
+    #[inline]
+    pub fn relative_to(&self, frame: &Self, neighbour: &Self) -> Option<Self> {
+        if !(self.is_rigid() && frame.is_rigid()) {
+            return Self::usable(self.affine().relative_to(&frame.affine())?, neighbour);
+        }
+        let back = frame.rotation.inverse();
+        let position = back.rotate(self.position - frame.position);
+        Some(Self { position, rotation: (back * self.rotation).normalize(), ..*self })
+    }
+
+    fn usable(transform: S::Affine, neighbour: &Self) -> Option<Self> {
+        is_usable(&transform).then(|| Self::near(&transform, neighbour))
+    }
+
     /// `by * self`.
     pub fn carried(&self, by: &S::Affine) -> Self {
         let rotation = (Self::new(by).rotation * self.rotation).normalize();

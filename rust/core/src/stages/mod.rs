@@ -106,11 +106,14 @@ impl<S: Space> Stages<S> {
         passed: &mut Vec<Gate<S>>,
     ) -> S::Affine {
         let is_new_frame = self.begin_frame(input.frame, input.delta);
-        self.blended = match input.outer.map_or(input.blend, |outer| outer * input.blend) {
-            global if is_usable(&global) => Pose::near(&global, &self.blended),
-            _ => self.blended,
-        };
-        let axes = self.blend_in_reference(history, input, is_new_frame).unwrap_or(input.axes);
+        let (axes, has_blended) =
+            self.blend_in_reference(history, input, is_new_frame).unwrap_or((input.axes, false));
+        if !has_blended {
+            let global = input.outer.map_or(input.blend, |outer| outer * input.blend);
+            if is_usable(&global) {
+                self.blended = Pose::near(&global, &self.blended);
+            }
+        }
         self.damped = self.blended;
         if settings.is_damped() {
             self.damp(settings, axes, input, springs);
@@ -150,13 +153,13 @@ impl<S: Space> Stages<S> {
         is_new
     }
 
-    /// Returns the axes of the frame of reference, if there is one.
+    /// If there is a frame of reference, returns its axes and whether the pose was blended in it.
     fn blend_in_reference(
         &mut self,
         history: &History<S>,
         input: &Input<S>,
         is_new_frame: bool,
-    ) -> Option<S::Rotation> {
+    ) -> Option<(S::Rotation, bool)> {
         let reference = self.reference.as_mut()?;
         if history.is_held() {
             return None;
@@ -167,13 +170,13 @@ impl<S: Space> Stages<S> {
         }
         let frame = input.reference.unwrap_or_else(|| reference.history.pose(mode, fraction));
         // Rest is exact, however far away the frame's origin is.
-        if history.moves() || reference.history.moves() {
-            self.blended = reference.pose(history, &frame, mode, fraction).unwrap_or(self.blended);
-        }
+        let moves = history.moves() || reference.history.moves();
+        let pose = if moves { reference.pose(history, &frame, mode, fraction) } else { None };
+        let has_blended = pose.map(|pose| self.blended = pose).is_some();
         if is_new_frame {
             reference.carry_damper(self.memory[0].damper.as_mut(), frame, input.delta);
         }
-        Some(frame.rotation)
+        Some((frame.rotation, has_blended))
     }
 
     fn damp(

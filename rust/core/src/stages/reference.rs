@@ -4,7 +4,7 @@
 
 use super::damper::Damper;
 use crate::history::{Curve, History, Mode, Reading, Span, dwarfs};
-use crate::{Affine, Pose, Space, Vector, is_usable};
+use crate::{Affine, Pose, Space, Vector};
 
 /// The history of a rider's frame of reference.
 ///
@@ -18,7 +18,7 @@ pub struct Reference<S: Space> {
     /// Whether the frame was known at both ends of the current tick.
     spans_tick: bool,
     /// The rider in this frame at the last sample.
-    place: Option<S::Affine>,
+    place: Option<Pose<S>>,
     /// The rider's span in this frame, as of the last [`Self::find_local_span`].
     local: Option<Span<S>>,
     curve: Option<Box<Curve<S>>>,
@@ -55,7 +55,7 @@ impl<S: Space> Reference<S> {
         }
         self.spans_tick = true;
         let taken = self.take_along(rider);
-        self.place = relative(&rider.span().to, &self.history.span().to);
+        self.place = self.place_of(rider);
         self.local = self.local_span_to(rider, self.place.as_ref());
         match &self.local {
             Some(span) if mode == Mode::Curved => {
@@ -69,10 +69,11 @@ impl<S: Space> Reference<S> {
     /// If the frame jumped or flipped and took the rider along unannounced, so goes its history.
     /// Returns the move.
     pub fn take_along(&self, rider: &mut History<S>) -> Option<S::Affine> {
-        let aboard = self.history.span().from.affine() * self.place?;
+        let aboard =
+            self.history.span().from.compose(self.place.as_ref()?, &rider.span().from)?.affine();
         let Span { from, to, .. } = *rider.span();
         let end = to.affine();
-        if rider.is_cut() || !is_usable(&aboard) {
+        if rider.is_cut() {
             return None;
         }
         dwarfs(from.affine().separation(&end), aboard.separation(&end)).then(|| {
@@ -113,16 +114,20 @@ impl<S: Space> Reference<S> {
 
     /// The rider's span in this frame, if there is a meaningful one.
     pub fn local_span(&self, rider: &History<S>) -> Option<Span<S>> {
-        self.local_span_to(rider, relative(&rider.span().to, &self.history.span().to).as_ref())
+        self.local_span_to(rider, self.place_of(rider).as_ref())
     }
 
-    fn local_span_to(&self, rider: &History<S>, place: Option<&S::Affine>) -> Option<Span<S>> {
+    #[inline]
+    fn place_of(&self, rider: &History<S>) -> Option<Pose<S>> {
+        rider.span().to.relative_to(&self.history.span().to, &Pose::IDENTITY)
+    }
+
+    fn local_span_to(&self, rider: &History<S>, place: Option<&Pose<S>>) -> Option<Span<S>> {
         if !self.spans_tick || rider.is_cut() {
             return None;
         }
-        let to = Pose::new(place?);
-        let from = Pose::near(&relative(&rider.span().from, &self.history.span().from)?, &to);
-        Some(Span::between(&from, to))
+        let from = rider.span().from.relative_to(&self.history.span().from, place?)?;
+        Some(Span::between(&from, *place?))
     }
 
     /// Call it when anything but a sample has changed the rider's history or the frame's.
@@ -131,13 +136,9 @@ impl<S: Space> Reference<S> {
     }
 
     /// The rider's global pose, with the frame drawn at `frame`.
+    #[inline]
     pub fn pose(&self, rider: &History<S>, frame: &Pose<S>, mode: Mode, t: f32) -> Option<Pose<S>> {
         let local = mode.blend(self.local.as_ref()?, self.curve.as_deref(), t);
-        let global = Some(frame.affine() * local.affine()).filter(is_usable)?;
-        Some(Pose::near(&global, &rider.span().to))
+        frame.compose(&local, &rider.span().to)
     }
-}
-
-fn relative<S: Space>(pose: &Pose<S>, frame: &Pose<S>) -> Option<S::Affine> {
-    pose.affine().relative_to(&frame.affine()).filter(is_usable)
 }

@@ -27,6 +27,7 @@ impl<S: Space, T: Scene<S>> World<S, T> {
             self.table.get_mut(id).into_iter().for_each(|entry| entry.is_revisited = false);
         }
         self.anchors.clear();
+        self.riders.clear();
         self.pass = self.next_stamp();
         (self.has_relinked, self.written_late) = (false, None);
         let mut index = 0;
@@ -36,13 +37,18 @@ impl<S: Space, T: Scene<S>> World<S, T> {
             match self.table.get(id) {
                 Some(entry) if entry.is_steady => {
                     let is_inserted = entry.is_inserted;
+                    let rides =
+                        entry.stages().is_some() && entry.follower().reference_entry.is_some();
                     if entry.shows_moves && !self.anchor_target(id) {
+                        self.revisit(id);
                         self.draw_and_enqueue(id);
-                        continue;
-                    }
-                    self.draw_steady(id);
-                    if is_inserted {
-                        push_sparingly(&mut self.unplaced, id);
+                    } else if rides {
+                        self.draw_and_enqueue(id);
+                    } else {
+                        self.draw_steady(id);
+                        if is_inserted {
+                            push_sparingly(&mut self.unplaced, id);
+                        }
                     }
                 }
                 _ => self.draw_and_enqueue(id),
@@ -74,7 +80,7 @@ impl<S: Space, T: Scene<S>> World<S, T> {
                 it.role == Role::Follower && it.node.is_some() && !it.is_revisited
             };
             self.anchors
-                .retain(|anchor| self.table.at(anchor.place).is_some_and(|it| holds(it.row())));
+                .retain(|anchor| self.table.at(anchor.slot).is_some_and(|it| holds(it.row())));
         }
         self.find_moved(|world| &world.anchors, |world, id| world.wake(id));
     }
@@ -95,6 +101,7 @@ impl<S: Space, T: Scene<S>> World<S, T> {
         }
         self.make_starts();
         self.check_anchors();
+        self.check_riders();
         self.pass = self.next_stamp();
         let mut index = 0;
         while let Some(&id) = self.revisited.get(index) {
@@ -269,11 +276,11 @@ impl<S: Space, T: Scene<S>> World<S, T> {
     #[inline]
     fn draw_one(&mut self, id: Id) {
         let entry = &self.table[id];
-        if entry.is_steady && !entry.shows_moves {
-            return self.draw_steady(id);
-        }
-        if entry.is_steady && self.read(entry).as_ref() == Some(entry.motion().history.seen()) {
-            self.revisit(id);
+        let is_unmoved = || self.read(entry).as_ref() == Some(entry.motion().history.seen());
+        if entry.is_steady
+            && (!entry.shows_moves || is_unmoved())
+            && self.has_steady_reference(entry)
+        {
             return self.draw_steady(id);
         }
         if entry.role == Role::Follower || (entry.is_awake && entry.role != Role::Target) {

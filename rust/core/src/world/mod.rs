@@ -88,6 +88,8 @@ pub struct World<S: Space, T: Scene<S>> {
     /// For the others, what a script may yet move: the parent that a node was placed within, and a
     /// target whose moves show at once.
     anchors: Vec<Probe<S, T>>,
+    /// The Smooth nodes that this frame has drawn on another entry's frame of reference.
+    riders: Vec<Id>,
     /// Whether anything has been linked since the anchors were last checked.
     has_relinked: bool,
     /// The Smooth nodes that were written after the engine last told nodes of their parents' moves.
@@ -138,6 +140,7 @@ impl<S: Space, T: Scene<S>> World<S, T> {
             probes: Default::default(),
             revisited: Vec::new(),
             anchors: Vec::new(),
+            riders: Vec::new(),
             has_relinked: false,
             written_late: None,
             reference_readings: KeyMap::default(),
@@ -175,6 +178,7 @@ impl<S: Space, T: Scene<S>> World<S, T> {
         let revisited = self.revisited.len();
         trim(&mut self.revisited, revisited);
         trim(&mut self.anchors, awake);
+        trim(&mut self.riders, awake);
         trim(&mut self.unplaced, awake);
         for probes in &mut self.probes {
             let length = probes.len();

@@ -35,7 +35,7 @@ impl Route {
 impl<S: Space, T: Scene<S>> World<S, T> {
     #[inline(always)]
     fn ahead(&self, list: &[Id], index: usize, stages: usize) -> Option<&Entry<S, T>> {
-        self.table.at(list.get(index + stages * STAGE)?.place()).map(Cursor::row)
+        self.table.at(list.get(index + stages * STAGE)?.slot()).map(Cursor::row)
     }
 
     #[inline(always)]
@@ -95,8 +95,8 @@ impl<S: Space, T: Scene<S>> World<S, T> {
         if let Some(entry) = self.ahead(&self.awake, index, 2) {
             entry.motion.iter().for_each(|motion| T::prefetch(motion.picture()));
             let inner =
-                self.table.at(self.awake[index + 2 * STAGE].place()).and_then(Cursor::first_inner);
-            inner.into_iter().for_each(|inner| T::prefetch(inner.slot()));
+                self.table.at(self.awake[index + 2 * STAGE].slot()).and_then(Cursor::first_inner);
+            inner.into_iter().for_each(|inner| T::prefetch(inner.memory()));
         }
     }
 
@@ -109,7 +109,7 @@ impl<S: Space, T: Scene<S>> World<S, T> {
         ahead(3).into_iter().for_each(T::prefetch);
         if let Some(probe) = ahead(2) {
             T::prefetch_node(&probe.node, Access::Local);
-            self.table.at(probe.place).into_iter().for_each(|part| T::prefetch(part.slot()));
+            self.table.at(probe.slot).into_iter().for_each(|part| T::prefetch(part.memory()));
         }
         match route.get_mut(*step) {
             Some(known) => *known = index,

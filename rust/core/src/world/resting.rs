@@ -6,7 +6,7 @@
 
 use super::entry::{Activity, Entry, Role, Source};
 use super::motion::Motion;
-use super::table::{Cursor, Id, Place, push_sparingly};
+use super::table::{Cursor, Id, SlotIndex, push_sparingly};
 use super::{Scene, World};
 use crate::history::History;
 use crate::{Affine, Space};
@@ -16,7 +16,7 @@ pub struct Probe<S: Space, T: Scene<S>> {
     pub node: T::Node,
     pub expected: T::Transform,
     /// Its entry.
-    pub place: Place,
+    pub slot: SlotIndex,
     pub is_global: bool,
     /// A part is not told when it is shown, so a hidden one is asked.
     pub is_hidden: bool,
@@ -28,7 +28,7 @@ impl<S: Space, T: Scene<S>> Probe<S, T> {
     #[inline(always)]
     pub fn new(id: Id, node: T::Node, is_global: bool, expected: T::Transform) -> Self {
         let is_identity = !is_global && expected == T::pack(&S::Affine::IDENTITY);
-        Self { node, expected, place: id.place(), is_global, is_hidden: false, is_identity }
+        Self { node, expected, slot: id.slot(), is_global, is_hidden: false, is_identity }
     }
 
     #[inline(always)]
@@ -72,7 +72,7 @@ impl<S: Space, T: Scene<S>> World<S, T> {
         if let Activity::Probed(index) = std::mem::replace(&mut entry.activity, Activity::Inert) {
             let probes = &mut self.probes[usize::from(entry.shows_moves)];
             probes.swap_remove(index as usize);
-            if let Some(moved) = probes.get(index as usize).and_then(|it| self.table.at(it.place)) {
+            if let Some(moved) = probes.get(index as usize).and_then(|it| self.table.at(it.slot)) {
                 let moved = moved.id();
                 self.table[moved].activity = Activity::Probed(index);
             }
@@ -118,7 +118,7 @@ impl<S: Space, T: Scene<S>> World<S, T> {
             if probe.has_moved(&self.scene)
                 || (probe.is_hidden && self.scene.is_visible(&probe.node))
             {
-                moved.extend(self.table.at(probe.place).map(Cursor::id));
+                moved.extend(self.table.at(probe.slot).map(Cursor::id));
             }
         }
         moved.drain(..).for_each(|id| found(self, id));

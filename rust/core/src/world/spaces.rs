@@ -7,7 +7,7 @@ use super::entry::{Entry, Role, Source};
 use super::table::Id;
 use super::time::Phase;
 use super::{Key, Scene, World};
-use crate::history::{Arrival, Momentum, Reading};
+use crate::history::{Arrival, FAST_TURN, Mode, Momentum, Reading};
 use crate::{Affine, Matrix, Space, Vector, is_usable};
 
 impl<S: Space, T: Scene<S>> World<S, T> {
@@ -62,6 +62,15 @@ impl<S: Space, T: Scene<S>> World<S, T> {
             };
         }
         reading
+    }
+
+    /// Whether a Smooth node's momentum would change the sample of a history that runs.
+    #[inline]
+    pub(super) fn needs_momentum(&self, entry: &Entry<S, T>) -> bool {
+        let body = entry.follower().others.as_ref().and_then(|it| it.spinning_body.as_ref());
+        let length = self.time.tick_lengths[0] as f32;
+        let is_fast = |node| self.scene.spin_bound(node) * length * length > FAST_TURN * FAST_TURN;
+        entry.mode == Mode::Curved || body.or(entry.source_node()).is_some_and(is_fast)
     }
 
     #[inline(never)]

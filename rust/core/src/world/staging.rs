@@ -1,7 +1,7 @@
 //! Telling an entry's stages what they need to know of the world, in a tick and in a frame.
 
-use super::entry::Role;
-use super::table::Id;
+use super::entry::{Entry, Role};
+use super::table::{Id, push_sparingly};
 use super::time::Phase;
 use super::{Key, Scene, World};
 use crate::history::Reading;
@@ -70,6 +70,30 @@ impl<S: Space, T: Scene<S>> World<S, T> {
         self.table[id].follower_mut().reference_entry = found;
     }
 
+    /// Whether whatever draws a Smooth node's frame of reference has its last picture for this frame.
+    #[inline]
+    pub(super) fn has_steady_reference(&self, rider: &Entry<S, T>) -> bool {
+        let frame = rider.stages().and_then(|_| self.table.get(rider.follower().reference_entry?));
+        frame.is_none_or(|frame| {
+            frame.follower.as_ref().is_some_and(|it| it.reference_entry.is_none())
+                && (frame.is_steady || !(frame.is_awake || frame.shows_moves))
+                && !frame.is_revisited
+        })
+    }
+
+    /// Has the riders revisited whose frames of reference are.
+    pub(super) fn check_riders(&mut self) {
+        if self.revisited.is_empty() {
+            return;
+        }
+        for index in 0..self.riders.len() {
+            let id = self.riders[index];
+            if self.table.get(id).is_some_and(|rider| !self.has_steady_reference(rider)) {
+                self.revisit(id);
+            }
+        }
+    }
+
     /// Returns the picture, and the blend as the frame of reference has changed it.
     #[inline(never)]
     pub(super) fn draw_stages(
@@ -107,7 +131,10 @@ impl<S: Space, T: Scene<S>> World<S, T> {
                 is_steady &= !T::RENDERER_NESTS;
             }
             let frame = follower.reference_entry.and_then(|frame| self.table.get(frame));
-            is_steady &= frame.is_none();
+            if frame.is_some() {
+                is_steady &= self.has_steady_reference(entry);
+                push_sparingly(&mut self.riders, id);
+            }
             let frame = frame.and_then(|it| it.motion.as_ref()).filter(|it| it.has_picture);
             input.reference = frame.map(|frame| match &frame.stages {
                 Some(stages) => *stages.blended(),

@@ -21,8 +21,8 @@ impl Id {
     pub const LAST: Self = Self { index: u32::MAX, generation: NonZeroU32::MAX };
 
     #[inline]
-    pub fn place(self) -> Place {
-        Place(self.index)
+    pub fn slot(self) -> SlotIndex {
+        SlotIndex(self.index)
     }
 
     fn link(self) -> Link {
@@ -32,7 +32,7 @@ impl Id {
 
 /// Where a row is. It is half the size of an id, but after the row has gone it may find another.
 #[derive(Clone, Copy)]
-pub struct Place(u32);
+pub struct SlotIndex(u32);
 
 /// Keys are the engine's counters and no attacker's choice, so one multiplication mixes enough.
 #[derive(Default)]
@@ -165,7 +165,7 @@ impl<R: Default> Table<R> {
 
     /// The slot, whatever that holds now. Does not touch it.
     #[inline]
-    pub fn at(&self, Place(index): Place) -> Option<Cursor<'_, R>> {
+    pub fn at(&self, SlotIndex(index): SlotIndex) -> Option<Cursor<'_, R>> {
         Some(Cursor { slots: &self.slots, slot: self.slots.get(index as usize)?, index })
     }
 
@@ -284,7 +284,7 @@ impl<'a, R> Cursor<'a, R> {
 
     /// The row with its links, for a hint.
     #[inline]
-    pub fn slot(self) -> &'a impl Sized {
+    pub fn memory(self) -> &'a impl Sized {
         self.slot
     }
 

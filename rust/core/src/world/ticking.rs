@@ -116,7 +116,8 @@ impl<S: Space, T: Scene<S>> World<S, T> {
         if !goes_on || self.time.is_paused {
             return false;
         }
-        let momentum = if entry.spins { self.momentum(id) } else { None };
+        let momentum =
+            if entry.spins && self.needs_momentum(entry) { self.momentum(id) } else { None };
         let Some(target) = &entry.follower().target_node else { return false };
         let Some(transform) = self.scene.global(target).filter(is_usable) else { return false };
         let mode = entry.mode;

@@ -99,6 +99,11 @@ impl<D: Physics> Scene<D> for Tree<D> {
         bodies::momentum::<D>(node.id(), tick_length)
     }
 
+    #[inline]
+    fn spin_bound(&self, node: &Handle<D>) -> f32 {
+        node.spin_squared().unwrap_or(f32::INFINITY)
+    }
+
     fn watch(&self, node: &Handle<D>) -> bool {
         // A script may want these notifications itself.
         let unwatched = find::<D::Node>(node.id()).filter(|node| !D::notifies_transform(node));

@@ -38,6 +38,7 @@ struct Methods {
     sorts_by_y: Option<Method>,
     interpolation_mode: Method,
     set_local: Method,
+    angular_velocity: Method,
     /// Whether a node's fields are where [`Handle::prefetch`] expects them.
     has_known_layout: bool,
 }
@@ -66,6 +67,11 @@ fn methods<D: Dimension>() -> &'static Methods {
                 2_920_385_216,
             ),
             set_local: Method::find(writer, "set_transform", write),
+            angular_velocity: if D::IS_3D {
+                Method::find("RigidBody3D", "get_angular_velocity", 3_360_562_783)
+            } else {
+                Method::find("RigidBody2D", "get_angular_velocity", 1_740_695_150)
+            },
             has_known_layout: cfg!(target_os = "linux")
                 && sys::GdextBuild::godot_runtime_version_triple() == (4, 6, 3)
                 && !Os::singleton().is_debug_build(),
@@ -73,11 +79,13 @@ fn methods<D: Dimension>() -> &'static Methods {
     })
 }
 
-/// Twice the number of nodes with a handle that have been destroyed.
+/// The number of nodes with a handle that have been destroyed, in the bits above [`CLASS`].
 static FREED: AtomicUsize = AtomicUsize::new(0);
 
-/// The bit that [`FREED`] leaves free. A control lacks it: it has a transform, but no setter.
+/// What a handle knows of its node's class. A control has a transform, but no setter for it.
+const CLASS: usize = WRITABLE | RIGID_BODY;
 const WRITABLE: usize = 1;
+const RIGID_BODY: usize = 2;
 
 /// Has the object's destructor raise [`FREED`], by the means that language bindings use.
 fn count_destruction(object: ObjectPtr) {
@@ -85,7 +93,7 @@ fn count_destruction(object: ObjectPtr) {
         token
     }
     extern "C" fn free(_token: *mut c_void, _object: *mut c_void, _binding: *mut c_void) {
-        FREED.fetch_add(2, Release);
+        FREED.fetch_add(CLASS + 1, Release);
     }
     let callbacks = sys::GDExtensionInstanceBindingCallbacks {
         create_callback: Some(bind),
@@ -105,7 +113,7 @@ fn count_destruction(object: ObjectPtr) {
 pub struct Handle<D> {
     id: InstanceId,
     object: ObjectPtr,
-    /// [`FREED`] when the node was last known to be alive, and [`WRITABLE`].
+    /// [`FREED`] when the node was last known to be alive, and its [`CLASS`].
     alive_at: Cell<usize>,
     dimension: PhantomData<D>,
 }
@@ -120,7 +128,9 @@ impl<D: Dimension> Handle<D> {
         let object = find::<D::Spatial>(id)?.obj_sys();
         count_destruction(object);
         let is_writable = D::IS_3D || find::<D::Node>(id).is_some();
-        let alive_at = Cell::new(freed | if is_writable { WRITABLE } else { 0 });
+        let is_rigid_body = find::<D::RigidBody>(id).is_some();
+        let class = usize::from(is_writable) * WRITABLE + usize::from(is_rigid_body) * RIGID_BODY;
+        let alive_at = Cell::new(freed | class);
         Some(Self { id, object, alive_at, dimension: PhantomData })
     }
 
@@ -136,7 +146,7 @@ impl<D: Dimension> Handle<D> {
     #[inline(always)]
     fn object(&self) -> Option<ObjectPtr> {
         let freed = FREED.load(Acquire);
-        (freed == self.alive_at.get() & !WRITABLE || self.look_up(freed)).then_some(self.object)
+        (freed == self.alive_at.get() & !CLASS || self.look_up(freed)).then_some(self.object)
     }
 
     #[cold]
@@ -144,7 +154,7 @@ impl<D: Dimension> Handle<D> {
         // The engine never gives an id to a second object.
         let is_alive = self.id.lookup_validity();
         if is_alive {
-            self.alive_at.set(freed | (self.alive_at.get() & WRITABLE));
+            self.alive_at.set(freed | (self.alive_at.get() & CLASS));
         }
         is_alive
     }
@@ -194,6 +204,24 @@ impl<D: Dimension> Handle<D> {
             .object()
             .map(|node| unsafe { methods::<D>().interpolation_mode.call::<i64>(node, &[]) });
         mode == Some(PhysicsInterpolationMode::OFF.ord().into())
+    }
+
+    /// The square of the angular velocity, if the node is a rigid body.
+    #[inline]
+    pub fn spin_squared(&self) -> Option<f32> {
+        if self.alive_at.get() & RIGID_BODY == 0 {
+            return None;
+        }
+        let (method, body) = (methods::<D>().angular_velocity, self.object()?);
+        // SAFETY: as in `transform`. The method returns a vector in 3D, and in 2D a number, which the
+        // engine always gives as 64 bits.
+        Some(unsafe {
+            if D::IS_3D {
+                method.call::<Vector3>(body, &[]).length_squared()
+            } else {
+                method.call::<f64>(body, &[]).powi(2) as f32
+            }
+        })
     }
 
     /// Asks for the fields that an access will need, in the one build where their offsets are known.
