@@ -12,7 +12,7 @@ pub enum Mode {
 
 impl Mode {
     /// The pose at `fraction` of the tick. Without a `curve`, a curved path is straight.
-    #[inline]
+    #[inline(always)]
     pub fn blend<S: Space>(
         self,
         span: &Span<S>,

@@ -97,6 +97,7 @@ impl<S: Space> Stages<S> {
     }
 
     /// Returns the picture, and adds the portals that it has reached to `passed`.
+    #[inline(always)]
     pub fn draw(
         &mut self,
         history: &History<S>,
@@ -179,6 +180,7 @@ impl<S: Space> Stages<S> {
         Some((frame.rotation, has_blended))
     }
 
+    #[inline(never)]
     fn damp(
         &mut self,
         settings: &Settings<S>,
@@ -199,6 +201,7 @@ impl<S: Space> Stages<S> {
         (self.damped.position, self.damped.rotation) = (damper.position(), damper.rotation());
     }
 
+    #[inline(never)]
     fn with_live_channels(
         &self,
         pose: Pose<S>,

@@ -3,7 +3,7 @@
 //! There a picture is given within its parent's, so the parent's has to be known wherever it is not
 //! the node's own transform: under the engine's interpolation, and for a body that is sorted by y.
 
-use super::entry::Role;
+use super::entry::{Entry, Role};
 use super::table::Id;
 use super::{Scene, World};
 use crate::Space;
@@ -65,11 +65,12 @@ impl<S: Space, T: Scene<S>> World<S, T> {
         // A node with such an ancestor never sleeps.
         for index in 0..self.awake.len() {
             let id = self.awake[index];
-            if self
-                .table
-                .get(id)
-                .is_some_and(|entry| entry.follower.is_some() && entry.node.is_some())
-            {
+            // Without the engine's interpolation, only an inserted node can need one.
+            let may_need_one = |entry: &Entry<S, T>| {
+                entry.is_inserted
+                    || (self.time.frame.engine_interpolates && entry.follower.is_some())
+            };
+            if self.table.get(id).is_some_and(|entry| may_need_one(entry) && entry.node.is_some()) {
                 self.use_ancestors(id);
             }
         }

@@ -228,7 +228,7 @@ impl<S: Space, T: Scene<S>> Entry<S, T> {
     }
 
     /// An unusable picture leaves the last one. The entry is active.
-    #[inline]
+    #[inline(always)]
     pub fn set_picture(&mut self, picture: S::Affine, blend: S::Affine, frame: u64) {
         if is_usable(&picture) {
             let picture = self.picture_at(picture);

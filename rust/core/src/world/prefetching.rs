@@ -72,6 +72,14 @@ impl<S: Space, T: Scene<S>> World<S, T> {
             T::prefetch(motion.picture());
             T::prefetch(motion.history.span());
         }
+        if let Some(entry) = self.ahead(&self.awake, index, 1)
+            && let Some(stages) = entry.stages()
+        {
+            T::prefetch(stages);
+            T::prefetch(&entry.motion().drawn_in);
+            entry.follower.iter().for_each(|follower| T::prefetch(&follower.settings));
+            entry.follower.iter().for_each(|follower| T::prefetch(&follower.reference));
+        }
     }
 
     #[inline(always)]
@@ -90,13 +98,19 @@ impl<S: Space, T: Scene<S>> World<S, T> {
         }
     }
 
+    /// In place, the first visual is most often two entries down: past the target.
     #[inline(always)]
     pub(super) fn prefetch_pictures(&self, index: usize) {
-        if let Some(entry) = self.ahead(&self.awake, index, 2) {
-            entry.motion.iter().for_each(|motion| T::prefetch(motion.picture()));
-            let inner =
-                self.table.at(self.awake[index + 2 * STAGE].slot()).and_then(Cursor::first_inner);
-            inner.into_iter().for_each(|inner| T::prefetch(inner.memory()));
+        let at = |stages: usize| self.table.at(self.awake.get(index + stages * STAGE)?.slot());
+        at(4).into_iter().for_each(|cursor| T::prefetch(cursor.memory()));
+        if let Some(cursor) = at(2) {
+            cursor.row().motion.iter().for_each(|motion| T::prefetch(motion.picture()));
+            cursor.first_inner().into_iter().for_each(|inner| T::prefetch(inner.memory()));
+        }
+        if T::RENDERER_NESTS {
+            // Its items need no picture, and so are on no route.
+            let second = at(1).and_then(Cursor::first_inner).and_then(Cursor::first_inner);
+            second.into_iter().for_each(|inner| T::prefetch(inner.memory()));
         }
     }
 

@@ -95,7 +95,7 @@ impl<S: Space, T: Scene<S>> World<S, T> {
     }
 
     /// Returns the picture, and the blend as the frame of reference has changed it.
-    #[inline(never)]
+    #[inline(always)]
     pub(super) fn draw_stages(
         &mut self,
         id: Id,
@@ -181,6 +181,7 @@ impl<S: Space, T: Scene<S>> World<S, T> {
     }
 
     /// The game time by which the entry's picture is ahead of the last frame's.
+    #[inline]
     fn advance(&self, id: Id) -> f64 {
         let entry = &self.table[id];
         let follows_frames = self.table.outward(id).any(|id| {

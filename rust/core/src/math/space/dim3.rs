@@ -59,7 +59,7 @@ const SMALL_SQUARED: f32 = 0.04;
 
 #[inline]
 fn series<const N: usize>(x: f32, coefficients: [f32; N]) -> f32 {
-    coefficients.into_iter().rev().reduce(|sum, coefficient| sum * x + coefficient).unwrap_or(0.0)
+    (0..N - 1).rev().fold(coefficients[N - 1], |sum, power| sum * x + coefficients[power])
 }
 
 impl Rotation for Quat {

@@ -175,10 +175,13 @@ pub trait Matrix:
         self.row_norms_squared().sum()
     }
 
-    #[inline]
+    #[inline(always)]
     fn row_norms_squared(&self) -> Self::Vector {
-        let squares = (0..Self::Vector::AXES).map(|axis| self.column(axis).squares());
-        squares.reduce(Add::add).unwrap_or_default()
+        let mut sum = self.column(0).squares();
+        for axis in 1..Self::Vector::AXES {
+            sum += self.column(axis).squares();
+        }
+        sum
     }
 
     /// `None` if the columns are nearly dependent. Smallness alone is no obstacle.
