@@ -25,6 +25,8 @@ func test_anything_goes(dim: Dim) -> void:
 	add_child(_view)
 	# Our own refusals, which come by the thousand. A panic or an engine error still fails.
 	mark("allow", ": Smooth" + dim.suffix)
+	# The engine's own answer to a mesh that this test has put nowhere.
+	mark("allow", "!v.is_finite()")
 	var memory := []
 	var total := argument("operations", "20000").to_int()
 	while _done < total and not has_failed:
@@ -70,7 +72,7 @@ func _operate(may_rearrange: bool) -> void:
 func _spawn() -> void:
 	var parent = _pick(_nodes + [self, self, self, self, _view])
 	if _chance(0.4):
-		_nodes.append(add(_dim, "Node", parent))
+		_nodes.append(add(_dim, _pick(["Node", "MeshInstance"]), parent))
 		return
 	var smooth = _script.new()
 	smooth.set_notify_local_transform(_chance(0.2))
@@ -162,6 +164,9 @@ func _call(smooth: Variant) -> void:
 
 
 func _check_finite() -> void:
+	# A headless engine never draws. Like a minimised window, this leaves some frames out.
+	if _chance(0.9):
+		RenderingServer.frame_pre_draw.emit()
 	for node in _nodes.filter(is_instance_valid).filter(_is_smooth):
 		check(node.get_velocity().is_finite(), "a finite velocity")
 		# With no picture yet, a node is wherever its parent is.

@@ -283,6 +283,11 @@ impl<S: Space, T: Scene<S>> World<S, T> {
         {
             return self.draw_steady(id);
         }
+        let outer = self.table.outer(id).and_then(|outer| self.table[outer].motion.as_ref());
+        self.table[id].motion_mut().follows_frames = entry.is_manual()
+            || (!entry.is_blended && entry.role != Role::Target)
+            || outer.is_some_and(|outer| outer.follows_frames);
+        let entry = &self.table[id];
         if entry.role == Role::Follower || (entry.is_awake && entry.role != Role::Target) {
             return self.draw_history(id);
         }

@@ -175,9 +175,9 @@ impl<S: Space, T: Scene<S>> World<S, T> {
         let is_manual = entry.is_manual();
         let reach = self.reach(root, entry.follower.is_some().then_some(finder), Extent::Carried);
         self.announce(root, None, is_manual);
-        for id in reach.members().chain(reach.loose.iter().copied()) {
-            let (is_root, either_is_manual) =
-                (reach.roots.contains(&id), is_manual || self.table[id].is_manual());
+        for (index, id) in reach.members().chain(reach.loose.iter().copied()).enumerate() {
+            let is_root = index < reach.roots.len();
+            let either_is_manual = is_manual || self.table[id].is_manual();
             let history = &mut self.activate(id).history;
             if id != finder && is_root && either_is_manual {
                 // Its own step may be yet to come.

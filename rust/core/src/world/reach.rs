@@ -2,6 +2,8 @@
 //!
 //! Finding it costs as much as the body has descendants, however many nodes there are elsewhere.
 
+use std::collections::BTreeSet;
+
 use super::entry::Role;
 use super::table::{Id, KeyMap};
 use super::{Key, Kind, Scene, World};
@@ -20,7 +22,7 @@ pub struct Reach {
     /// The entries whose own history holds the jump.
     pub roots: Vec<Id>,
     /// The roots that a RemoteTransform moves, which may not keep their place on the body.
-    pub driven: Vec<Id>,
+    pub driven: BTreeSet<Id>,
     /// The entries that lie in another of these, and are taken along by it.
     pub carried: Vec<Id>,
     /// The parts that the body does not carry, but that a script may well pull along.
@@ -30,6 +32,7 @@ pub struct Reach {
 }
 
 impl Reach {
+    /// The roots come first.
     pub fn members(&self) -> impl Iterator<Item = Id> {
         self.roots.iter().chain(&self.carried).copied()
     }

@@ -107,7 +107,7 @@ impl<S: Space, T: Scene<S>> World<S, T> {
     fn show_own(&self, node: &T::Node, renderer: &mut impl Renderer<S, T::Visual>) {
         let (key, local) = (T::key(node), self.scene.local(node));
         let global = if self.scene.is_in_tree(key) { self.scene.global(node) } else { local };
-        if let Some(picture) = &global {
+        if let Some(picture) = &global.filter(Affine::is_finite) {
             let visual = &self.scene.visual(node);
             renderer.show(&Drawn { key, visual, picture, local, is_absolute: false });
         }

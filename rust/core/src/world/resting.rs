@@ -9,7 +9,7 @@ use super::motion::Motion;
 use super::table::{Cursor, Id, SlotIndex, push_sparingly};
 use super::{Scene, World};
 use crate::history::History;
-use crate::{Affine, Space};
+use crate::{Affine, Space, is_usable};
 
 /// A node, and where it is expected to be.
 pub struct Probe<S: Space, T: Scene<S>> {
@@ -58,8 +58,10 @@ impl<S: Space, T: Scene<S>> World<S, T> {
                 History::default()
             };
             let mut motion = Motion::new(history);
-            motion.set_picture(self.last_drawn(id));
-            motion.has_picture = true;
+            if let Some(picture) = Some(self.last_drawn(id)).filter(is_usable) {
+                motion.set_picture(picture);
+                motion.has_picture = true;
+            }
             self.table[id].motion = Some(Box::new(motion));
         }
         self.drop_probe(id);

@@ -184,13 +184,9 @@ impl<S: Space, T: Scene<S>> World<S, T> {
     #[inline]
     fn advance(&self, id: Id) -> f64 {
         let entry = &self.table[id];
-        let follows_frames = self.table.outward(id).any(|id| {
-            let entry = &self.table[id];
-            entry.is_manual() || (!entry.is_blended && entry.role != Role::Target)
-        });
         match &entry.follower {
             _ if entry.motion().history.is_held() => 0.0,
-            _ if follows_frames => self.time.frame.delta,
+            _ if entry.motion().follows_frames => self.time.frame.delta,
             Some(follower) => self.time.advance[usize::from(follower.is_stepped)],
             None => self.time.advance[0],
         }

@@ -10,7 +10,7 @@ use super::prefetching::Route;
 use super::resting::Probe;
 use super::table::{Cursor, Id, trim};
 use super::{Drawn, Renderer, Scene, Visual, World};
-use crate::{Affine, Space};
+use crate::{Affine, Space, is_usable};
 
 /// What one frame's walks hand on to the next's.
 pub struct Walk<N> {
@@ -91,10 +91,9 @@ impl<S: Space, T: Scene<S>> World<S, T> {
         outer: &S::Affine,
         pass: &mut Pass<R, T::Node>,
     ) {
-        match self.sleeping_blend(cursor.row(), unmoved) {
-            Some(blend) => {
-                self.render_sleeper(cursor, &cursor.row().picture_at(*outer * blend), pass)
-            }
+        let blend = self.sleeping_blend(cursor.row(), unmoved);
+        match blend.map(|blend| *outer * blend).filter(is_usable) {
+            Some(picture) => self.render_sleeper(cursor, &cursor.row().picture_at(picture), pass),
             None => pass.walk.met.push(cursor.id()),
         }
     }

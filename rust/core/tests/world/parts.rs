@@ -2,7 +2,7 @@
 
 use smooth_core::math::rng::Rng;
 use smooth_core::world::{Key, Kind};
-use smooth_core::{Affine, Pose, Rotation, Space};
+use smooth_core::{Affine, Matrix, Pose, Rotation, Space};
 
 use crate::game::{Game, ROOT, TICK, assert_near, at};
 use crate::screen::Screen;
@@ -14,6 +14,7 @@ crate::in_both_spaces!(
     a_part_that_opts_out_only_rides,
     a_reparented_item_keeps_its_path,
     the_renderer_is_put_right_at_rest,
+    the_renderer_is_never_given_an_overflow,
 );
 
 /// A steady move and turn.
@@ -132,4 +133,21 @@ fn the_renderer_is_put_right_at_rest<S: Space>(rng: &mut Rng) {
     assert_near(screen.shown[&nodes[2]], game.global(nodes[2]));
     assert_eq!(screen.tellings, 0, "nothing is rendered at rest");
     assert!(!game.is_muted(nodes[2]));
+}
+
+fn the_renderer_is_never_given_an_overflow<S: Space>(rng: &mut Rng) {
+    let (mut game, mut screen) = (Game::<S>::new(), Screen::default());
+    let ([body, turret, barrel], path) = (rig(&mut game, rng), path::<S>(rng));
+    let huge = S::Affine::new(S::Matrix::IDENTITY * 1e15, rng.vector(1.0));
+    for part in [turret, barrel, game.add(barrel, Kind::Plain)] {
+        game.place(part, huge);
+    }
+    let mut tellings = 0;
+    for tick in 0..10 {
+        game.tick(|game| game.place(body, path(tick.min(5) as f32)));
+        game.frame(0.5, TICK);
+        screen.render(&mut game, true);
+        tellings += screen.tellings;
+    }
+    assert!(tellings > 0);
 }

@@ -2,8 +2,8 @@
 
 use std::collections::HashMap;
 
-use smooth_core::Space;
 use smooth_core::world::{Drawn, Key, Renderer};
+use smooth_core::{Affine, Space};
 
 use crate::game::{Game, Mesh};
 
@@ -18,6 +18,7 @@ pub struct Screen<S: Space> {
 
 impl<S: Space> Renderer<S, Mesh> for Screen<S> {
     fn show(&mut self, drawn: &Drawn<S, Mesh>) {
+        assert!(drawn.picture.is_finite());
         self.shown.insert(drawn.key, *drawn.picture);
         self.tellings += 1;
     }

@@ -28,7 +28,9 @@ impl Rendered for Dim3 {
     }
 
     fn after_jumps(jumped: &[Jumped<Self, Tree<Self>>]) {
-        renderer::reset_motion_vectors(jumped.iter().map(|jump| jump.visual));
+        // A script that ran during the writes may have freed any of them.
+        let alive = jumped.iter().filter(|jump| id_of(jump.key).lookup_validity());
+        renderer::reset_motion_vectors(alive.map(|jump| jump.visual));
     }
 }
 
