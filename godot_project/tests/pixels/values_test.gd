@@ -14,7 +14,7 @@ func test_a_multimesh(dim: Dim) -> void:
 				node.multimesh.transform_format = MultiMesh.TRANSFORM_3D
 			else:
 				node.texture = swatch(Color.RED)
-			node.multimesh.mesh = _quad()
+			node.multimesh.mesh = red_quad()
 			node.multimesh.instance_count = 1
 			(smooth_under(dim, holder) if is_beneath else holder).add_child(node)
 			var buffer := SmoothBuffer.new()
@@ -89,17 +89,8 @@ func _check_even(image: Image) -> void:
 		check_near(centre(image, Color.RED), Vector2(shown_tick() * STEP, 64), 0.6)
 
 
-func _quad() -> QuadMesh:
-	var quad := QuadMesh.new()
-	quad.size = Vector2(8, 8)
-	quad.material = StandardMaterial3D.new()
-	quad.material.shading_mode = BaseMaterial3D.SHADING_MODE_UNSHADED
-	quad.material.albedo_color = Color.RED
-	return quad
-
-
 func _skinned_quad() -> MeshInstance3D:
-	var arrays := _quad().get_mesh_arrays()
+	var arrays := red_quad().get_mesh_arrays()
 	arrays[Mesh.ARRAY_BONES] = PackedInt32Array()
 	arrays[Mesh.ARRAY_WEIGHTS] = PackedFloat32Array()
 	for _corner in 4:
@@ -108,6 +99,6 @@ func _skinned_quad() -> MeshInstance3D:
 	var node := MeshInstance3D.new()
 	node.mesh = ArrayMesh.new()
 	node.mesh.add_surface_from_arrays(Mesh.PRIMITIVE_TRIANGLES, arrays)
-	node.material_override = _quad().material
+	node.material_override = red_quad().material
 	node.skeleton = ^".."
 	return node

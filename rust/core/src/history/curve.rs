@@ -24,7 +24,8 @@ impl<V: Vector> Tangents<V> {
     fn push(&mut self, step: V) {
         let change = self.last.map(|last| step - last);
         let [old, older] = self.changes;
-        // Gravity repeats from tick to tick; a bounce or a stop does not, and must not bend the path.
+        // Gravity repeats from tick to tick; a bounce or a stop does not, and must not bend the
+        // path.
         let likely = change.map_or(V::ZERO, |new| old.map_or(new, |old| agreed(new, old)));
 
         // Tangents between zero and three steps keep a cubic monotonic (Fritsch and Carlson).

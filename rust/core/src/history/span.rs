@@ -14,7 +14,8 @@ const SPIN_MISS: f32 = 1.0;
 pub struct Span<S: Space> {
     pub from: Pose<S>,
     pub to: Pose<S>,
-    /// The real turn, where the ends cannot tell how far or which way a wheel went round; else zero.
+    /// The real turn, where the ends cannot tell how far or which way a wheel went round; else
+    /// zero.
     spin: S::Spin,
 }
 

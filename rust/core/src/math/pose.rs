@@ -152,7 +152,8 @@ impl<S: Space> Pose<S> {
     /// This pose as the start of a blend toward `to`.
     ///
     /// A flip (a change of handedness, or an exact half turn) has no meaningful halfway point, so
-    /// the start takes `to`'s basis. A collapsed start has no rotation of its own, and takes `to`'s.
+    /// the start takes `to`'s basis. A collapsed start has no rotation of its own, and takes
+    /// `to`'s.
     #[inline]
     pub fn leading_to(&self, to: &Self) -> Self {
         let ordinary = self.has_signs_of(to) && !self.is_half_turn_from(to);

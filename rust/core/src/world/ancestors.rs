@@ -93,7 +93,8 @@ impl<S: Space, T: Scene<S>> World<S, T> {
         if !T::RENDERER_NESTS {
             return false;
         }
-        // Any other entry above it would have a Smooth node that draws it, and it would not be steady.
+        // Any other entry above it would have a Smooth node that draws it, and it would not be
+        // steady.
         let entry = &self.table[id];
         if entry.is_steady
             && entry.is_inserted

@@ -17,7 +17,8 @@ impl<S: Space, T: Scene<S>> World<S, T> {
     fn caller(&mut self, key: Key) -> Option<(Id, Option<Key>)> {
         self.relink();
         let id = self.follower_id(key)?;
-        // Only a manual node has a history outside the tree; any other starts afresh when it enters.
+        // Only a manual node has a history outside the tree; any other starts afresh when it
+        // enters.
         let entry = &self.table[id];
         (entry.node.is_some() || entry.is_manual())
             .then(|| (id, entry.node.as_ref().and_then(|_| self.body_of_follower(id))))

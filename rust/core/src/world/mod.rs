@@ -1,7 +1,7 @@
 //! Everything that Smooth draws in one dimension, as a table by id.
 //!
 //! Commands and readings come in; writes and events go out. The world reads the game through a
-//! [`Scene`], whose getters run no script, and never changes it: the caller does, afterwards.
+//! [`Scene`], whose getters run no script, and never moves anything: the caller does, afterwards.
 //!
 //! Every Smooth node, part and in-place target is one entry, and all take one path:
 //!
@@ -14,8 +14,9 @@
 //! | It is rendered | [`World::render`] | The renderer is told what the nodes do not show |
 //!
 //! An entry's picture is its outer entry's picture times its own blend. Outer links never form a
-//! circle. An entry whose picture is still sleeps, and frames pass it by. One whose history is still
-//! too rests, and then costs only its readings.
+//! circle. An entry whose picture is still sleeps, and frames pass it by. One whose history is
+//! still too rests, and then costs only its readings. A Smooth node that just goes on moving is
+//! steady: it takes the same steps, but skips the questions whose answers cannot have changed.
 
 mod ancestors;
 mod drawing;
@@ -29,6 +30,7 @@ mod life;
 mod linking;
 mod motion;
 mod muting;
+mod passes;
 mod placing;
 mod prefetching;
 mod reach;

@@ -23,7 +23,8 @@ pub struct Motion<S: Space> {
     /// The stamp of the last jump that reached it, and the body that made that, if it has one.
     pub jump: (u64, Option<Key>),
     pub has_picture: bool,
-    /// Whether it, or an entry that it lay in when it was last drawn, moves with frames and not ticks.
+    /// Whether it, or an entry that it lay in when it was last drawn, moves with frames and not
+    /// ticks.
     pub follows_frames: bool,
     /// Whether the others have been sampled for this tick, and this one not yet.
     pub is_behind: bool,

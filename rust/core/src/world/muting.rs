@@ -1,8 +1,8 @@
 //! Sparing the engine the meshes that we give to the renderer anyway.
 //!
 //! After each move of a node, the engine works out where every mesh beneath it is, and tells the
-//! renderer. For a moving picture that is work for nothing, and most of what a Smooth node costs. So
-//! a mesh is muted: the engine is told not to bother.
+//! renderer. For a moving picture that is work for nothing, and most of what a Smooth node costs.
+//! So a mesh is muted: the engine is told not to bother.
 //!
 //! A mesh stays muted only as long as each frame renders it. The first frame that does not gives it
 //! back, so nothing else in the world has to know of this.

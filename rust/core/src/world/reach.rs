@@ -70,8 +70,8 @@ impl<S: Space, T: Scene<S>> World<S, T> {
         self.scene.kind(target).is_spatial().then(|| self.body_of(target))
     }
 
-    /// Finds what a jump of `root` reaches, activates it and marks it with a new stamp. `caller` is reached in
-    /// any case.
+    /// Finds what a jump of `root` reaches, activates it and marks it with a new stamp. `caller` is
+    /// reached in any case.
     pub(super) fn reach(&mut self, root: Option<Key>, caller: Option<Id>, extent: Extent) -> Reach {
         let stamp = self.next_stamp();
         let (mut reach, mut members) = (Reach::default(), Vec::new());

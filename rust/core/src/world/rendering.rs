@@ -47,8 +47,8 @@ impl<S: Space, T: Scene<S>> World<S, T> {
     pub fn render<R: Renderer<S, T::Visual>>(&mut self, renderer: &mut R, may_mute: bool) {
         self.relink();
         std::mem::take(&mut self.released).iter().for_each(|node| self.show_own(node, renderer));
-        // The engine's own interpolation leaves nothing to save.
         let is_frame = self.time.phase == Phase::Frame;
+        // The engine's own interpolation leaves nothing to save.
         let may_mute = may_mute && is_frame && !self.time.frame.engine_interpolates;
         if !may_mute {
             self.unmute_all(renderer);
@@ -126,8 +126,8 @@ impl<S: Space, T: Scene<S>> World<S, T> {
         }
     }
 
-    /// Whether the renderer has to be given a Smooth node's own picture. In place, the node is there
-    /// for its target's sake, and seldom has anything beneath itself.
+    /// Whether the renderer has to be given a Smooth node's own picture. In place, the node is
+    /// there for its target's sake, and seldom has anything beneath itself.
     #[inline(always)]
     fn has_own_picture(&self, id: Id) -> bool {
         let cursor = self.table.cursor(id);

@@ -81,7 +81,8 @@ pub trait Scene<S: Space> {
     fn sorts_by_y(&self, node: &Self::Node) -> bool;
     /// A body's velocities or a wheel's spin, in global space.
     fn momentum(&self, node: &Self::Node, tick_length: f32) -> Option<Momentum<S>>;
-    /// No less than the square of the spin in that momentum, per second, and far quicker to ask for.
+    /// No less than the square of the spin in that momentum, per second, and far quicker to ask
+    /// for.
     fn spin_bound(&self, _node: &Self::Node) -> f32 {
         f32::INFINITY
     }

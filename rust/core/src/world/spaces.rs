@@ -165,8 +165,8 @@ impl<S: Space, T: Scene<S>> World<S, T> {
         below
     }
 
-    /// How far the last tick has moved an entry that has a motion, in global units. The steady speed
-    /// of a frame of reference does not count.
+    /// How far the last tick has moved an entry that has a motion, in global units. The steady
+    /// speed of a frame of reference does not count.
     #[inline]
     pub(super) fn step_length(&self, id: Id) -> f32 {
         let motion = self.table[id].motion();

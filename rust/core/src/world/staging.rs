@@ -70,7 +70,8 @@ impl<S: Space, T: Scene<S>> World<S, T> {
         self.table[id].follower_mut().reference_entry = found;
     }
 
-    /// Whether whatever draws a Smooth node's frame of reference has its last picture for this frame.
+    /// Whether whatever draws a Smooth node's frame of reference has its last picture for this
+    /// frame.
     #[inline]
     pub(super) fn has_steady_reference(&self, rider: &Entry<S, T>) -> bool {
         let frame = rider.stages().and_then(|_| self.table.get(rider.follower().reference_entry?));

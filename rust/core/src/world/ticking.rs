@@ -173,7 +173,8 @@ impl<S: Space, T: Scene<S>> World<S, T> {
             let settings = self.owner_settings(entry);
             let (mode, limit) = (settings.mode, settings.teleport_distance);
             if limit > 0.0 && reading.arrival != Arrival::Late {
-                // If a warp has left the target far from where it should be, the limit deals with it.
+                // If a warp has left the target far from where it should be, the limit deals with
+                // it.
                 self.activate(id).history.trust_warps();
             }
             self.sample_history(id, &reading, mode);

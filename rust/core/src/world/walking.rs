@@ -1,8 +1,8 @@
 //! Rendering the entries that sleep in a picture.
 //!
-//! They are most of all entries, and each is just its outer picture times its own transform. So they
-//! are walked through, with no picture kept for them, and without changing the world. What needs
-//! more than that is set aside for a turn of its own.
+//! They are most of all entries, and each is just its outer picture times its own transform. So
+//! they are walked through, with no picture kept for them, and without changing the world. What
+//! needs more than that is set aside for a turn of its own.
 
 use super::entry::{Entry, Role};
 use super::muting::Muted;

@@ -1,4 +1,5 @@
-//! The engine's side of a [`Space`]: its classes and value types, so that behaviour is written once.
+//! The engine's side of a [`Space`]: its classes and value types, so that behaviour is written
+//! once.
 
 use godot::classes::{
     AnimatableBody2D, AnimatableBody3D, CanvasItem, CharacterBody2D, CharacterBody3D,

@@ -1,7 +1,7 @@
 //! Transforms as the engine lays them out, in pieces that a processor takes at once.
 //!
-//! The engine copies a transform in just these pieces. A read that straddles two fresh writes has to
-//! wait for both to reach the cache, which takes longer than the engine's call did.
+//! The engine copies a transform in just these pieces. A read that straddles two fresh writes has
+//! to wait for both to reach the cache, which takes longer than the engine's call did.
 
 use glam::{Affine2, Affine3A, Mat2, Mat3A, Vec2, Vec3A, Vec4};
 

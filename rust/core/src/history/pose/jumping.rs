@@ -64,7 +64,8 @@ impl<S: Space> History<S> {
         self.cut_to(destination, report)
     }
 
-    /// Between ticks. In a tick there is nothing to do before its end, when all its moves are known.
+    /// Between ticks. In a tick there is nothing to do before its end, when all its moves are
+    /// known.
     fn snap(&mut self, live: &S::Affine, cut: &mut WaitingCut<S>) -> CutMade<S> {
         // A destination that was given before does not hold if the target has gone elsewhere.
         self.waiting().announced.take_if(|it| it.by.is_none() && !is_same(live, &it.unmoved));

@@ -213,8 +213,8 @@ impl<D: Dimension> Handle<D> {
             return None;
         }
         let (method, body) = (methods::<D>().angular_velocity, self.object()?);
-        // SAFETY: as in `transform`. The method returns a vector in 3D, and in 2D a number, which the
-        // engine always gives as 64 bits.
+        // SAFETY: as in `transform`. The method returns a vector in 3D, and in 2D a number, which
+        // the engine always gives as 64 bits.
         Some(unsafe {
             if D::IS_3D {
                 method.call::<Vector3>(body, &[]).length_squared()
@@ -224,7 +224,8 @@ impl<D: Dimension> Handle<D> {
         })
     }
 
-    /// Asks for the fields that an access will need, in the one build where their offsets are known.
+    /// Asks for the fields that an access will need, in the one build where their offsets are
+    /// known.
     #[inline(always)]
     pub fn prefetch(&self, access: Access) {
         if methods::<D>().has_known_layout {
@@ -274,8 +275,8 @@ impl AuthorityHandle {
         static METHOD: OnceLock<Method> = OnceLock::new();
         let method =
             METHOD.get_or_init(|| Method::find("Node", "get_multiplayer_authority", 3_905_245_786));
-        // SAFETY: the object is alive by the invariant, and is a node. The method takes nothing, and
-        // the engine returns every integer as 64 bits.
+        // SAFETY: the object is alive by the invariant, and is a node. The method takes nothing,
+        // and the engine returns every integer as 64 bits.
         Some(unsafe { method.call::<i64>(self.0.object()?, &[]) } as i32)
     }
 }

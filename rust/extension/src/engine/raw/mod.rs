@@ -1,7 +1,7 @@
 //! All of the library's `unsafe`, behind calls that are safe whatever their caller does.
 //!
-//! Here are its entry point, a counter on its heap and a prefetch. `handle` states the one invariant
-//! that depends on the engine's objects.
+//! Here are its entry point, a counter on its heap and a prefetch. `handle` states the one
+//! invariant that depends on the engine's objects, and `notifications` what it needs of gdext.
 #![allow(unsafe_code)]
 
 mod calls;
