@@ -20,6 +20,8 @@ func test_it_names_what_judders_until_that_is_smoothed() -> void:
 	await open(store(level))
 	save()
 	ProjectSettings.set_setting(RUN_ARGUMENTS, "--headless --fixed-fps 60 --quiet")
+	# Or the editor would save it a little later, by itself.
+	ProjectSettings.save()
 	# The editor takes the change in with its next frame.
 	await frames(2)
 	# The game's own log comes through ours.

@@ -2,7 +2,7 @@ extends SceneTree
 ## One process of a session over ENet: the server or a client, with a game in 2D and one in 3D.
 ##
 ## It talks to the test through files in [code]--folder[/code]. When the test leaves a file "stop"
-## there, it reports what it has seen and quits; it also quits by itself if that never comes.
+## there, it reports what it has seen. It quits at "quit", or by itself if that never comes.
 
 const Game := preload("game.gd")
 const LOOPBACK := "127.0.0.1"
@@ -59,11 +59,12 @@ func _process(_delta: float) -> bool:
 		var port: int = str_to_var(FileAccess.get_file_as_string(_path("new_server.port")))
 		DirAccess.remove_absolute(_path("new_server.port"))
 		_connect(port)
-	if _exists("stop"):
+	if multiplayer_poll and _exists("stop"):
+		# The engine's synchronizers would complain of a server that is the first to quit.
+		multiplayer_poll = false
 		var seen := _games.map(func(game: Game) -> Dictionary: return game.report())
 		_write(_role + ".report", {games = seen, complaints = _log.lines})
-		return true
-	return Time.get_ticks_msec() > 1000 * LIFETIME
+	return _exists("quit") or Time.get_ticks_msec() > 1000 * LIFETIME
 
 
 func _finalize() -> void:

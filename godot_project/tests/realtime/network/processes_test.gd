@@ -109,6 +109,7 @@ func _stop() -> Dictionary:
 	for role: String in _processes:
 		reports[role] = await _read(role + ".report")
 		check_eq(reports[role].complaints, [], role + "'s errors and warnings")
+	FileAccess.open(_path("quit"), FileAccess.WRITE)
 	for role: String in _processes:
 		await _until(func(): return not OS.is_process_running(_processes[role]), role + " quits")
 		check_eq(OS.get_process_exit_code(_processes[role]), 0, role + "'s exit code")
