@@ -47,7 +47,8 @@ func _check_agreement() -> void:
 		await _worlds.watch(1.2)
 		for pair: Array in _pairs:
 			pair[pair[0].get_multiplayer_authority() - 1].position.x += 0.1
-	await _worlds.watch(1.5)
+	# A change of authority is eased over for up to 2.5 seconds, once its snapshots are played.
+	await _worlds.watch(3.5)
 	for pair: Array in _pairs:
 		check_near(pair[1].transform, pair[0].transform, 0.01, pair[0].name)
 		check_near(pair[1].get_node("Smooth").global_transform, pair[1].global_transform, 0.01)
