@@ -142,6 +142,20 @@ func test_hit_stop_does_not_shift_it_against_its_target(dim: Dim) -> void:
 
 
 func test_a_camera_2d_eases_into_its_limit() -> void:
+	await _check_easing(func(smooth, camera): smooth.add_child(camera))
+
+
+func test_a_camera_2d_that_joins_a_moving_node_eases_too() -> void:
+	var join := func(smooth, camera):
+		add_child(camera)
+		await ticks(20)
+		var arm := Node2D.new()
+		smooth.add_child(arm)
+		camera.reparent(arm, false)
+	await _check_easing(join)
+
+
+func _check_easing(mount: Callable) -> void:
 	var dim := Dim.new(false)
 	var body = add(dim)
 	var smooth = smooth_under(dim, body, {damping_mode = 1})
@@ -149,7 +163,7 @@ func test_a_camera_2d_eases_into_its_limit() -> void:
 	camera.process_callback = Camera2D.CAMERA2D_PROCESS_PHYSICS
 	camera.limit_smoothed = true
 	camera.limit_right = 120 + roundi(get_viewport().get_visible_rect().size.x / 2)
-	smooth.add_child(camera)
+	mount.call(smooth, camera)
 	await play(110, func(): body.position.x = tick, _nothing)
 	var gaps := []
 	var look := func():

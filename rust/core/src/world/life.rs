@@ -118,8 +118,15 @@ impl<S: Space, T: Scene<S>> World<S, T> {
         }
     }
 
+    /// A camera that can have limits has entered the tree. Reads the scene.
+    pub fn note_camera(&mut self, camera: Key) {
+        let carriers = std::iter::successors(Some(camera), |key| self.scene.parent(*key));
+        self.camera_carriers.extend(carriers.map(|key| (key, ())));
+    }
+
     /// Any node is leaving the tree.
     pub fn exit(&mut self, key: Key) {
+        self.camera_carriers.remove(&key);
         if let Some(id) = self.table.find(key) {
             let entry = &mut self.table[id];
             entry.has_left = true;

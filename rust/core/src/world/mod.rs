@@ -73,6 +73,8 @@ pub struct World<S: Space, T: Scene<S>> {
     /// Each target that is drawn in place, with the Smooth node that draws it.
     drawn_in_place: KeyMap<Id>,
     played_back: KeyMap<()>,
+    /// The nodes that have had a camera with limits at or beneath them since they entered the tree.
+    camera_carriers: KeyMap<()>,
     /// Nodes whose entries have to be made, changed or dropped before anything else is done.
     stale: VecDeque<Key>,
     /// Nodes that are stale with all beneath them.
@@ -133,6 +135,7 @@ impl<S: Space, T: Scene<S>> World<S, T> {
             watchers: Default::default(),
             drawn_in_place: KeyMap::default(),
             played_back: KeyMap::default(),
+            camera_carriers: KeyMap::default(),
             stale: VecDeque::new(),
             stale_branches: Vec::new(),
             absent: Vec::new(),
@@ -189,6 +192,7 @@ impl<S: Space, T: Scene<S>> World<S, T> {
         trim(&mut self.stale_branches, 0);
         trim_map(&mut self.drawn_in_place);
         trim_map(&mut self.played_back);
+        trim_map(&mut self.camera_carriers);
         trim_map(&mut self.reference_readings);
         self.table.trim();
     }

@@ -126,10 +126,12 @@ impl<S: Space, T: Scene<S>> World<S, T> {
         if let Some(follower) = &entry.follower {
             if follower.settings.is_damped() {
                 input.axes = self.damping_axes(id);
-                input.limits =
-                    self.scene.camera_limits(follower.drawn_target().unwrap_or(self.table.key(id)));
-                // A script may yet change the camera or its limits.
-                is_steady &= !T::RENDERER_NESTS;
+                let drawn = follower.drawn_target().unwrap_or(self.table.key(id));
+                if self.camera_carriers.contains_key(&drawn) {
+                    input.limits = self.scene.camera_limits(drawn);
+                    // A script may yet change the camera or its limits.
+                    is_steady = false;
+                }
             }
             let frame = follower.reference_entry.and_then(|frame| self.table.get(frame));
             if frame.is_some() {

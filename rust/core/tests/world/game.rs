@@ -147,8 +147,8 @@ impl<S: Space> Scene<S> for Tree<S> {
     fn sorts_by_y(&self, _: &Self::Node) -> bool {
         false
     }
-    fn camera_limits(&self, _: Key) -> Option<[S::Vector; 2]> {
-        None
+    fn camera_limits(&self, key: Key) -> Option<[S::Vector; 2]> {
+        self.read(key, |_| None)
     }
 }
 

@@ -1,6 +1,7 @@
 //! Work is counted in questions to the scene, so that no timer decides.
 
 use smooth_core::history::Cut;
+use smooth_core::stages::{DampingMode, Settings};
 use smooth_core::world::{Key, Kind, Link};
 use smooth_core::{Dim3, Space};
 
@@ -44,8 +45,7 @@ fn assert_linear(set_up: fn(&mut Level, Key, Key), deed: fn(&mut Level, Key, &[[
 }
 
 fn follow_the_level(game: &mut Level, level: Key, smooth: Key) {
-    let settings =
-        smooth_core::stages::Settings { teleport_distance: 5.0, ..game.world.settings(smooth) };
+    let settings = Settings { teleport_distance: 5.0, ..game.world.settings(smooth) };
     game.world.configure(smooth, settings);
     game.world.name(smooth, Link::Target, Some(level));
 }
@@ -72,6 +72,21 @@ fn riders_share_one_reading_of_their_frame() {
     let [few, many] = [100, 101].map(|count| reads(count, ride, |_, _, _| {}));
     // Its own target after the tick, and its parent in the frame.
     assert_eq!(many - few, 2);
+}
+
+#[test]
+fn only_a_damped_node_with_a_camera_asks_for_limits() {
+    fn damp(game: &mut Level, _: Key, smooth: Key) {
+        let mut settings = game.world.settings(smooth);
+        settings.damping.mode = DampingMode::Spring;
+        game.world.configure(smooth, settings);
+    }
+    let film = |game: &mut Level, level, smooth| {
+        damp(game, level, smooth);
+        game.world.note_camera(smooth);
+    };
+    let move_all = |game: &mut Level, level, _: &[_]| far(game, level);
+    assert_eq!(reads(100, film, move_all) - reads(100, damp, move_all), 100);
 }
 
 #[test]

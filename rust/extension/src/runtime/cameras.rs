@@ -43,6 +43,7 @@ enum Kept {
 /// Any node has entered the tree.
 pub fn note(node: &Gd<Node>) {
     let kept = if let Ok(camera) = node.clone().try_cast::<Camera2D>() {
+        lock::<Dim2>().note_camera(key_of(node.instance_id()));
         Kept::Camera2D { view: None, numbers: Numbers::at(zoom_and_offset(&camera)) }
     } else if node.clone().try_cast::<Camera3D>().is_ok() {
         Kept::Camera3D(None)

@@ -193,9 +193,6 @@ impl<D: Physics> Scene<D> for Tree<D> {
     }
 
     fn camera_limits(&self, key: Key) -> Option<[D::Vector; 2]> {
-        if D::IS_3D {
-            return None;
-        }
         let limits = camera_2d::limits_above(&find_key(key)?)?;
         Some(limits.map(|corner| D::Vector::from_fn(|axis| corner[axis])))
     }
