@@ -59,35 +59,47 @@ func _headless() -> void:
 	await _ways("3D, 10,000 moving", ALL, Crowd.Setup.new(true, 10_000))
 	await _ways("3D, 10,000 of which 1,000 move", ALL, sparse)
 	await _ways("2D, 1,000 moving", [WAY.SCRIPT, WAY.NONE, WAY.INSERTED, WAY.IN_PLACE], flat)
-	await _ways("3D, 1,000 playing back", [WAY.INSERTED, WAY.SYNC], thousand)
+	for plain: Crowd.Setup in [thousand, flat]:
+		var dimension := "3D" if plain.is_3d else "2D"
+		var in_place := plain.with({way = WAY.IN_PLACE})
+		await _settings(dimension + ", 1,000 inserted with a setting", plain)
+		await _settings(dimension + ", 1,000 in place with a setting", in_place)
+		await _ways(dimension + ", 1,000 playing back", [WAY.INSERTED, WAY.SYNC], plain)
+		await _level(dimension + ", a level of 10,000 with 100 movers", plain.is_3d)
+		await _idle(dimension + ", 10,000 that are idle", plain.is_3d)
+	if _only in ["", "growth"]:
+		await _growth()
+
+
+func _settings(title: String, plain: Crowd.Setup) -> void:
 	var settings := {
-		"default": thousand,
-		"teleport_distance": thousand.with({settings = {teleport_distance = 5.0}}),
-		"target": thousand.with({link = &"target"}),
-		"relative_to": thousand.with({link = &"relative_to"}),
-		"damping": thousand.with({settings = {damping_mode = Smooth3D.DAMPING_SPRING}}),
+		"default": plain,
+		"teleport_distance": plain.with({settings = {teleport_distance = 5.0}}),
+		"target": plain.with({link = &"target"}),
+		"live_moves": plain.with({settings = {live_moves = true}}),
+		"relative_to": plain.with({link = &"relative_to"}),
+		"damping": plain.with({settings = {damping_mode = Smooth3D.DAMPING_SPRING}}),
 	}
-	await _compare("3D, 1,000 with a setting", settings)
-	var in_place := thousand.with({way = WAY.IN_PLACE})
-	var live := {
-		"in place": in_place, "live_moves": in_place.with({settings = {live_moves = true}})
-	}
-	await _compare("3D, 1,000 in place with a setting", live)
-	var snapped := {"default": flat, "pixel_snap": flat.with({settings = {pixel_snap = true}})}
-	await _compare("2D, 1,000 with a setting", snapped)
-	var level := Crowd.Setup.new(true, 10_100).with({moving = 100, way = WAY.IN_PLACE})
+	if not plain.is_3d:
+		settings["pixel_snap"] = plain.with({settings = {pixel_snap = true}})
+	await _compare(title, settings)
+
+
+func _level(title: String, is_3d: bool) -> void:
+	var level := Crowd.Setup.new(is_3d, 10_100).with({moving = 100, way = WAY.IN_PLACE})
 	var levels := {
 		"a node each": level.with({smooths_still = false}),
 		"one node": level.with({way = WAY.WHOLE_SCENE}),
 	}
-	await _compare("3D, a level of 10,000 with 100 movers", levels)
-	var resting := Crowd.Setup.new(true, 10_000).with({moving = 0})
+	await _compare(title, levels)
+
+
+func _idle(title: String, is_3d: bool) -> void:
+	var resting := Crowd.Setup.new(is_3d, 10_000).with({moving = 0})
 	var idle := {"resting": resting}
 	for state: String in ["hidden", "disabled", "paused"]:
 		idle[state] = resting.with({state = state})
-	await _compare("3D, 10,000 that are idle", idle)
-	if _only in ["", "growth"]:
-		await _growth()
+	await _compare(title, idle)
 
 
 func _ways(title: String, ways: Array[Crowd.Way], setup: Crowd.Setup) -> void:

@@ -8,10 +8,11 @@ const Follower3D := preload("follower_3d.gd")
 const TICKS_PER_SNAPSHOT := 3
 
 var _setup: Setup
-var _deck := Node3D.new()
+var _deck: Node
 var _movers_2d: Array[Node2D] = []
 var _movers_3d: Array[Node3D] = []
-var _receivers: Array[SmoothSync3D] = []
+var _receivers_2d: Array[SmoothSync2D] = []
+var _receivers_3d: Array[SmoothSync3D] = []
 var _clock := SmoothClock.new()
 var _mesh := BoxMesh.new()
 var _texture := ImageTexture.create_from_image(Image.create_empty(4, 4, false, Image.FORMAT_RGB8))
@@ -54,9 +55,10 @@ func _init(setup: Setup) -> void:
 	_setup = setup
 	_clock.manual = true
 	process_mode = PROCESS_MODE_DISABLED if setup.state == "disabled" else PROCESS_MODE_PAUSABLE
+	_deck = Node3D.new() if setup.is_3d else Node2D.new()
 	add_child(_deck)
 	if setup.link == &"relative_to":
-		_deck.add_child(Smooth3D.new())
+		_deck.add_child(_smooth(false))
 	for index in setup.count:
 		# The movers are spread among the rest, as they would be in a game.
 		_add_body(index * setup.moving % setup.count < setup.moving)
@@ -79,12 +81,14 @@ func _physics_process(delta: float) -> void:
 	for index in _movers_2d.size():
 		_movers_2d[index].transform = turn_2d.translated(Vector2(index % 100, index * 0.1) * 2)
 	var turn := Basis(Vector3(0.6, 0.8, 0), time)
-	_deck.position.y = time
+	_deck.set_indexed(^"position:y", time)
 	for index in _movers_3d.size():
 		_movers_3d[index].transform = Transform3D(turn, Vector3(index, time, 0))
 	if _tick % TICKS_PER_SNAPSHOT == 0:
-		for index in _receivers.size():
-			_receivers[index].push_snapshot(time, Transform3D(turn, Vector3(index, time, 0)))
+		for index in _receivers_2d.size():
+			_receivers_2d[index].push_snapshot(time, turn_2d.translated(Vector2(index, 0)))
+		for index in _receivers_3d.size():
+			_receivers_3d[index].push_snapshot(time, Transform3D(turn, Vector3(index, time, 0)))
 
 
 func _process(delta: float) -> void:
@@ -97,10 +101,7 @@ func _add_body(moves: bool) -> void:
 	add_child(body)
 	var way := _setup.way if moves or _setup.smooths_still else Way.NONE
 	if way == Way.SYNC:
-		_receivers.append(SmoothSync3D.new())
-		_receivers[-1].replicate = false
-		_receivers[-1].clock = _clock
-		body.add_child(_receivers[-1])
+		body.add_child(_receiver())
 	elif moves and _setup.is_3d:
 		_movers_3d.append(body)
 	elif moves:
@@ -111,13 +112,13 @@ func _add_body(moves: bool) -> void:
 		Way.SCRIPT:
 			holder = Follower3D.new() if _setup.is_3d else Follower2D.new()
 			body.add_child(holder)
-		Way.INSERTED:
-			holder = _smooth(false)
+		Way.INSERTED, Way.IN_PLACE:
+			var smooth := _smooth(way == Way.IN_PLACE)
 			if _setup.link:
-				holder.set(_setup.link, body if _setup.link == &"target" else _deck)
-			(self if _setup.link == &"target" else body).add_child(holder)
-		Way.IN_PLACE:
-			body.add_child(_smooth(true))
+				smooth.set(_setup.link, body if _setup.link == &"target" else _deck)
+			(self if _setup.link == &"target" else body).add_child(smooth)
+			if way == Way.INSERTED:
+				holder = smooth
 	if _setup.has_visuals:
 		holder.add_child(_visual())
 
@@ -128,6 +129,17 @@ func _smooth(in_place: bool) -> Node:
 	for property: String in _setup.settings:
 		smooth.set(property, _setup.settings[property])
 	return smooth
+
+
+func _receiver() -> Node:
+	var receiver: Node = SmoothSync3D.new() if _setup.is_3d else SmoothSync2D.new()
+	receiver.set("replicate", false)
+	receiver.set("clock", _clock)
+	var receivers: Array = _receivers_3d
+	if not _setup.is_3d:
+		receivers = _receivers_2d
+	receivers.append(receiver)
+	return receiver
 
 
 func _visual() -> Node:
