@@ -83,7 +83,7 @@ impl<S: Space> Damper<S> {
     #[inline]
     pub fn rotation(&self) -> S::Rotation {
         let aim = self.target.rotation;
-        if self.twist == S::Spin::ZERO { aim } else { aim.turned(self.twist) }
+        if self.twist == S::Spin::ZERO { aim } else { S::Rotation::from_spin(self.twist) * aim }
     }
 
     pub fn is_at_rest(&self) -> bool {
@@ -94,12 +94,12 @@ impl<S: Space> Damper<S> {
     /// apply along `axes`.
     #[inline]
     pub fn step(&mut self, pose: &Pose<S>, axes: S::Rotation, springs: &Springs<S>) {
-        self.step_position(pose.position, axes, springs);
         if !self.target.has_signs_of(pose) {
             // A mirror image is not turned toward.
             self.target = self.target.leading_to(pose);
         }
         self.step_rotation(pose.rotation, springs);
+        self.step_position(pose.position, axes, springs);
         self.target = *pose;
         let size = (self.gap.squares() + self.velocity.squares()).sum()
             + (self.twist.squares() + self.spin.squares()).sum();
@@ -157,8 +157,10 @@ impl<S: Space> Damper<S> {
         let (twist, turned) = if aim == self.target.rotation {
             (self.twist, S::Spin::ZERO)
         } else {
-            let turned = self.target.rotation.spin_to(aim);
-            (aim.spin_to(self.rotation()) + turned, turned)
+            let turn = aim * self.target.rotation.inverse();
+            let (gap, turned) =
+                (S::Rotation::from_spin(self.twist) * turn.inverse(), turn.to_spin());
+            (gap.to_spin() + turned, turned)
         };
         (self.twist, self.spin) =
             chase(twist, self.spin, turned, |_| &springs.rotation, springs.delta);

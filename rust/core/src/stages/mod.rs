@@ -36,8 +36,8 @@ pub struct Input<S: Space> {
     pub fraction: f32,
     /// The game time that the picture has advanced by.
     pub delta: f64,
-    /// The history's blend.
-    pub blend: S::Affine,
+    /// What takes the place of the history's blend, for a node that is not blended.
+    pub unblended: Option<S::Affine>,
     /// Whether nothing but samples has changed the history since it was last drawn.
     pub is_steady: bool,
     /// The picture of the node in whose space the history is kept.
@@ -50,6 +50,12 @@ pub struct Input<S: Space> {
     pub reference: Option<Pose<S>>,
     /// The least and greatest position that a damper may chase.
     pub limits: Option<[S::Vector; 2]>,
+}
+
+impl<S: Space> Input<S> {
+    fn blend_of(&self, history: &History<S>) -> S::Affine {
+        self.unblended.unwrap_or_else(|| history.transform(self.mode, self.fraction))
+    }
 }
 
 /// What one frame hands on to the next.
@@ -96,7 +102,8 @@ impl<S: Space> Stages<S> {
         }
     }
 
-    /// Returns the picture, and adds the portals that it has reached to `passed`.
+    /// Returns the picture, and the blend that it came of in the space of the history. Adds the
+    /// portals that it has reached to `passed`.
     #[inline(always)]
     pub fn draw(
         &mut self,
@@ -105,16 +112,15 @@ impl<S: Space> Stages<S> {
         input: &Input<S>,
         springs: &mut Option<Springs<S>>,
         passed: &mut Vec<Gate<S>>,
-    ) -> S::Affine {
+    ) -> (S::Affine, S::Affine) {
         let is_new_frame = self.begin_frame(input.frame, input.delta);
         let (axes, has_blended) =
             self.blend_in_reference(history, input, is_new_frame).unwrap_or((input.axes, false));
-        if !has_blended {
-            let global = input.outer.map_or(input.blend, |outer| outer * input.blend);
-            if is_usable(&global) {
-                self.blended = Pose::near(&global, &self.blended);
-            }
-        }
+        let blend = match input.outer {
+            _ if !has_blended => self.blend(history, input),
+            Some(_) => input.blend_of(history),
+            None => self.blended.affine(),
+        };
         self.damped = self.blended;
         if settings.is_damped() {
             self.damp(settings, axes, input, springs);
@@ -137,7 +143,25 @@ impl<S: Space> Stages<S> {
         if settings.pixel_snap {
             pose.position = self.snap_to_pixels(pose.position, settings);
         }
-        pose.affine()
+        (pose.affine(), blend)
+    }
+
+    /// Takes the history's blend as the pose, and returns it.
+    #[inline(always)]
+    fn blend(&mut self, history: &History<S>, input: &Input<S>) -> S::Affine {
+        if input.outer.is_none()
+            && input.unblended.is_none()
+            && let Some(pose) = history.rigid_pose(input.mode, input.fraction)
+        {
+            self.blended = pose;
+            return pose.rigid();
+        }
+        let blend = input.blend_of(history);
+        let global = input.outer.map_or(blend, |outer| outer * blend);
+        if is_usable(&global) {
+            self.blended = Pose::near(&global, &self.blended);
+        }
+        blend
     }
 
     /// Lets the time pass up to a frame, and returns whether that is a new one.
@@ -155,6 +179,7 @@ impl<S: Space> Stages<S> {
     }
 
     /// If there is a frame of reference, returns its axes and whether the pose was blended in it.
+    #[inline(always)]
     fn blend_in_reference(
         &mut self,
         history: &History<S>,

@@ -218,15 +218,11 @@ impl<S: Space, T: Scene<S>> World<S, T> {
         let settings = self.owner_settings(entry);
         let is_manual = entry.is_manual();
         let fraction = if is_manual { settings.fraction } else { self.time.frame.fraction } as f32;
-        let blend = match live {
-            Some(live) if !entry.is_blended => live,
-            None if motion.history.is_fresh() => {
-                // There is nothing to show, and nothing to wait for.
-                self.table[id].is_settled = true;
-                return self.revisit(id);
-            }
-            _ => motion.history.transform(settings.mode, fraction),
-        };
+        if live.is_none() && motion.history.is_fresh() {
+            // There is nothing to show, and nothing to wait for.
+            self.table[id].is_settled = true;
+            return self.revisit(id);
+        }
         let needs_stages = entry.follower.as_ref().is_some_and(|follower| {
             settings.needs_stages()
                 || follower.reference.is_some()
@@ -236,9 +232,13 @@ impl<S: Space, T: Scene<S>> World<S, T> {
         });
         let (picture, blend) = match &motion.stages {
             stages if needs_stages || stages.as_ref().is_some_and(|it| it.is_busy()) => {
-                self.draw_stages(id, blend, live, outer, fraction, was_steady)
+                self.draw_stages(id, live, outer, fraction, was_steady)
             }
             stages => {
+                let blend = match live {
+                    Some(live) if !entry.is_blended => live,
+                    _ => motion.history.transform(settings.mode, fraction),
+                };
                 if stages.is_some() {
                     self.table[id].motion_mut().stages = None;
                 }

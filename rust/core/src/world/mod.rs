@@ -61,9 +61,9 @@ use self::entry::Entry;
 use self::follower::RecentSettings;
 use self::resting::Probe;
 use self::table::{Id, KeyMap, Table, trim, trim_map};
-use crate::Space;
 use crate::history::Reading;
 use crate::stages::{Settings, Springs};
+use crate::{Pose, Space};
 
 pub struct World<S: Space, T: Scene<S>> {
     scene: T,
@@ -122,6 +122,8 @@ pub struct World<S: Space, T: Scene<S>> {
     pass: u64,
     walk: walking::Walk<T::Node>,
     springs: Option<Springs<S>>,
+    /// The picture that was last split for a rider. The next rider most often wants the same.
+    last_reference: Option<(S::Affine, Pose<S>)>,
     /// Scratch space, so that no frame has to allocate.
     stack: Vec<Id>,
     batch: Vec<Write<S, T>>,
@@ -162,6 +164,7 @@ impl<S: Space, T: Scene<S>> World<S, T> {
             pass: 0,
             walk: walking::Walk::default(),
             springs: None,
+            last_reference: None,
             stack: Vec::new(),
             batch: Vec::new(),
         }

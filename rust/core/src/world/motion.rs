@@ -49,7 +49,12 @@ impl<S: Space> Motion<S> {
 
     #[inline]
     pub fn stages(&mut self) -> &mut Stages<S> {
-        self.stages.get_or_insert_with(|| Box::new(Stages::new(&self.picture)))
+        self.stages_and_history().0
+    }
+
+    #[inline]
+    pub fn stages_and_history(&mut self) -> (&mut Stages<S>, &mut History<S>) {
+        (self.stages.get_or_insert_with(|| Box::new(Stages::new(&self.picture))), &mut self.history)
     }
 
     #[inline]

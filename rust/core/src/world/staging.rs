@@ -22,10 +22,8 @@ impl<S: Space, T: Scene<S>> World<S, T> {
             Some((key.get(), reading))
         });
         let mode = self.owner_settings(&self.table[id]).mode;
-        let motion = self.table[id].motion_mut();
-        if let Some(stages) = &mut motion.stages {
-            stages.sample(&mut motion.history, frame.as_ref().map(|(id, it)| (*id, it)), mode);
-        }
+        let (stages, history) = self.table[id].motion_mut().stages_and_history();
+        stages.sample(history, frame.as_ref().map(|(id, it)| (*id, it)), mode);
         if key.is_some() {
             let was_drawn_by = self.table[id].follower().reference_entry;
             self.find_reference_entry(id);
@@ -55,7 +53,10 @@ impl<S: Space, T: Scene<S>> World<S, T> {
         let follower = self.table[id].follower();
         let found = follower.reference.and_then(|frame| {
             let draws_it = |other: &Id| {
-                let candidate = self.table[*other].follower();
+                let Some(candidate) = self.table.get(*other).and_then(|it| it.follower.as_ref())
+                else {
+                    return false;
+                };
                 *other != id
                     && candidate.target == Some(frame)
                     && (candidate.follows_parent || candidate.draws_target)
@@ -63,9 +64,10 @@ impl<S: Space, T: Scene<S>> World<S, T> {
                     && candidate.settings.manual == follower.settings.manual
             };
             let own = self.drawn_in_place.get(&frame).copied().filter(draws_it);
+            let last = follower.reference_entry.filter(draws_it);
             let child = || self.followers_of(frame).find(draws_it);
             let part = || self.table.find(frame).filter(|it| !self.table[*it].is_ancestor());
-            own.or_else(child).or_else(part)
+            own.or(last).or_else(child).or_else(part)
         });
         self.table[id].follower_mut().reference_entry = found;
     }
@@ -100,13 +102,13 @@ impl<S: Space, T: Scene<S>> World<S, T> {
     pub(super) fn draw_stages(
         &mut self,
         id: Id,
-        blend: S::Affine,
         live: Option<S::Affine>,
         outer: Option<S::Affine>,
         fraction: f32,
         was_steady: bool,
     ) -> (S::Affine, S::Affine) {
         let (entry, history) = (&self.table[id], &self.table[id].motion().history);
+        let unblended = if entry.is_blended { None } else { live };
         let is_held = history.is_held() && entry.is_blended;
         let live = if is_held && !entry.shows_moves { None } else { live };
         let mut input = Input {
@@ -114,7 +116,7 @@ impl<S: Space, T: Scene<S>> World<S, T> {
             mode: self.owner_settings(entry).mode,
             fraction,
             delta: self.advance(id),
-            blend,
+            unblended,
             is_steady: was_steady,
             outer,
             axes: S::Rotation::IDENTITY,
@@ -141,7 +143,12 @@ impl<S: Space, T: Scene<S>> World<S, T> {
             let frame = frame.and_then(|it| it.motion.as_ref()).filter(|it| it.has_picture);
             input.reference = frame.map(|frame| match &frame.stages {
                 Some(stages) => *stages.blended(),
-                None => Pose::new(frame.picture()),
+                None => match &self.last_reference {
+                    Some((picture, pose)) if picture == frame.picture() => *pose,
+                    _ => {
+                        self.last_reference.insert((*frame.picture(), Pose::new(frame.picture()))).1
+                    }
+                },
             });
             if let Some(key) = follower.reference
                 && !self.table[id].motion_mut().stages().knows_reference(key.get())
@@ -153,14 +160,11 @@ impl<S: Space, T: Scene<S>> World<S, T> {
 
         let (entry, mut passed) = (&mut self.table[id], Vec::new());
         entry.is_steady &= is_steady;
-        entry.motion_mut().stages();
         let settings = entry.follower.as_ref().map_or(&self.defaults, |it| &it.settings);
-        let Some(motion) = &mut entry.motion else { return (blend, blend) };
-        let Some(stages) = &mut motion.stages else { return (blend, blend) };
-        let picture =
-            stages.draw(&motion.history, settings, &input, &mut self.springs, &mut passed);
-        let blend =
-            if outer.is_none() && stages.leaves_path() { stages.blended().affine() } else { blend };
+        let motion = entry.motion.as_mut().expect("an entry that is drawn has a motion");
+        let (stages, history) = motion.stages_and_history();
+        let (picture, blend) =
+            stages.draw(history, settings, &input, &mut self.springs, &mut passed);
         if !passed.is_empty() {
             if is_usable(&picture) {
                 motion.set_picture(picture);

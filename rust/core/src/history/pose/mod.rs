@@ -8,7 +8,7 @@ mod sampling;
 
 use super::waiting::{Pace, Waiting};
 use super::{Curve, CutMade, Mode, Report, Span};
-use crate::{Affine, Pose, Space, is_same, is_usable};
+use crate::{Affine, Matrix, Pose, Space, is_same, is_usable};
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 enum Phase {
@@ -150,11 +150,19 @@ impl<S: Space> History<S> {
     /// [`Self::transform`], which the usual case then need not pass through the stack.
     #[inline(always)]
     pub fn blend_into(&self, transform: &mut S::Affine, mode: Mode, fraction: f32) {
-        if self.moves && self.is_rigid && mode == Mode::Interpolate {
-            *transform = self.span.from.blend(&self.span.to, fraction).rigid();
-        } else {
-            *transform = self.stretched_transform(mode, fraction);
+        match self.rigid_pose(mode, fraction) {
+            Some(pose) => *transform = pose.rigid(),
+            None => *transform = self.stretched_transform(mode, fraction),
         }
+    }
+
+    /// [`Self::pose`] in the usual case: on a straight path, and with no stretch.
+    #[inline(always)]
+    pub fn rigid_pose(&self, mode: Mode, fraction: f32) -> Option<Pose<S>> {
+        (self.moves && self.is_rigid && mode == Mode::Interpolate).then(|| Pose {
+            stretch: S::Matrix::IDENTITY,
+            ..self.span.from.blend(&self.span.to, fraction)
+        })
     }
 
     #[inline(never)]

@@ -4,7 +4,7 @@ use std::ops::Mul;
 
 use glam::{Affine2, Mat2, Vec2};
 
-use super::{Rotation, SMALL_ARC, Space, Vector, arc_weight, impl_glam, wide_slerp};
+use super::{Rotation, SMALL_ARC, Space, Vector, arc_weight, impl_glam, small_angle, wide_slerp};
 
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub struct Dim2;
@@ -59,12 +59,21 @@ impl Rotation for Rot2 {
 
     const IDENTITY: Self = Self(Vec2::X);
 
+    #[inline]
     fn from_spin(spin: f32) -> Self {
-        Self(Vec2::from_angle(spin))
+        match small_angle::sinc_cos(spin * spin) {
+            Some((sinc, cos)) => Self(Vec2::new(cos, spin * sinc)),
+            None => Self(Vec2::from_angle(spin)),
+        }
     }
 
+    #[inline]
     fn to_spin(self) -> f32 {
-        self.0.to_angle()
+        let tangent = self.0.y / self.0.x;
+        match small_angle::per_tangent(tangent * tangent) {
+            Some(angle) if self.0.x > 0.0 => tangent * angle,
+            _ => self.0.to_angle(),
+        }
     }
 
     #[inline]

@@ -2,7 +2,7 @@
 
 use glam::{Affine3A, Mat3A, Quat, Vec3A, Vec4, Vec4Swizzles};
 
-use super::{Rotation, SMALL_ARC, Space, arc_weight, impl_glam, wide_slerp};
+use super::{Rotation, SMALL_ARC, Space, arc_weight, impl_glam, small_angle, wide_slerp};
 
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub struct Dim3;
@@ -54,33 +54,20 @@ impl Space for Dim3 {
     }
 }
 
-/// Half the angle of a small turn, or its tangent, squared.
-const SMALL_SQUARED: f32 = 0.04;
-
-#[inline]
-fn series<const N: usize>(x: f32, coefficients: [f32; N]) -> f32 {
-    (0..N - 1).rev().fold(coefficients[N - 1], |sum, power| sum * x + coefficients[power])
-}
-
 impl Rotation for Quat {
     type Vector = Vec3A;
     type Spin = Vec3A;
 
     const IDENTITY: Self = Quat::IDENTITY;
 
-    // These two take a small turn by the first terms of its series. Those are exact to the last
-    // bit or so, need no trigonometry, and do not divide by the size of the turn.
     #[inline]
     fn from_spin(spin: Vec3A) -> Self {
         let half = spin * 0.5;
         let squared = half.length_squared();
-        let (sinc, cos) = if squared < SMALL_SQUARED {
-            let sinc = series(squared, [1.0, -1.0 / 6.0, 1.0 / 120.0, -1.0 / 5040.0]);
-            (sinc, series(squared, [1.0, -1.0 / 2.0, 1.0 / 24.0, -1.0 / 720.0]))
-        } else {
+        let (sinc, cos) = small_angle::sinc_cos(squared).unwrap_or_else(|| {
             let (sin, cos) = squared.sqrt().sin_cos();
             (sin / squared.sqrt(), cos)
-        };
+        });
         Quat::from_vec4((half * sinc).extend(cos))
     }
 
@@ -88,11 +75,9 @@ impl Rotation for Quat {
     fn to_spin(self) -> Vec3A {
         let axis = Vec3A::from_vec4(self.into()) * 2f32.copysign(self.w);
         let (sine_squared, secant) = (axis.length_squared() / 4.0, self.w.abs().recip());
-        let squared = sine_squared * secant * secant;
-        if squared < SMALL_SQUARED {
-            axis * (secant * series(squared, [1.0, -1.0 / 3.0, 1.0 / 5.0, -1.0 / 7.0, 1.0 / 9.0]))
-        } else {
-            axis * (sine_squared.sqrt().atan2(self.w.abs()) / sine_squared.sqrt())
+        match small_angle::per_tangent(sine_squared * secant * secant) {
+            Some(angle) => axis * (secant * angle),
+            None => axis * (sine_squared.sqrt().atan2(self.w.abs()) / sine_squared.sqrt()),
         }
     }
 

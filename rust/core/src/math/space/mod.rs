@@ -2,6 +2,7 @@
 
 mod dim2;
 mod dim3;
+mod small_angle;
 
 use std::fmt::Debug;
 use std::ops::{Add, AddAssign, Div, Mul, Neg, Sub, SubAssign};
