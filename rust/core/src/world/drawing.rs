@@ -137,7 +137,7 @@ impl<S: Space, T: Scene<S>> World<S, T> {
         let entry = &self.table[id];
         let is_unmoved = || self.read(entry).as_ref() == Some(entry.motion().history.seen());
         if entry.is_steady
-            && (!entry.shows_moves || is_unmoved())
+            && (!entry.reads_live() || is_unmoved())
             && self.has_steady_reference(entry)
         {
             return self.draw_steady(id);
@@ -173,12 +173,13 @@ impl<S: Space, T: Scene<S>> World<S, T> {
     #[inline(always)]
     pub(super) fn draw_steady(&mut self, id: Id) {
         let (entry, Frame { number, fraction, .. }) = (&mut self.table[id], self.time.frame);
-        let (mode, motion) = (entry.mode, entry.motion_mut());
+        let (mode, reads_live, motion) = (entry.mode, entry.reads_live(), entry.motion_mut());
         if motion.drawn_frame == number {
             return;
         }
         if motion.stages.is_some() {
-            return self.draw_picture(id, None, None, true);
+            let live = reads_live.then(|| *motion.history.seen());
+            return self.draw_picture(id, live, None, true);
         }
         motion.draw_blend(mode, fraction as f32);
         motion.drawn_frame = number;
@@ -187,20 +188,21 @@ impl<S: Space, T: Scene<S>> World<S, T> {
 
     fn draw_history(&mut self, id: Id) {
         self.table[id].is_steady = false;
-        let (reads_live, shows_moves) = (self.table[id].reads_live(), self.table[id].shows_moves);
-        let live = if reads_live || shows_moves { self.look(id) } else { None };
+        let (reads_live, looks_out) = (self.table[id].reads_live(), self.table[id].looks_out());
+        let live = if reads_live || looks_out { self.look(id) } else { None };
         let outer = self.outer_picture(id);
         let entry = &mut self.table[id];
         // Its stages may yet say otherwise. An in-place node that was inserted is given back first.
-        entry.is_steady = !reads_live
+        entry.is_steady = entry.role == Role::Follower
+            && !looks_out
             && outer.is_none()
             && entry.is_awake
             && !entry.ignores_scale
-            && (live.is_some() || !shows_moves)
+            && (!reads_live || live.as_ref() == Some(entry.motion().history.seen()))
             && entry.motion().has_picture
             && entry.follower().above.is_none()
             && (entry.is_inserted || entry.follower().placement.is_given_back());
-        if shows_moves {
+        if reads_live {
             self.revisit(id);
         }
         self.draw_picture(id, live, outer, false);

@@ -9,7 +9,7 @@ use super::muting::Muting;
 use super::table::Id;
 use crate::history::{History, Mode};
 use crate::math::pose::orthonormalized;
-use crate::stages::{Channels, Stages};
+use crate::stages::Stages;
 use crate::{Space, is_usable};
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -79,8 +79,9 @@ pub struct Entry<S: Space, T: Scene<S>> {
     /// Whether it is an awake Smooth node that was last drawn from its history alone, with no other
     /// entry and no jump involved. Until it is next activated, passes need not ask all that again.
     pub is_steady: bool,
-    /// A Smooth node's own, which spares a frame the way to its settings.
+    /// These two are a Smooth node's own, and spare a frame the way to its settings.
     pub mode: Mode,
+    pub has_live_channels: bool,
     /// Whether it is in the world's list of Smooth nodes to revisit in this frame.
     pub is_revisited: bool,
     /// Whether the renderer has ever been told of it, and whether it was last told something that
@@ -119,6 +120,7 @@ impl<S: Space, T: Scene<S>> Default for Entry<S, T> {
             is_settled: false,
             is_steady: false,
             mode: Mode::Interpolate,
+            has_live_channels: false,
             is_revisited: false,
             was_rendered: Cell::new(false),
             is_overridden: false,
@@ -195,16 +197,18 @@ impl<S: Space, T: Scene<S>> Entry<S, T> {
         }
     }
 
-    /// Whether the picture depends on where the target is between ticks, even if that is where it
-    /// was seen. The entry has a motion.
+    /// Whether a move of the target between ticks shows in some channel.
     #[inline]
     pub fn reads_live(&self) -> bool {
-        let Some(follower) = &self.follower else { return true };
+        self.shows_moves || self.has_live_channels
+    }
+
+    /// Whether its history has to look at the target between ticks: for its first place, or for a
+    /// jump. The entry has a motion.
+    #[inline]
+    pub fn looks_out(&self) -> bool {
         let history = &self.motion().history;
-        follower.settings.interpolated != Channels::ALL
-            || !self.is_blended
-            || history.is_fresh()
-            || (!follower.settings.manual && history.is_waiting())
+        history.is_fresh() || (history.is_waiting() && !self.is_manual())
     }
 
     /// The entry has a motion.

@@ -49,6 +49,7 @@ impl<S: Space, T: Scene<S>> World<S, T> {
         let entry = &mut self.table[id];
         self.recent_settings.assign(&mut entry.follower_mut().settings, settings);
         (entry.is_inserted, entry.mode) = (!settings.in_place, settings.mode);
+        entry.has_live_channels = settings.smoothed() != Channels::ALL;
         entry.follower_mut().is_adrift &= old.manual == settings.manual;
         let motion = self.activate(id);
         if old.manual != settings.manual {

@@ -38,7 +38,7 @@ impl<S: Space, T: Scene<S>> World<S, T> {
                     let is_inserted = entry.is_inserted;
                     let rides =
                         entry.stages().is_some() && entry.follower().reference_entry.is_some();
-                    if entry.shows_moves && !self.anchor_target(id) {
+                    if entry.reads_live() && !self.anchor_target(id) {
                         self.revisit(id);
                         self.draw_and_enqueue(id);
                     } else if rides {

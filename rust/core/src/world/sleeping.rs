@@ -74,6 +74,6 @@ impl<S: Space, T: Scene<S>> World<S, T> {
         let leaves_seat = follower.settings.sits_in_ticks()
             && !entry.motion().history.is_on_target()
             && !(self.time.is_paused && follower.is_paused);
-        (is_told || !(entry.reads_live() || entry.shows_moves)) && !leaves_seat
+        (is_told || !(entry.reads_live() || entry.looks_out())) && !leaves_seat
     }
 }

@@ -79,7 +79,7 @@ impl<S: Space, T: Scene<S>> World<S, T> {
         let frame = rider.stages().and_then(|_| self.table.get(rider.follower().reference_entry?));
         frame.is_none_or(|frame| {
             frame.follower.as_ref().is_some_and(|it| it.reference_entry.is_none())
-                && (frame.is_steady || !(frame.is_awake || frame.shows_moves))
+                && (frame.is_steady || !(frame.is_awake || frame.reads_live()))
                 && !frame.is_revisited
         })
     }

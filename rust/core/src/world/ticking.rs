@@ -122,6 +122,7 @@ impl<S: Space, T: Scene<S>> World<S, T> {
         let Some(transform) = self.scene.global(target).filter(is_usable) else { return false };
         let mode = entry.mode;
         self.table[id].motion_mut().history.advance(&transform, momentum.as_ref(), mode);
+        self.table[id].is_settled = false;
         self.after_sample(id);
         true
     }

@@ -3,7 +3,7 @@
 
 use smooth_core::history::{Cut, Mode};
 use smooth_core::math::rng::Rng;
-use smooth_core::stages::{DampingMode, Settings};
+use smooth_core::stages::{Channels, DampingMode, Settings};
 use smooth_core::world::{Key, Kind, Link, Scene};
 use smooth_core::{Affine, Matrix, Rotation, Space};
 
@@ -35,7 +35,7 @@ fn level<S: Space>(rng: &mut Rng) -> (Game<S>, [Rig; 3]) {
 }
 
 fn change_a_setting<S: Space>(settings: &mut Settings<S>, rng: &mut Rng) {
-    match rng.bits() % 6 {
+    match rng.bits() % 7 {
         0 => settings.live_moves ^= true,
         1 => {
             settings.mode =
@@ -47,6 +47,7 @@ fn change_a_setting<S: Space>(settings: &mut Settings<S>, rng: &mut Rng) {
         }
         3 => settings.teleport_distance = 2.0 - settings.teleport_distance,
         4 => settings.offset = rng.vector(1.0),
+        5 => settings.interpolated = Channels::from_bits((rng.bits() % 8) as i64).unwrap(),
         _ => settings.enabled ^= true,
     }
 }
@@ -85,6 +86,7 @@ fn surprise<S: Space>(game: &mut Game<S>, rigs: &[Rig; 3], rng: &mut Rng) {
         6..9 => nudge(game, body, rng),
         9..12 => nudge(game, part, rng),
         12..15 => nudge(game, leaf, rng),
+        15 => game.world.set_played_back(body, rng.chance(0.5)),
         _ => {}
     }
     game.write();
