@@ -77,6 +77,10 @@ func _settings(title: String, plain: Crowd.Setup) -> void:
 		"teleport_distance": plain.with({settings = {teleport_distance = 5.0}}),
 		"target": plain.with({link = &"target"}),
 		"live_moves": plain.with({settings = {live_moves = true}}),
+		"live channel": plain.with({settings = {interpolated_channels = Smooth3D.CHANNEL_TRANSLATION}}),
+		"not enabled": plain.with({settings = {enabled = false}}),
+		"curved": plain.with({settings = {mode = Smooth3D.MODE_CURVED}}),
+		"built-in on too": plain.with({state = "interpolated"}),
 		"relative_to": plain.with({link = &"relative_to"}),
 		"damping": plain.with({settings = {damping_mode = Smooth3D.DAMPING_SPRING}}),
 	}
@@ -138,7 +142,7 @@ func _growth() -> void:
 
 
 func _time(setup: Crowd.Setup) -> float:
-	get_tree().physics_interpolation = setup.way == WAY.BUILT_IN
+	get_tree().physics_interpolation = setup.way == WAY.BUILT_IN or setup.state == "interpolated"
 	# Every cycle has to hold the same work, so as many snapshots too.
 	var length := CYCLE * (Crowd.TICKS_PER_SNAPSHOT if setup.way == WAY.SYNC else 1)
 	var cycle_count := clampi(roundi(50_000.0 / setup.count), 3, 10)

@@ -35,7 +35,7 @@ class Setup:
 	var settings := {}
 	## "target" moves each Smooth node off its body, and "relative_to" names a moving deck.
 	var link := &""
-	## "hidden", "disabled" or "paused".
+	## "hidden", "disabled", "paused", or "interpolated" for the project's interpolation.
 	var state := ""
 
 	func _init(three_dimensional: bool, bodies: int) -> void:
