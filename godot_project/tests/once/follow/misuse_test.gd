@@ -52,6 +52,31 @@ func test_a_target_that_is_moved_beneath_the_node(dim: Dim) -> void:
 	await play(10, _nothing, func(): check_near(smooth.global_position.x, 1.0))
 
 
+func test_a_node_that_enters_the_tree_with_its_target_beneath_it(dim: Dim) -> void:
+	for in_place in [false, true]:
+		for was_a_part in [false, true]:
+			var body = add(dim, "Node", smooth_under(dim, add(dim)) if was_a_part else self)
+			var smooth = smooth_under(dim, self, {target = body, in_place = in_place})
+			await ticks(3)
+			remove_child(smooth)
+			body.reparent(smooth, false)
+			expect_error("is itself moved by this node")
+			add_child(smooth)
+			smooth.snap_to_target()
+			await play(10, _nothing, func(): check_near(picture(body), dim.identity))
+
+
+func test_a_part_of_the_old_target_is_no_circle(dim: Dim) -> void:
+	var body = add(dim)
+	var part = add(dim, "Node", body)
+	var smooth = smooth_under(dim, self, {target = body, in_place = true})
+	await ticks(3)
+	smooth.target = part
+	body.position.x = 4
+	smooth.snap_to_target()
+	await play(10, _nothing, func(): check_near(smooth.global_position.x, 4.0))
+
+
 func test_two_nodes_that_follow_each_other(dim: Dim) -> void:
 	var first = smooth_under(dim, add(dim), {offset = dim.vec(1, 0)})
 	var second = smooth_under(dim, self, {target = first, offset = dim.vec(1, 0)})

@@ -120,9 +120,11 @@ impl<S: Space, T: Scene<S>> World<S, T> {
     /// Whether `other` can be depended on: drawing this node must not move it.
     fn is_independent(&mut self, id: Id, link: Link, other: Key) -> bool {
         let own_target = link == Link::Target && self.drawn_in_place.get(&other) == Some(&id);
-        let start = if own_target { self.space_of(other, false).0 } else { self.table.find(other) };
+        // `other` may have yet to be linked, so the space that it is about to lie in counts too.
+        let starts =
+            [self.space_of(other, false).0, self.table.find(other).filter(|_| !own_target)];
         // Nothing can lie in an entry that nothing lies in, which spares most nodes the climb.
-        let is_circle = start.is_some_and(|start| {
+        let is_circle = starts.into_iter().flatten().any(|start| {
             start == id
                 || (self.table.first_inner(id).is_some()
                     && self.table.outward(start).any(|it| it == id))

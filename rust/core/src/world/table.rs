@@ -206,6 +206,7 @@ impl<R: Default> Table<R> {
 
     /// `outer` must not lie in `id`.
     pub fn set_outer(&mut self, id: Id, outer: Option<Id>) {
+        debug_assert_ne!(outer, Some(id));
         let Slot { outer: old, next, previous, .. } = *self.slot(id);
         match (self.follow(previous), self.follow(old)) {
             (Some(previous), _) => self.slot_mut(previous).next = next,
