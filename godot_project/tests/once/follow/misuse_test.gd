@@ -63,7 +63,7 @@ func test_a_node_that_enters_the_tree_with_its_target_beneath_it(dim: Dim) -> vo
 			expect_error("is itself moved by this node")
 			add_child(smooth)
 			smooth.snap_to_target()
-			await play(10, _nothing, func(): check_near(picture(body), dim.identity))
+			await play(10, _nothing, func(): check_near(drawn(body), dim.identity))
 
 
 func test_a_part_of_the_old_target_is_no_circle(dim: Dim) -> void:
@@ -73,8 +73,9 @@ func test_a_part_of_the_old_target_is_no_circle(dim: Dim) -> void:
 	await ticks(3)
 	smooth.target = part
 	body.position.x = 4
+	part.position.x = 1
 	smooth.snap_to_target()
-	await play(10, _nothing, func(): check_near(smooth.global_position.x, 4.0))
+	await play(10, _nothing, func(): check_near(picture(smooth).origin.x, 5.0))
 
 
 func test_two_nodes_that_follow_each_other(dim: Dim) -> void:

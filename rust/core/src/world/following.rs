@@ -25,6 +25,13 @@ impl<S: Space, T: Scene<S>> World<S, T> {
         let old_target = entry.follower().target;
         let is_new = entry.node.is_none() || entry.has_left;
 
+        if let Some(old) =
+            entry.follower().drawn_target().filter(|it| Some(*it) != named.or(parent))
+        {
+            // Until this is done, the old target's parts lie in this node and look like a circle.
+            self.unlink_follower(id);
+            self.link(old);
+        }
         let target = self.usable_target(id, named.or(parent));
         let reference = named_reference
             .filter(|reference| self.scene.node(*reference).is_some())

@@ -64,7 +64,7 @@ impl<S: Space, T: Scene<S>> World<S, T> {
         }
     }
 
-    fn link(&mut self, key: Key) {
+    pub(super) fn link(&mut self, key: Key) {
         let id = self.table.find(key);
         match id.filter(|id| self.table[*id].follower.is_some()) {
             Some(id) => {
