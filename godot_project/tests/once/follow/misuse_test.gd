@@ -89,6 +89,44 @@ func test_two_nodes_that_follow_each_other(dim: Dim) -> void:
 	first.warp(dim.identity)
 
 
+func test_two_nodes_that_swap_roles_in_either_order(dim: Dim) -> void:
+	for order in [[0, 1], [1, 0]]:
+		var body = add(dim)
+		var first = smooth_under(dim, self, {target = body, offset = dim.vec(1, 0)})
+		var second = smooth_under(dim, self, {target = first, offset = dim.vec(2, 0)})
+		await ticks(3)
+		for index in order:
+			[first, second][index].target = [second, body][index]
+		await ticks(3)
+		check_near(first.global_position.x, 3.0)
+		check_near(second.global_position.x, 2.0)
+
+
+func test_a_refused_target_is_followed_once_the_circle_is_gone(dim: Dim) -> void:
+	var body = add(dim)
+	var first = smooth_under(dim, self, {target = body, offset = dim.vec(1, 0)})
+	var second = smooth_under(dim, self, {target = first, offset = dim.vec(2, 0)})
+	await ticks(3)
+	expect_error("is itself moved by this node")
+	first.target = second
+	await ticks(3)
+	second.target = body
+	await ticks(3)
+	check_near(first.global_position.x, 3.0)
+
+
+## Drawing in place hides this circle, and refusing to draw brings it back.
+func test_a_circle_through_a_manual_node_in_place(dim: Dim) -> void:
+	var body = add(dim)
+	var part = add(dim, "Node", body)
+	smooth_under(dim, body, {in_place = true, manual = true})
+	var smooth = smooth_under(dim, self, {target = part})
+	await ticks(3)
+	expect_error("is itself moved by this node")
+	body.reparent(smooth)
+	await play(10, _nothing, func(): check_near(drawn(part), dim.identity))
+
+
 func test_no_parent_of_the_right_type(dim: Dim) -> void:
 	var smooth = smooth_under(dim, add(Dim.new(not dim.is_3d)))
 	smooth.position.x = 3

@@ -1,7 +1,4 @@
 //! Linking a Smooth node: what it follows, and the space that its history lies in.
-//!
-//! A target or a frame of reference that the node itself moves is refused, so that outer links
-//! never form a circle.
 
 use super::entry::Source;
 use super::follower::Others;
@@ -124,32 +121,18 @@ impl<S: Space, T: Scene<S>> World<S, T> {
         target.filter(|target| self.is_independent(id, Link::Target, *target))
     }
 
-    /// Whether `other` can be depended on: drawing this node must not move it.
-    fn is_independent(&mut self, id: Id, link: Link, other: Key) -> bool {
-        let own_target = link == Link::Target && self.drawn_in_place.get(&other) == Some(&id);
-        // `other` may have yet to be linked, so the space that it is about to lie in counts too.
-        let starts =
-            [self.space_of(other, false).0, self.table.find(other).filter(|_| !own_target)];
-        // Nothing can lie in an entry that nothing lies in, which spares most nodes the climb.
-        let is_circle = starts.into_iter().flatten().any(|start| {
-            start == id
-                || (self.table.first_inner(id).is_some()
-                    && self.table.outward(start).any(|it| it == id))
-        });
-        if is_circle {
-            self.complain(id, Problem::Circle(link, other));
-        }
-        !is_circle
-    }
-
-    fn complain(&mut self, id: Id, problem: Problem) {
+    pub(super) fn complain(&mut self, id: Id, problem: Problem) {
         if !std::mem::replace(&mut self.table[id].follower_mut().has_complained, true) {
             self.events.problems.push((self.table.key(id), problem));
         }
     }
 
     /// The entry that a target's history lies in, how it is read there, and the nodes between.
-    fn space_of(&self, target: Key, is_global: bool) -> (Option<Id>, Source, Vec<T::Node>) {
+    pub(super) fn space_of(
+        &self,
+        target: Key,
+        is_global: bool,
+    ) -> (Option<Id>, Source, Vec<T::Node>) {
         let mut chain = Vec::new();
         let Some(node) = self.scene.node(target) else { return (None, Source::Fixed, chain) };
         if is_global {

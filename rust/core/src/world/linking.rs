@@ -22,6 +22,11 @@ impl<S: Space, T: Scene<S>> World<S, T> {
     #[inline(never)]
     fn link_stale(&mut self) {
         self.has_relinked = true;
+        self.link_all();
+        self.retry_refused();
+    }
+
+    pub(super) fn link_all(&mut self) {
         loop {
             while let Some(root) = self.stale_branches.pop() {
                 self.mark_branch(root);
@@ -244,16 +249,5 @@ impl<S: Space, T: Scene<S>> World<S, T> {
             self.table[id].has_left = true;
         }
         self.table.set_outer(id, outer);
-    }
-
-    /// If `outer` lies in `id`, a Smooth node on the way follows what it is about to move.
-    fn break_circle(&mut self, id: Id, outer: Id) {
-        if self.table.outward(outer).any(|it| it == id) {
-            let mut way = self.table.outward(outer).take_while(|it| *it != id);
-            let follower = way.find(|it| self.table[*it].follower.is_some()).unwrap_or(outer);
-            drop(way);
-            self.move_into(follower, None);
-            self.stale.push_back(self.table.key(follower));
-        }
     }
 }

@@ -19,6 +19,7 @@
 //! steady: it takes the same steps, but skips the questions whose answers cannot have changed.
 
 mod ancestors;
+mod circles;
 mod drawing;
 mod entry;
 mod events;
@@ -45,7 +46,7 @@ mod ticking;
 mod time;
 mod walking;
 
-use std::collections::{BTreeSet, VecDeque};
+use std::collections::{BTreeMap, BTreeSet, VecDeque};
 use std::sync::Arc;
 
 pub use events::{Announcement, Events, Jumped, Problem};
@@ -70,6 +71,8 @@ pub struct World<S: Space, T: Scene<S>> {
     table: Table<Entry<S, T>>,
     /// By [`Link`], each target and frame of reference, with a Smooth node that follows it.
     watchers: [BTreeSet<(Key, Id)>; 2],
+    /// For a Smooth node, each target and frame of reference that would have closed a circle.
+    refused: BTreeMap<(Key, Link), Key>,
     /// Each target that is drawn in place, with the Smooth node that draws it.
     drawn_in_place: KeyMap<Id>,
     played_back: KeyMap<()>,
@@ -135,6 +138,7 @@ impl<S: Space, T: Scene<S>> World<S, T> {
             scene,
             table: Table::default(),
             watchers: Default::default(),
+            refused: BTreeMap::new(),
             drawn_in_place: KeyMap::default(),
             played_back: KeyMap::default(),
             camera_carriers: KeyMap::default(),
