@@ -26,6 +26,18 @@ func test_a_target_that_is_freed_or_leaves_the_tree(dim: Dim) -> void:
 		check_eq(smooth.get(link), null)
 
 
+func test_a_new_node_loses_its_target_as_it_gains_a_part(dim: Dim) -> void:
+	var part = add(dim, "Node", smooth_under(dim, add(dim)))
+	await ticks(3)
+	var body = add(dim)
+	var smooth = smooth_under(dim, self, {target = body})
+	check_near(drawn(smooth), dim.identity)
+	part.reparent(smooth)
+	remove_child(body)
+	await play(4, _nothing, func(): check_near(drawn(part), dim.identity))
+	body.free()
+
+
 func test_the_node_itself_or_its_descendant_is_refused(dim: Dim) -> void:
 	for link in ["target", "relative_to"]:
 		for depth in 2:

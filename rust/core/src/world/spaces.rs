@@ -119,9 +119,13 @@ impl<S: Space, T: Scene<S>> World<S, T> {
 
     /// The entry at the start and at the end of its span.
     pub(super) fn past(&self, id: Id) -> [S::Affine; 2] {
+        // Linking asks this before every entry has heard that its target has left the tree.
+        let is_readable = |entry: &Entry<S, T>| {
+            entry.source_node().is_none_or(|node| self.scene.is_in_tree(T::key(node)))
+        };
         [true, false].map(|is_start| {
             self.compose(id, |id| match (&self.table[id], self.table[id].motion.as_deref()) {
-                (entry, _) if entry.is_fresh() => self.fresh_place(id),
+                (entry, _) if entry.is_fresh() && is_readable(entry) => self.fresh_place(id),
                 (entry, Some(it)) if is_start && entry.is_blended && it.history.moves() => {
                     it.history.span().from.affine()
                 }
