@@ -77,7 +77,8 @@ func _settings(title: String, plain: Crowd.Setup) -> void:
 		"teleport_distance": plain.with({settings = {teleport_distance = 5.0}}),
 		"target": plain.with({link = &"target"}),
 		"live_moves": plain.with({settings = {live_moves = true}}),
-		"live channel": plain.with({settings = {interpolated_channels = Smooth3D.CHANNEL_TRANSLATION}}),
+		"live channel":
+		plain.with({settings = {interpolated_channels = Smooth3D.CHANNEL_TRANSLATION}}),
 		"not enabled": plain.with({settings = {enabled = false}}),
 		"curved": plain.with({settings = {mode = Smooth3D.MODE_CURVED}}),
 		"built-in on too": plain.with({state = "interpolated"}),
