@@ -1,202 +1,48 @@
-//! A scene tree and a main loop, with as much of the engine as the world can see.
+//! A main loop, which calls the world at the moments at which the engine would.
 
-use std::cell::{Cell, RefCell};
-use std::rc::Rc;
+use std::collections::BTreeSet;
 
-use smooth_core::history::{Arrival, Momentum};
 use smooth_core::stages::Settings;
-use smooth_core::world::{Frame, Key, Kind, Scene, Tick, Visual, World};
+use smooth_core::world::{Frame, Key, Kind, Tick, World};
 use smooth_core::{Affine, Matrix, Space};
 
+use crate::screen::Screen;
+pub use crate::tree::ROOT;
+use crate::tree::{Look, Node, Tree};
+
 pub const TICK: f64 = 1.0 / 60.0;
-pub const ROOT: Key = Key::MIN;
-
-fn index(key: Key) -> usize {
-    key.get() as usize - 1
-}
-
-/// Every node is one.
-#[derive(Clone, Copy)]
-pub struct Mesh;
-
-impl Visual for Mesh {
-    fn is_global(&self) -> bool {
-        true
-    }
-    fn is_mesh(&self) -> bool {
-        true
-    }
-    fn is_rounded(&self) -> bool {
-        false
-    }
-}
-
-pub struct Node<S: Space> {
-    pub parent: Option<Key>,
-    pub children: Vec<Key>,
-    pub local: S::Affine,
-    pub kind: Kind,
-    pub is_top_level: bool,
-    pub is_visible: bool,
-    pub opts_out: bool,
-    pub is_muted: bool,
-    pub arrival: Arrival<S>,
-    pub momentum: Option<Momentum<S>>,
-    pub drives: Option<Key>,
-}
-
-#[derive(Clone, Default)]
-pub struct Tree<S: Space> {
-    pub nodes: Rc<RefCell<Vec<Node<S>>>>,
-    /// How often the world has asked about a node.
-    pub reads: Rc<Cell<usize>>,
-}
-
-impl<S: Space> Tree<S> {
-    fn read<T>(&self, key: Key, read: impl FnOnce(&Node<S>) -> T) -> T {
-        self.reads.set(self.reads.get() + 1);
-        read(&self.nodes.borrow()[index(key)])
-    }
-
-    pub fn global_of(&self, key: Key) -> S::Affine {
-        let nodes = self.nodes.borrow();
-        let above =
-            |key: &Key| nodes[index(*key)].parent.filter(|_| !nodes[index(*key)].is_top_level);
-        std::iter::successors(Some(key), above)
-            .fold(S::Affine::IDENTITY, |below, key| nodes[index(key)].local * below)
-    }
-}
-
-impl<S: Space> Scene<S> for Tree<S> {
-    type Node = Key;
-    type Transform = S::Affine;
-    type Visual = Mesh;
-
-    const RENDERER_NESTS: bool = false;
-
-    fn pack(transform: &S::Affine) -> S::Affine {
-        *transform
-    }
-    fn unpack(transform: &S::Affine) -> S::Affine {
-        *transform
-    }
-    fn key(node: &Key) -> Key {
-        *node
-    }
-    fn node(&self, key: Key) -> Option<Key> {
-        (self.is_in_tree(key) && self.kind(key).is_spatial()).then_some(key)
-    }
-    fn transform(&self, key: &Key, is_global: bool) -> Option<S::Affine> {
-        Some(self.read(*key, |node| if is_global { self.global_of(*key) } else { node.local }))
-    }
-    fn visual(&self, _: &Key) -> Mesh {
-        Mesh
-    }
-    fn is_top_level(&self, node: &Key) -> bool {
-        self.read(*node, |node| node.is_top_level)
-    }
-    fn is_visible(&self, node: &Key) -> bool {
-        self.read(*node, |node| node.is_visible)
-    }
-    fn opts_out(&self, node: &Key) -> bool {
-        self.read(*node, |node| node.opts_out)
-    }
-    fn ignores_scale(&self, _: &Key) -> bool {
-        false
-    }
-    fn momentum(&self, node: &Key, _: f32) -> Option<Momentum<S>> {
-        self.read(*node, |node| node.momentum)
-    }
-    fn watch(&self, _: &Key) -> bool {
-        true
-    }
-    fn unwatch(&self, _: &Key) {}
-    fn mute(&self, node: &Key) -> bool {
-        self.nodes.borrow_mut()[index(*node)].is_muted = true;
-        true
-    }
-    fn unmute(&self, node: &Key) {
-        self.nodes.borrow_mut()[index(*node)].is_muted = false;
-    }
-    fn is_in_tree(&self, key: Key) -> bool {
-        key == ROOT || self.read(key, |node| node.parent.is_some())
-    }
-    fn parent(&self, key: Key) -> Option<Key> {
-        self.read(key, |node| node.parent)
-    }
-    fn children(&self, key: Key) -> Vec<Key> {
-        let children = self.read(key, |node| node.children.clone());
-        self.reads.set(self.reads.get() + children.len());
-        children
-    }
-    fn kind(&self, key: Key) -> Kind {
-        self.read(key, |node| node.kind)
-    }
-    fn can_process(&self, _: Key) -> bool {
-        true
-    }
-    fn arrival(&self, body: Key) -> Arrival<S> {
-        self.read(body, |node| node.arrival)
-    }
-    fn driven_by(&self, key: Key) -> Option<Key> {
-        self.read(key, |node| node.drives)
-    }
-    fn is_interpolated(&self, _: Key) -> bool {
-        false
-    }
-    fn sorts_by_y(&self, _: &Self::Node) -> bool {
-        false
-    }
-    fn camera_limits(&self, key: Key) -> Option<[S::Vector; 2]> {
-        self.read(key, |_| None)
-    }
-}
 
 pub struct Game<S: Space> {
     pub tree: Tree<S>,
+    pub screen: Screen<S>,
     pub world: World<S, Tree<S>>,
     pub ticks: u32,
-    frames: u64,
+    frame: Frame,
+    /// The nodes that have yet to be told of a move.
+    unnotified: BTreeSet<Key>,
 }
 
 impl<S: Space> Game<S> {
     pub fn new() -> Self {
         let tree = Tree::default();
-        let mut game = Self { world: World::new(tree.clone()), tree, ticks: 0, frames: 0 };
-        game.make(Kind::Other);
-        game
-    }
-
-    fn make(&mut self, kind: Kind) -> Key {
-        let mut nodes = self.tree.nodes.borrow_mut();
-        nodes.push(Node {
-            parent: None,
-            children: Vec::new(),
-            local: S::Affine::IDENTITY,
-            kind,
-            is_top_level: false,
-            is_visible: true,
-            opts_out: false,
-            is_muted: false,
-            arrival: Arrival::Now,
-            momentum: None,
-            drives: None,
-        });
-        Key::new(nodes.len() as u64).unwrap()
+        tree.edit(tree.make(Kind::Other), |root| root.is_in_tree = true);
+        let (screen, frame, unnotified) = Default::default();
+        Self { world: World::new(tree.clone()), tree, screen, ticks: 0, frame, unnotified }
     }
 
     pub fn edit(&self, key: Key, change: impl FnOnce(&mut Node<S>)) {
-        change(&mut self.tree.nodes.borrow_mut()[index(key)]);
+        self.tree.edit(key, change);
     }
 
     pub fn add(&mut self, parent: Key, kind: Kind) -> Key {
-        let key = self.make(kind);
+        let key = self.tree.make(kind);
         self.attach(key, parent);
         key
     }
 
     pub fn add_smooth(&mut self, parent: Key, configure: impl FnOnce(&mut Settings<S>)) -> Key {
-        let (key, mut settings) = (self.make(Kind::Plain), Settings::default());
+        let (key, mut settings) = (self.tree.make(Kind::Plain), Settings::default());
+        self.edit(key, |node| (node.is_smooth, node.look) = (true, Look::Nested));
         configure(&mut settings);
         self.world.add_follower(key);
         self.world.configure(key, settings);
@@ -204,78 +50,178 @@ impl<S: Space> Game<S> {
         key
     }
 
-    fn attach(&mut self, key: Key, parent: Key) {
+    pub fn attach(&mut self, key: Key, parent: Key) {
         self.edit(key, |node| node.parent = Some(parent));
         self.edit(parent, |node| node.children.push(key));
-        for node in self.branch(key) {
+        for node in self.tree.branch(key) {
+            self.edit(node, |node| node.is_in_tree = true);
             self.world.enter(node);
             self.world.note_change(node);
+            self.screen.reset(&self.tree, node);
+            self.unnotified.insert(node);
+        }
+    }
+
+    pub fn detach(&mut self, key: Key) {
+        for node in self.tree.branch(key).into_iter().rev() {
+            self.world.exit(node);
+            self.edit(node, |node| node.is_in_tree = false);
+            self.unnotified.remove(&node);
+        }
+        let parent = self.tree.peek(key, |node| node.parent).unwrap();
+        self.edit(parent, |node| node.children.retain(|child| *child != key));
+        self.edit(key, |node| node.parent = None);
+    }
+
+    pub fn free(&mut self, key: Key) {
+        self.detach(key);
+        for node in self.tree.branch(key) {
+            self.edit(node, |node| node.is_freed = true);
+            self.world.remove_follower(node);
         }
     }
 
     /// Keeps the node's global transform.
     pub fn reparent(&mut self, key: Key, parent: Key) {
-        let (global, old) = (self.global(key), self.tree.parent(key).unwrap());
-        self.branch(key).into_iter().rev().for_each(|node| self.world.exit(node));
-        self.edit(old, |node| node.children.retain(|child| *child != key));
+        let global = self.global(key);
+        self.detach(key);
         self.attach(key, parent);
-        self.place(key, global.relative_to(&self.global(parent)).unwrap());
-    }
-
-    fn branch(&self, key: Key) -> Vec<Key> {
-        let children = self.tree.nodes.borrow()[index(key)].children.clone();
-        std::iter::once(key)
-            .chain(children.into_iter().flat_map(|child| self.branch(child)))
-            .collect()
+        self.place_globally(key, global);
     }
 
     pub fn place(&mut self, key: Key, local: S::Affine) {
         self.edit(key, |node| node.local = local);
-        // As the engine's transform notification does.
-        self.branch(key).into_iter().for_each(|node| self.world.disturb(node));
+        self.screen.note_write(key, local);
+        let is_carried = |node: &Key| self.tree.carriers(*node).any(|carrier| carrier == key);
+        self.unnotified.extend(self.tree.branch(key).into_iter().filter(is_carried));
     }
 
+    pub fn place_globally(&mut self, key: Key, global: S::Affine) {
+        let parent = self.tree.carriers(key).nth(1).map(|parent| self.global(parent));
+        self.place(key, parent.map_or(global, |parent| global.relative_to(&parent).unwrap()));
+    }
+
+    pub fn set_visible(&mut self, key: Key, is_visible: bool) {
+        self.edit(key, |node| node.is_visible = is_visible);
+        for node in self.tree.branch(key) {
+            let is_hidden =
+                self.tree.carriers(node).any(|it| !self.tree.peek(it, |it| it.is_visible));
+            self.world.set_hidden(node, is_hidden);
+        }
+    }
+
+    pub fn set_paused(&mut self, is_paused: bool) {
+        if self.tree.is_paused.replace(is_paused) != is_paused {
+            for node in self.keys() {
+                self.world.set_paused(node, is_paused);
+                self.write();
+            }
+        }
+    }
+
+    /// Switches the project's interpolation.
+    pub fn set_interpolates(&mut self, is_on: bool) {
+        self.screen.interpolates = is_on;
+        self.keys().into_iter().for_each(|node| self.screen.reset(&self.tree, node));
+    }
+
+    /// All nodes in the tree, parents first.
     pub fn keys(&self) -> Vec<Key> {
-        self.branch(ROOT)
+        self.tree.branch(ROOT)
     }
 
-    pub fn is_muted(&self, key: Key) -> bool {
-        self.tree.nodes.borrow()[index(key)].is_muted
+    pub fn local(&self, key: Key) -> S::Affine {
+        self.tree.peek(key, |node| node.local)
     }
 
     pub fn global(&self, key: Key) -> S::Affine {
         self.tree.global_of(key)
     }
 
+    /// What a script is told.
     pub fn drawn(&mut self, key: Key) -> S::Affine {
         self.world.drawn_transform(key).unwrap_or_else(|| self.global(key))
+    }
+
+    /// What the player sees, after [`Self::render`].
+    pub fn shown(&self, key: Key) -> Option<S::Affine> {
+        self.screen.shown(&self.tree, key, self.frame.fraction as f32)
     }
 
     pub fn write(&mut self) {
         let mut batch = Vec::new();
         while self.world.next_writes(&mut batch) {
             for write in batch.drain(..) {
-                self.edit(write.node, |node| {
-                    node.is_top_level = write.top_level.unwrap_or(node.is_top_level);
-                    node.local = write.local;
-                });
+                let lift = |node: &mut Node<S>| write.top_level.map(|it| node.is_top_level = it);
+                self.edit(write.node, |node| _ = lift(node));
+                self.place(write.node, write.local);
+            }
+        }
+    }
+
+    /// The engine's transform notifications.
+    fn notify(&mut self) {
+        for key in std::mem::take(&mut self.unnotified) {
+            self.screen.notify(&self.tree, key);
+            if self.tree.peek(key, |node| node.is_watched) {
+                self.world.disturb(key);
             }
         }
     }
 
     pub fn tick(&mut self, play: impl FnOnce(&mut Self)) {
+        self.begin_tick();
+        play(self);
+        self.end_tick();
+    }
+
+    pub fn begin_tick(&mut self) {
+        self.screen.begin_tick(&self.tree);
         self.world.begin_tick();
         self.write();
-        play(self);
+        self.notify();
+    }
+
+    pub fn end_tick(&mut self) {
         self.write();
-        self.world.end_tick(Tick { length: TICK, ..Tick::default() });
+        self.notify();
+        self.world.end_tick(Tick {
+            length: TICK,
+            is_paused: self.tree.is_paused.get(),
+            engine_interpolates: self.screen.interpolates,
+        });
+        self.write();
         self.ticks += 1;
     }
 
+    /// The start of a frame, up to its scripts.
     pub fn frame(&mut self, fraction: f64, delta: f64) {
-        self.frames += 1;
-        self.world.begin_frame(Frame { number: self.frames, fraction, delta, ..Frame::default() });
+        self.frame = Frame {
+            number: self.frame.number + 1,
+            fraction,
+            delta,
+            is_paused: self.tree.is_paused.get(),
+            engine_interpolates: self.screen.interpolates,
+        };
+        self.world.begin_frame(self.frame);
         self.write();
+        self.notify();
+    }
+
+    /// The frame's `_process` calls are over. Idle timers come after this.
+    pub fn end_scripts(&mut self) {
+        self.world.redraw();
+        self.write();
+        self.notify();
+    }
+
+    pub fn render(&mut self) {
+        self.notify();
+        self.screen.interpolate(&self.tree, self.frame.fraction as f32);
+        self.world.last_redraw();
+        self.write();
+        self.screen.tellings = 0;
+        self.world.render(&mut self.screen, false);
     }
 
     /// Takes the `by` of each signal of a Smooth node, and drops all other events.

@@ -3,9 +3,11 @@
 mod game;
 mod jumps;
 mod parts;
+mod random;
+mod recorded;
 mod screen;
-mod shortcuts;
 mod stages;
 #[path = "../support/mod.rs"]
 mod support;
+mod tree;
 mod work;

@@ -5,7 +5,6 @@ use smooth_core::world::{Key, Kind};
 use smooth_core::{Affine, Matrix, Pose, Rotation, Space};
 
 use crate::game::{Game, ROOT, TICK, assert_near, at};
-use crate::screen::Screen;
 
 crate::in_both_spaces!(
     100 seeds:
@@ -120,7 +119,6 @@ fn a_reparented_item_keeps_its_path<S: Space>(rng: &mut Rng) {
 fn the_renderer_is_put_right_at_rest<S: Space>(rng: &mut Rng) {
     let mut game = Game::<S>::new();
     let (nodes, path) = (rig(&mut game, rng), path::<S>(rng));
-    let mut screen = Screen::default();
     for tick in 0..12 {
         game.tick(|game| game.place(nodes[1], path(tick.min(3) as f32)));
         game.frame(0.5, TICK);
@@ -128,15 +126,14 @@ fn the_renderer_is_put_right_at_rest<S: Space>(rng: &mut Rng) {
         if (4..7).contains(&tick) && rng.chance(0.7) {
             continue;
         }
-        screen.render(&mut game, true);
+        game.render();
     }
-    assert_near(screen.shown[&nodes[2]], game.global(nodes[2]));
-    assert_eq!(screen.tellings, 0, "nothing is rendered at rest");
-    assert!(!game.is_muted(nodes[2]));
+    assert_near(game.shown(nodes[2]).unwrap(), game.global(nodes[2]));
+    assert_eq!(game.screen.tellings, 0, "nothing is rendered at rest");
 }
 
 fn the_renderer_is_never_given_an_overflow<S: Space>(rng: &mut Rng) {
-    let (mut game, mut screen) = (Game::<S>::new(), Screen::default());
+    let mut game = Game::<S>::new();
     let ([body, turret, barrel], path) = (rig(&mut game, rng), path::<S>(rng));
     let huge = S::Affine::new(S::Matrix::IDENTITY * 1e15, rng.vector(1.0));
     for part in [turret, barrel, game.add(barrel, Kind::Plain)] {
@@ -144,10 +141,13 @@ fn the_renderer_is_never_given_an_overflow<S: Space>(rng: &mut Rng) {
     }
     let mut tellings = 0;
     for tick in 0..10 {
-        game.tick(|game| game.place(body, path(tick.min(5) as f32)));
+        game.tick(|game| {
+            game.place(body, path(tick.min(5) as f32));
+            game.place(turret, path(tick.min(5) as f32) * huge);
+        });
         game.frame(0.5, TICK);
-        screen.render(&mut game, true);
-        tellings += screen.tellings;
+        game.render();
+        tellings += game.screen.tellings;
     }
     assert!(tellings > 0);
 }

@@ -1,0 +1,218 @@
+//! A scene tree, with as much of the engine as the world can see.
+//!
+//! A question to which the engine would answer with an error panics here.
+
+use std::cell::{Cell, RefCell};
+use std::rc::Rc;
+
+use smooth_core::history::{Arrival, Momentum};
+use smooth_core::world::{Key, Kind, Scene, Visual};
+use smooth_core::{Affine, Space, Vector};
+
+pub const ROOT: Key = Key::MIN;
+
+/// How the renderer holds a node.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Look {
+    /// By a global transform, as it does a mesh or a 2D light.
+    Global,
+    /// Within its parent in 2D, and not at all in 3D.
+    Nested,
+}
+
+impl Visual for Look {
+    fn is_global(&self) -> bool {
+        *self == Self::Global
+    }
+    fn is_mesh(&self) -> bool {
+        false
+    }
+    fn is_rounded(&self) -> bool {
+        false
+    }
+}
+
+pub struct Node<S: Space> {
+    pub parent: Option<Key>,
+    pub children: Vec<Key>,
+    pub local: S::Affine,
+    pub kind: Kind,
+    pub look: Look,
+    pub is_smooth: bool,
+    pub is_in_tree: bool,
+    pub is_freed: bool,
+    pub is_top_level: bool,
+    pub is_visible: bool,
+    pub opts_out: bool,
+    /// Whether it is told of its moves.
+    pub is_watched: bool,
+    pub arrival: Arrival<S>,
+    pub momentum: Option<Momentum<S>>,
+    pub drives: Option<Key>,
+}
+
+#[derive(Clone, Default)]
+pub struct Tree<S: Space> {
+    nodes: Rc<RefCell<Vec<Node<S>>>>,
+    pub is_paused: Rc<Cell<bool>>,
+    /// How often the world has asked about a node.
+    pub reads: Rc<Cell<usize>>,
+}
+
+impl<S: Space> Tree<S> {
+    pub fn make(&self, kind: Kind) -> Key {
+        let mut nodes = self.nodes.borrow_mut();
+        nodes.push(Node {
+            parent: None,
+            children: Vec::new(),
+            local: S::Affine::IDENTITY,
+            kind,
+            look: Look::Global,
+            is_smooth: false,
+            is_in_tree: false,
+            is_freed: false,
+            is_top_level: false,
+            is_visible: true,
+            opts_out: false,
+            is_watched: false,
+            arrival: Arrival::Now,
+            momentum: None,
+            drives: None,
+        });
+        Key::new(nodes.len() as u64).unwrap()
+    }
+
+    /// Is not counted as a read.
+    pub fn peek<T>(&self, key: Key, look: impl FnOnce(&Node<S>) -> T) -> T {
+        look(&self.nodes.borrow()[key.get() as usize - 1])
+    }
+
+    pub fn edit(&self, key: Key, change: impl FnOnce(&mut Node<S>)) {
+        change(&mut self.nodes.borrow_mut()[key.get() as usize - 1]);
+    }
+
+    fn read<T>(&self, key: Key, read: impl FnOnce(&Node<S>) -> T) -> Option<T> {
+        self.reads.set(self.reads.get() + 1);
+        self.peek(key, |node| (!node.is_freed).then(|| read(node)))
+    }
+
+    fn holds(&self, key: Key, fact: impl FnOnce(&Node<S>) -> bool) -> bool {
+        self.read(key, fact).unwrap_or(false)
+    }
+
+    /// The node, and those that its transform builds on.
+    pub fn carriers(&self, key: Key) -> impl Iterator<Item = Key> {
+        std::iter::successors(Some(key), |key| {
+            let parent = self.peek(*key, |node| node.parent.filter(|_| !node.is_top_level))?;
+            self.peek(parent, |node| node.kind.is_spatial()).then_some(parent)
+        })
+    }
+
+    pub fn global_of(&self, key: Key) -> S::Affine {
+        let on_top = |below, key| self.peek(key, |node| node.local) * below;
+        self.carriers(key).fold(S::Affine::IDENTITY, on_top)
+    }
+
+    /// The node and all beneath it, parents first.
+    pub fn branch(&self, key: Key) -> Vec<Key> {
+        let children = self.peek(key, |node| node.children.clone());
+        std::iter::once(key)
+            .chain(children.into_iter().flat_map(|child| self.branch(child)))
+            .collect()
+    }
+
+    /// Whether the project's interpolation would blend the node. Mode Off is inherited.
+    pub fn engine_blends(&self, key: Key) -> bool {
+        std::iter::successors(Some(key), |key| self.peek(*key, |node| node.parent))
+            .all(|key| self.peek(key, |node| !node.opts_out && !node.is_smooth))
+    }
+}
+
+impl<S: Space> Scene<S> for Tree<S> {
+    type Node = Key;
+    type Transform = S::Affine;
+    type Visual = Look;
+
+    const RENDERER_NESTS: bool = S::Vector::AXES == 2;
+
+    fn pack(transform: &S::Affine) -> S::Affine {
+        *transform
+    }
+    fn unpack(transform: &S::Affine) -> S::Affine {
+        *transform
+    }
+    fn key(node: &Key) -> Key {
+        *node
+    }
+    fn node(&self, key: Key) -> Option<Key> {
+        self.holds(key, |node| node.is_in_tree && node.kind.is_spatial()).then_some(key)
+    }
+    fn transform(&self, key: &Key, is_global: bool) -> Option<S::Affine> {
+        self.read(*key, |node| {
+            assert!(node.is_in_tree || !is_global, "{key} has no global transform");
+            if is_global { self.global_of(*key) } else { node.local }
+        })
+    }
+    fn visual(&self, node: &Key) -> Look {
+        self.read(*node, |node| node.look).unwrap_or(Look::Nested)
+    }
+    fn is_top_level(&self, node: &Key) -> bool {
+        self.holds(*node, |node| node.is_top_level)
+    }
+    fn is_visible(&self, node: &Key) -> bool {
+        self.holds(*node, |node| node.is_visible)
+    }
+    fn opts_out(&self, node: &Key) -> bool {
+        self.holds(*node, |node| node.opts_out)
+    }
+    fn ignores_scale(&self, _: &Key) -> bool {
+        false
+    }
+    fn momentum(&self, node: &Key, _: f32) -> Option<Momentum<S>> {
+        self.read(*node, |node| node.momentum)?
+    }
+    fn watch(&self, node: &Key) -> bool {
+        self.edit(*node, |node| node.is_watched = true);
+        true
+    }
+    fn unwatch(&self, node: &Key) {
+        self.edit(*node, |node| node.is_watched = false);
+    }
+    fn mute(&self, _: &Key) -> bool {
+        false
+    }
+    fn unmute(&self, _: &Key) {}
+    fn is_in_tree(&self, key: Key) -> bool {
+        self.holds(key, |node| node.is_in_tree)
+    }
+    fn parent(&self, key: Key) -> Option<Key> {
+        self.read(key, |node| node.parent.filter(|_| node.is_in_tree))?
+    }
+    fn children(&self, key: Key) -> Vec<Key> {
+        let children = self.read(key, |node| node.is_in_tree.then(|| node.children.clone()));
+        let children = children.flatten().unwrap_or_default();
+        self.reads.set(self.reads.get() + children.len());
+        children
+    }
+    fn kind(&self, key: Key) -> Kind {
+        self.read(key, |node| node.kind).unwrap_or(Kind::Other)
+    }
+    fn can_process(&self, _: Key) -> bool {
+        !self.is_paused.get()
+    }
+    fn arrival(&self, body: Key) -> Arrival<S> {
+        self.read(body, |node| node.arrival).unwrap_or(Arrival::Now)
+    }
+    fn driven_by(&self, key: Key) -> Option<Key> {
+        self.read(key, |node| node.drives)?
+    }
+    fn is_interpolated(&self, key: Key) -> bool {
+        self.engine_blends(key)
+    }
+    fn sorts_by_y(&self, _: &Self::Node) -> bool {
+        false
+    }
+    fn camera_limits(&self, key: Key) -> Option<[S::Vector; 2]> {
+        self.read(key, |_| None)?
+    }
+}
