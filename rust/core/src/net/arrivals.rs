@@ -7,7 +7,8 @@
 
 use std::collections::VecDeque;
 
-use super::clock::MAX_NUDGE;
+/// The most by which playback runs fast or slow.
+pub(super) const MAX_NUDGE: f64 = 0.05;
 
 /// The floor looks back this many seconds, but over no fewer than [`FLOOR_COUNT`] arrivals.
 const FLOOR_SPAN: f64 = 0.6;

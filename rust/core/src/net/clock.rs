@@ -5,12 +5,10 @@
 //! lateness too, less what can be bridged by extrapolation. So steady ships get a short delay and
 //! dodging players a safe one. [`super::demand`] says whose needs count.
 
-use super::arrivals::{Arrivals, Slip};
-use super::demand::{Allowance, Demand, Demands};
+use super::arrivals::{Arrivals, MAX_NUDGE, Slip};
+use super::demand::{Allowance, Demand, Demands, Limits};
 use super::snapshot::SAME_INSTANT;
 
-/// The most by which playback runs fast or slow.
-pub(super) const MAX_NUDGE: f64 = 0.05;
 /// The nudge for each second that the lag is off its goal.
 const GAIN: f64 = 1.5;
 /// The time constant with which the nudge changes.
@@ -37,21 +35,6 @@ const CONVINCING: f64 = 0.17;
 const AGREEMENT: f64 = 0.12;
 /// For this long after a sender's restart, packets from before it may still arrive.
 const STRAGGLING: f64 = 2.0;
-
-/// The user's bounds on the delay.
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub struct Limits {
-    pub min_buffered: u32,
-    /// Wins over `max_delay`.
-    pub min_delay: f64,
-    pub max_delay: f64,
-}
-
-impl Default for Limits {
-    fn default() -> Self {
-        Self { min_buffered: 0, min_delay: 0.0, max_delay: 1.0 }
-    }
-}
 
 /// How a stamp fits the sender's timeline.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

@@ -5,7 +5,20 @@
 //! least. So no prop delays a player. A body that needs more than the clock gives makes up the
 //! difference by itself.
 
-use super::Limits;
+/// The user's bounds on the delay.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Limits {
+    pub min_buffered: u32,
+    /// Wins over `max_delay`.
+    pub min_delay: f64,
+    pub max_delay: f64,
+}
+
+impl Default for Limits {
+    fn default() -> Self {
+        Self { min_buffered: 0, min_delay: 0.0, max_delay: 1.0 }
+    }
+}
 
 /// Intervals within this factor are the same rate, however they were measured.
 const SAME_RATE: f64 = 1.25;

@@ -24,7 +24,8 @@ mod track;
 pub mod values;
 pub mod variant;
 
-pub use clock::{Clock, Limits, Reading};
+pub use clock::{Clock, Reading};
+pub use demand::Limits;
 pub use recorder::{Outgoing, Recorder};
 pub use snapshot::{Counts, Dropped, Frame, Snapshot, Velocity};
 pub use track::{Handover, Leap, Track};

@@ -8,6 +8,7 @@ use std::collections::VecDeque;
 use std::sync::Arc;
 
 use super::packet;
+pub use super::packet::Key;
 use super::snapshot::SAME_INSTANT;
 
 /// Motion that began longer ago than this many seconds has no beginning worth telling.
@@ -19,15 +20,6 @@ const REPEATED: usize = 16;
 
 /// A larger value would be fragmented, and lost whole with any of its fragments.
 const LARGEST_UNRELIABLE: usize = packet::LARGEST - 100;
-
-/// A property's value at a time of the sender's.
-#[derive(Clone, Debug, PartialEq)]
-pub struct Key {
-    pub time: f64,
-    /// For how many seconds it has been on its way here. 0 is a step.
-    pub lead: f32,
-    pub bytes: Arc<[u8]>,
-}
 
 #[derive(Debug, Default)]
 pub struct ValueRecorder {

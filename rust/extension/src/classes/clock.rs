@@ -287,7 +287,11 @@ impl SmoothClock {
 pub fn install() {
     clock_settings::register();
     clocks::install(ClockClass {
-        make: || share(clock_settings::configured_clock()),
+        make: || {
+            let clock = SmoothClock::new_gd();
+            clock_settings::configure(clock.clone().upcast());
+            share(clock)
+        },
         find: |id| find(id).map(share),
         dispatch,
         drop_calls,

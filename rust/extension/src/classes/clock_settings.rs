@@ -5,7 +5,6 @@ use godot::prelude::*;
 use godot::register::info::PropertyHint;
 use smooth_core::net::Limits;
 
-use super::clock::SmoothClock;
 use crate::engine::report;
 
 /// A `SmoothClock` property with its default and its range.
@@ -41,10 +40,9 @@ pub fn register() {
     }
 }
 
-/// A new clock as the project settings describe it.
-pub fn configured_clock() -> Gd<SmoothClock> {
+/// Sets a new SmoothClock up as the project settings describe it.
+pub fn configure(mut clock: Gd<Object>) {
     let project = ProjectSettings::singleton();
-    let mut clock = SmoothClock::new_gd();
     for (property, ..) in
         settings().into_iter().filter(|(name, ..)| project.has_setting(&path(name)))
     {
@@ -57,5 +55,4 @@ pub fn configured_clock() -> Gd<SmoothClock> {
             report::error("SmoothClock", &path(property), problem);
         }
     }
-    clock
 }

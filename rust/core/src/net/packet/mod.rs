@@ -8,12 +8,13 @@ mod reader;
 mod rounding;
 mod writer;
 
+use std::sync::Arc;
+
 pub use reader::{Reader, read, read_state};
 pub use rounding::as_received;
 pub use writer::Writer;
 
 use super::codec::Record;
-use super::values::Key;
 use super::{Counts, Dropped, Frame, Snapshot};
 use crate::Space;
 
@@ -64,6 +65,15 @@ pub enum Message {
     Request,
     /// From the server to a body's authority: the peers that may see it. `None` is all.
     Viewers(Option<Vec<i32>>),
+}
+
+/// A property's value at a time of the sender's.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Key {
+    pub time: f64,
+    /// For how many seconds it has been on its way here. 0 is a step.
+    pub lead: f32,
+    pub bytes: Arc<[u8]>,
 }
 
 /// What an id stands for. Paths start at the multiplayer root, or in a `state` at the body.

@@ -5,7 +5,7 @@
 //! then hurries along its true path. Neither makes time run backward.
 
 use crate::net::Reading;
-use crate::net::clock::MAX_NUDGE;
+use crate::net::arrivals::MAX_NUDGE;
 use crate::net::correction::Fade;
 use crate::net::demand::Demand;
 
