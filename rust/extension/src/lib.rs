@@ -14,11 +14,6 @@ mod runtime;
 
 mod classes;
 
-use classes::smooth::{Smooth2D, Smooth3D};
-use engine::raw::Listener;
-
-const LISTENERS: [Listener; 2] = [Listener::of::<Smooth2D>(), Listener::of::<Smooth3D>()];
-
 /// Runs once, when the engine has loaded the library.
 fn start_up() {
     classes::clock::install();

@@ -114,10 +114,10 @@ impl<S: Space> Settings<S> {
         !self.in_place && !self.manual && !self.is_damped()
     }
 
-    /// Whether the picture is anything but the history's blend.
+    /// Whether the picture is anything but the history's blend or, while not enabled, the target.
     #[inline]
     pub fn needs_stages(&self) -> bool {
-        self.smoothed() != Channels::ALL
+        (self.enabled && self.interpolated != Channels::ALL)
             || self.is_damped()
             || self.displaces()
             || self.pixel_snap

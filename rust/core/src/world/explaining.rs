@@ -1,11 +1,14 @@
-//! Questions about how a node is drawn, for the audit. No answer changes a picture.
+//! Questions about how a node is drawn. No answer changes a picture, or gives a node a row.
 
-use super::entry::{Entry, Role};
+use super::jumps::mover_of;
+use super::linking::Linked;
+use super::row::{Role, Row};
+use super::rows::Rows;
+use super::scene::{Key, Kind, Scene};
 use super::table::Id;
-use super::{Key, Scene, World};
 use crate::Space;
 use crate::history::{History, Mode};
-use crate::stages::Channels;
+use crate::stages::{Channels, Settings};
 
 /// What is done about a node's own moves.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -33,83 +36,95 @@ pub struct Stride {
     pub length: f32,
 }
 
-impl<S: Space, T: Scene<S>> World<S, T> {
-    pub fn cover(&mut self, key: Key) -> Cover {
-        let smooths = self.smooths(key);
-        if self.played_back.contains_key(&key) {
-            return Cover::All;
-        }
-        let entry = self.table.find(key).map(|id| &self.table[id]);
-        let Some(entry) = entry.filter(|entry| !entry.is_ancestor()) else {
-            let is_off = |id: Id| {
-                let follower = self.table[id].follower();
-                follower.follows_parent && !follower.settings.enabled
-            };
-            return if self.followers_of(key).any(is_off) {
-                Cover::Disabled
-            } else {
-                Cover::Nothing
-            };
+pub struct Explaining<'a, S: Space, T: Scene<S>>(Linked<'a, S, T>);
+
+impl<'a, S: Space, T: Scene<S>> Explaining<'a, S, T> {
+    pub(super) fn new(rows: Linked<'a, S, T>) -> Self {
+        Self(rows)
+    }
+
+    /// What a node in the tree is to us, and the settings of the Smooth node that draws it.
+    fn drawing_of(&self, key: Key) -> Option<(Role, &Settings<S>)> {
+        let Rows { graph, scene, .. } = &*self.0;
+        let (role, id) = match graph.find(key) {
+            Some(id) => (graph.is_present(id).then(|| graph[id].role)?, Some(id)),
+            None => (graph.role_of(scene, key).filter(|_| scene.kind(key).is_spatial())?, None),
         };
-        match entry.role {
-            Role::PlayedBack | Role::Ancestor { .. } => Cover::Nothing,
-            _ if !smooths => Cover::Disabled,
-            Role::Part { .. } if entry.node.as_ref().is_some_and(|it| self.scene.opts_out(it)) => {
+        let drawer = match role {
+            Role::Follower => id,
+            Role::Part { owner } => Some(owner),
+            Role::Target => graph.in_place_at(key),
+            Role::PlayedBack | Role::Ancestor => None,
+        };
+        Some((role, graph.settings(drawer?)))
+    }
+
+    /// Whether a node is a Smooth node, a part or an in-place target, with smoothing enabled.
+    pub fn smooths(&self, key: Key) -> bool {
+        self.drawing_of(key).is_some_and(|(_, settings)| settings.enabled)
+    }
+
+    pub fn cover(&self, key: Key) -> Cover {
+        let Rows { graph, scene, .. } = &*self.0;
+        let is_off = |id: Id| graph[id].follower().follows_parent && !graph.settings(id).enabled;
+        let opts_out = || scene.node(key).is_some_and(|node| scene.opts_out(&node));
+        match self.drawing_of(key) {
+            _ if graph.is_played_back(key) => Cover::All,
+            None if graph.followers_of(key).any(is_off) => Cover::Disabled,
+            None => Cover::Nothing,
+            Some((_, settings)) if !settings.enabled => Cover::Disabled,
+            Some((Role::Part { .. }, _)) if opts_out() && scene.kind(key) != Kind::Wheel => {
                 Cover::OptedOut
             }
-            Role::Part { .. } => Cover::Ticks,
-            Role::Follower if !entry.is_inserted => Cover::Ticks,
-            Role::Follower | Role::Target => Cover::Picture,
+            Some((Role::Part { .. }, _)) => Cover::Ticks,
+            Some((Role::Follower, settings)) if settings.in_place => Cover::Ticks,
+            Some(_) => Cover::Picture,
         }
     }
 
     /// A Smooth node's target, with the channels in which its moves in frames wait for a tick.
-    pub fn sampling(&mut self, key: Key) -> Option<(Key, Channels)> {
-        self.relink();
-        let entry = &self.table[self.follower_id(key)?];
-        let (follower, settings) = (entry.follower(), &entry.follower().settings);
+    pub fn sampling(&self, key: Key) -> Option<(Key, Channels)> {
+        let graph = &self.0.graph;
+        let row = &graph[graph.find_follower(key)?];
+        let (follower, settings) = (row.follower(), row.follower().settings());
         let channels = Channels::from_bits(settings.smoothed().bits() & settings.followed.bits());
         // Another Smooth node is followed by its picture, and is never sampled.
-        let follows_picture = follower.target.is_some_and(|it| self.follower_id(it).is_some());
-        let waits =
-            entry.node.is_some() && entry.is_sampled && !entry.shows_moves && !follows_picture;
+        let follows_picture = follower.target.is_some_and(|it| graph.find_follower(it).is_some());
+        let waits = row.node.is_some() && row.is_sampled && !row.shows_moves && !follows_picture;
         if waits { follower.target.zip(channels) } else { None }
     }
 
     /// `None` unless the node is a part or a Smooth node that would draw a jump as a streak.
-    pub fn stride(&mut self, key: Key) -> Option<Stride> {
-        self.relink();
-        let id = self.table.find(key)?;
-        let (entry, outer) = (&self.table[id], self.table.outer(id));
-        let history = entry.motion.as_ref().map(|motion| &motion.history);
-        if !self.blends_position(entry) || entry.is_fresh() || history.is_some_and(History::is_held)
-        {
+    pub fn stride(&self, key: Key) -> Option<Stride> {
+        let rows = &*self.0;
+        let Some(id) = rows.graph.find(key) else {
+            let is_still = rows.stills.has_past(key) && self.cover(key) == Cover::Ticks;
+            return is_still.then_some(Stride { mover: key, drawn: key, length: 0.0 });
+        };
+        let (row, history) = (&rows.graph[id], rows.schedule.try_motion(id).map(|it| &it.history));
+        if !blends_position(row) || rows.is_fresh(id) || history.is_some_and(History::is_held) {
             return None;
         }
-        let (mover, drawn) = match &entry.follower {
-            Some(it) if outer.is_none() => (self.body_of_follower(id), it.drawn_target()),
-            Some(it) => (it.target, it.drawn_target()),
-            None => (None, None),
-        };
-        let length = if history.is_some_and(History::moves) { self.step_length(id) } else { 0.0 };
-        Some(Stride { mover: mover.unwrap_or(key), drawn: drawn.unwrap_or(key), length })
+        Some(Stride {
+            mover: mover_of(rows, id).unwrap_or(key),
+            drawn: row.follower.as_ref().and_then(|it| it.drawn_target()).unwrap_or(key),
+            length: if history.is_some_and(History::moves) { rows.step_length(id) } else { 0.0 },
+        })
     }
 
     /// Whether a picture of the node runs ahead of the ticks, and so may be just where the node is.
     pub fn is_extrapolated(&self, key: Key) -> bool {
-        let leads = |id: Id| self.owner_settings(&self.table[id]).mode == Mode::Extrapolate;
-        self.table.find(key).into_iter().chain(self.followers_of(key)).any(leads)
+        let followers = self.0.graph.followers_of(key).map(|id| self.0.graph.settings(id));
+        let own = self.drawing_of(key).map(|(_, settings)| settings);
+        own.into_iter().chain(followers).any(|settings| settings.mode == Mode::Extrapolate)
     }
+}
 
-    /// A damped node is left out: it glides over a jump, which may well be what it is there for.
-    fn blends_position(&self, entry: &Entry<S, T>) -> bool {
-        let settings = self.owner_settings(entry);
-        let is_own = |channels: Channels| channels.contains(Channels::TRANSLATION);
-        let as_follower =
-            is_own(settings.smoothed()) && is_own(settings.followed) && !settings.is_damped();
-        entry.node.is_some()
-            && entry.is_sampled
-            && entry.is_blended
-            && (entry.owner().is_some() || (entry.follower.is_some() && as_follower))
-    }
+/// A damped node is left out: it glides over a jump, which may well be what it is there for.
+fn blends_position<S: Space, T: Scene<S>>(row: &Row<S, T>) -> bool {
+    let is_own = |channels: Channels| channels.contains(Channels::TRANSLATION);
+    let as_follower = row.follower.as_ref().map(|it| it.settings()).is_some_and(|settings| {
+        is_own(settings.smoothed()) && is_own(settings.followed) && !settings.is_damped()
+    });
+    row.node.is_some() && row.is_sampled && row.is_blended && (row.is_part() || as_follower)
 }

@@ -1,318 +1,256 @@
 //! Cuts, warps, portals, starts and corrections: from a call on one node to all that it reaches.
 //!
-//! Every transform that comes in is usable, and every `by` has an inverse. After each call, make
-//! the writes: a cut shows before the call returns.
+//! Every transform that comes in is usable, and every `by` has an inverse.
 
-use super::entry::Role;
+use super::breaks::{after_cut, cut_picture, jump_picture, jump_pictures};
+use super::events::Announcement;
+use super::linking::Linked;
+use super::looks::{look, suspect};
+use super::placer::Placer;
 use super::reach::{Extent, Reach};
+use super::rows::Rows;
+use super::scene::{Key, Scene};
 use super::table::Id;
 use super::time::Phase;
-use super::{Announcement, Key, Scene, World};
 use crate::history::{Cut, Moment, Report};
 use crate::stages::{Gate, Jump};
 use crate::{Affine, Space, is_usable};
 
-impl<S: Space, T: Scene<S>> World<S, T> {
-    /// The Smooth node's entry, once it is linked, and its body.
-    fn caller(&mut self, key: Key) -> Option<(Id, Option<Key>)> {
-        self.relink();
-        let id = self.follower_id(key)?;
-        // Only a manual node has a history outside the tree; any other starts afresh when it
-        // enters.
-        let entry = &self.table[id];
-        (entry.node.is_some() || entry.is_manual())
-            .then(|| (id, entry.node.as_ref().and_then(|_| self.body_of_follower(id))))
-    }
+#[derive(Default)]
+pub struct Jumps {
+    /// Counts them, so that a row can tell whether one has reached it.
+    stamp: u64,
+    /// The bodies that start from a node in this tick or frame, each by a Smooth node of theirs.
+    starts: Vec<(Id, Key)>,
+}
 
-    /// The body that a jump called on this Smooth node belongs to.
-    pub fn body(&mut self, key: Key) -> Option<Key> {
-        self.caller(key)?.1
-    }
-
-    /// Where a manual node's last state is.
-    pub fn last_state(&self, key: Key) -> Option<S::Affine> {
-        let entry = &self.table[self.follower_id(key)?];
-        entry.is_manual().then(|| *entry.motion().history.seen())
-    }
-
-    /// Where an entry's target is now, and when that is by its history's ticks.
-    fn now(&self, id: Id) -> (S::Affine, Moment) {
-        if self.table[id].is_manual() {
-            return (self.seen(id), Moment::BetweenTicks);
-        }
-        (self.read_live(id).unwrap_or_else(|| self.seen(id)), self.time.moment())
-    }
-
-    /// A cut that was called on a Smooth node. A destination is its target's, in global space.
-    pub fn cut(&mut self, key: Key, cut: Cut<S>) {
-        let Some((id, body)) = self.caller(key) else { return };
-        if cut == Cut::Reset {
-            self.reset_ancestors(id);
-            // One reset notifies every node of a branch, and the first has reached them all.
-            if self.table[id].motion().history.awaits_called_cut() {
-                return;
-            }
-        }
-        let reach = self.reach(body, Some(id), Extent::Carried);
-        self.announce(body, None, cut == Cut::Reset);
-        let origin = self.table[id].follower().target.and_then(|target| self.simulated(target));
-        self.cut_all(&reach, cut, Some(id), origin);
-    }
-
-    /// A cut for any node and all beneath it.
-    pub fn cut_branch(&mut self, root: Key) {
-        self.relink();
-        let (root, caller) = (self.followed_through(root), self.follower_id(root));
-        let reach = self.reach(Some(root), caller, Extent::Everything);
-        self.note_bodies(&reach);
-        self.announce(Some(root), None, false);
-        self.cut_all(&reach, Cut::Snap, None, None);
-    }
-
-    /// A cut of a body that others have been told of already.
-    pub fn cut_body(&mut self, body: Key) {
-        self.relink();
-        let reach = self.reach(Some(body), None, Extent::Carried);
-        self.announce(Some(body), None, true);
-        self.cut_all(&reach, Cut::Reset, None, None);
-    }
-
-    /// `origin` is where the caller's target is.
-    fn cut_all(
+impl Jumps {
+    fn reach<S: Space, T: Scene<S>>(
         &mut self,
-        reach: &Reach,
-        cut: Cut<S>,
+        rows: &mut Linked<S, T>,
+        root: Option<Key>,
         caller: Option<Id>,
-        origin: Option<S::Affine>,
-    ) {
-        // Each node has its own destination, from how it lies to the caller's target: that is the
-        // same before and after the move.
-        let derive = |place: Option<S::Affine>| match (cut, origin, place) {
-            (Cut::To(destination), Some(origin), Some(place)) if place != origin => {
-                let shifted = place.origin() - origin.origin() + destination.origin();
-                let carried = place.relative_to(&origin).map(|local| destination * local);
-                let own = carried.unwrap_or(S::Affine::new(place.basis(), shifted));
-                if is_usable(&own) { Cut::To(own) } else { Cut::Snap }
-            }
-            _ => cut,
-        };
-        let unplaced = if let Cut::To(_) = cut { Cut::Snap } else { cut };
-        let moment = self.time.moment();
-        for &id in &reach.riders {
-            let frame = self.table[id].follower().reference.and_then(|frame| self.simulated(frame));
-            if let Some(frame) = frame.filter(is_usable) {
-                self.activate(id).stages().cut_reference(derive(Some(frame)), &frame, moment);
-                self.wake(id);
-            }
-        }
-        let mut cuts = Vec::new();
-        for &id in &reach.roots {
-            let outer = self.table.outer(id).map(|outer| self.simulated_entry(outer));
-            let (live, _) = self.now(id);
-            let own = match derive((Some(id) != caller).then(|| outer.map_or(live, |it| it * live)))
-            {
-                _ if reach.driven.contains(&id) => unplaced,
-                Cut::To(to) => match outer {
-                    Some(outer) => {
-                        to.relative_to(&outer).filter(is_usable).map_or(Cut::Snap, Cut::To)
-                    }
-                    None => Cut::To(to),
-                },
-                other => other,
-            };
-            cuts.push((id, own));
-        }
-        cuts.extend(reach.carried.iter().map(|id| (*id, unplaced)));
-        for (id, own) in cuts {
-            if self.has_own_history(id) {
-                let (live, moment) = self.now(id);
-                if cut != Cut::Reset {
-                    self.activate(id).stages.iter_mut().for_each(|stages| stages.stop_gliding());
-                }
-                let made = self.activate(id).history.cut(own, &live, moment);
-                self.after_cut(id, made);
-                self.wake(id);
-            }
-        }
-        if cut != Cut::Reset {
-            // Even if there is no jump, a picture that trailed has to close its gap.
-            let trails = |id: &Id| self.table[*id].stages().is_some();
-            let trailing: Vec<_> = reach.members().filter(trails).collect();
-            for id in trailing {
-                let history = &self.table[id].motion().history;
-                let place = if cut == Cut::Snap {
-                    history.resolve(&self.now(id).0)
-                } else {
-                    *history.seen()
-                };
-                self.cut_picture(id, place);
-            }
-        }
-        reach.loose.iter().for_each(|id| self.suspect(*id, Cut::Likely(2)));
-        self.show(reach);
+        extent: Extent,
+    ) -> Reach {
+        self.stamp += 1;
+        Reach::find(rows, self.stamp, root, caller, extent)
     }
 
-    fn has_own_history(&self, id: Id) -> bool {
-        let entry = &self.table[id];
-        entry.is_sampled || entry.is_manual()
-    }
-
-    /// The engine's reset has come down from one of the ancestors that we blend for it.
-    fn reset_ancestors(&mut self, id: Id) {
-        let above = self.parent_entry(id).into_iter().flat_map(|parent| self.table.outward(parent));
-        let ancestors: Vec<_> = above.filter(|id| self.table[*id].is_ancestor()).collect();
-        ancestors.into_iter().for_each(|id| self.suspect(id, Cut::Likely(1)));
-    }
-
-    /// The step that an entry has just sampled was a jump.
-    pub(super) fn cut_sampled_jump(&mut self, finder: Id) {
-        let entry = &self.table[finder];
+    /// The step that a row has just sampled was a jump.
+    pub fn cut_last_step<S: Space, T: Scene<S>>(&mut self, rows: &mut Linked<S, T>, finder: Id) {
+        let row = &rows.graph[finder];
         // What has jumped within another picture has not taken its body along.
-        let root = match (&entry.follower, self.table.outer(finder)) {
-            (Some(_), None) => self.body_of_follower(finder),
-            (Some(follower), Some(_)) => follower.target,
-            (None, _) => Some(self.table.key(finder)),
-        };
-        let is_manual = entry.is_manual();
-        let reach = self.reach(root, entry.follower.is_some().then_some(finder), Extent::Carried);
-        self.announce(root, None, is_manual);
+        let root = mover_of(rows, finder);
+        let (is_manual, caller) = (row.is_manual(), row.is_follower().then_some(finder));
+        let reach = self.reach(rows, root, caller, Extent::Carried);
+        announce(rows, root, None, is_manual);
         for (index, id) in reach.members().chain(reach.loose.iter().copied()).enumerate() {
             let is_root = index < reach.roots.len();
-            let either_is_manual = is_manual || self.table[id].is_manual();
-            let history = &mut self.activate(id).history;
+            let either_is_manual = is_manual || rows.graph[id].is_manual();
+            let history = &mut rows.activate(id).history;
             if id != finder && is_root && either_is_manual {
                 // Its own step may be yet to come.
-                self.suspect(id, Cut::Reset);
+                suspect(rows, id, Cut::Reset);
             } else if if is_root { history.moves() } else { history.spans_jump() } {
                 let made = history.cut_last_step(if is_root { Report::New } else { Report::None });
-                self.after_cut(id, Some(made));
+                after_cut(rows, id, Some(made));
             }
         }
         for id in reach.riders {
-            let motion = self.activate(id);
+            let motion = rows.activate(id);
             if let Some(stages) = &mut motion.stages {
                 stages.cut_reference_step(&mut motion.history);
             }
         }
     }
 
+    /// Gives each body that starts from a node the last move of that node.
+    #[inline]
+    pub fn make_starts<S: Space, T: Scene<S>>(&mut self, rows: &mut Linked<S, T>) {
+        for index in 0..self.starts.len() {
+            self.make_start(rows, self.starts[index]);
+        }
+    }
+
+    fn make_start<S: Space, T: Scene<S>>(&mut self, rows: &mut Linked<S, T>, start: (Id, Key)) {
+        let (caller, carrier) = (start.0, carrier_of(rows, start.1));
+        let [from, to] = rows.past(carrier);
+        let is_possible = carrier.is_some() && rows.graph.is_present(caller);
+        let Some(back) = to.try_inverse().filter(|_| is_possible).map(|it| from * it) else {
+            return;
+        };
+        let body = rows.graph.body_of_follower(&rows.scene, caller);
+        for id in self.reach(rows, body, Some(caller), Extent::Carried).roots {
+            if rows.time.phase() == Phase::Frame && !rows.graph[id].is_manual() {
+                // It may have been placed since the call.
+                rows.activate(id).history.restart();
+                look(rows, id);
+            }
+            let ([start, end], seen) = (rows.past(rows.graph.outer(id)), rows.seen(id));
+            cut_picture(rows, id, seen);
+            if let Some(from) = (back * end * seen).relative_to(&start) {
+                rows.activate(id).history.start_at(&from);
+            }
+            rows.wake(id);
+        }
+    }
+
+    /// The tick or frame that they were called in is over.
+    pub fn forget_starts(&mut self) {
+        self.starts = Vec::new();
+    }
+}
+
+/// The calls that announce a jump. After each, make the writes: a cut shows before it returns.
+pub struct Jumping<'a, S: Space, T: Scene<S>> {
+    rows: Linked<'a, S, T>,
+    jumps: &'a mut Jumps,
+    placer: &'a mut Placer,
+}
+
+impl<'a, S: Space, T: Scene<S>> Jumping<'a, S, T> {
+    pub(super) fn new(
+        rows: Linked<'a, S, T>,
+        jumps: &'a mut Jumps,
+        placer: &'a mut Placer,
+    ) -> Self {
+        Self { rows, jumps, placer }
+    }
+
+    /// The Smooth node's row, and its body.
+    fn caller(&self, key: Key) -> Option<(Id, Option<Key>)> {
+        let (graph, id) = (&self.rows.graph, self.rows.graph.find_follower(key)?);
+        // Only a manual node has a history outside the tree; any other starts afresh as it enters.
+        match graph.is_present(id) {
+            true => Some((id, graph.body_of_follower(&self.rows.scene, id))),
+            false => graph[id].is_manual().then_some((id, None)),
+        }
+    }
+
+    fn reach(&mut self, root: Option<Key>, caller: Option<Id>, extent: Extent) -> Reach {
+        self.jumps.reach(&mut self.rows, root, caller, extent)
+    }
+
+    /// The body that a jump called on this Smooth node belongs to.
+    pub fn body(&self, key: Key) -> Option<Key> {
+        self.caller(key)?.1
+    }
+
+    /// A cut that was called on a Smooth node. A destination is its target's, in global space.
+    pub fn cut(&mut self, key: Key, cut: Cut<S>) {
+        let Some((id, body)) = self.caller(key) else { return };
+        if cut == Cut::Reset {
+            reset_ancestors(&mut self.rows, id);
+            // One reset notifies every node of a branch, and the first has reached them all.
+            if self.rows.schedule.motion(id).history.awaits_called_cut() {
+                return;
+            }
+        }
+        let (reach, rows) = (self.reach(body, Some(id), Extent::Carried), &mut *self.rows);
+        announce(rows, body, None, cut == Cut::Reset);
+        let origin = rows.graph[id].follower().target.and_then(|target| rows.simulated(target));
+        cut_all(rows, &reach, cut, origin.map(|origin| (id, origin)));
+        self.show(&reach);
+    }
+
+    /// A cut for any node and all beneath it.
+    pub fn cut_branch(&mut self, root: Key) {
+        let graph = &self.rows.graph;
+        let (root, caller) = (graph.followed_through(root), graph.find_follower(root));
+        let (reach, rows) = (self.reach(Some(root), caller, Extent::Everything), &mut *self.rows);
+        note_bodies(rows, &reach);
+        announce(rows, Some(root), None, false);
+        cut_all(rows, &reach, Cut::Snap, None);
+        self.show(&reach);
+    }
+
+    /// A cut of a body that others have been told of already.
+    pub fn cut_body(&mut self, body: Key) {
+        let reach = self.reach(Some(body), None, Extent::Carried);
+        announce(&mut self.rows, Some(body), None, true);
+        cut_all(&mut self.rows, &reach, Cut::Reset, None);
+        self.show(&reach);
+    }
+
     /// The body of a Smooth node is moved by `by`, in global space.
     pub fn warp(&mut self, key: Key, by: &S::Affine) {
         let Some((id, body)) = self.caller(key) else { return };
-        let reach = self.carry(id, body, by);
-        self.announce(body, Some(*by), false);
-        reach.roots.iter().for_each(|id| self.jump_pictures(*id, &Jump::Warp(*by), Report::New));
+        let (reach, rows) = (self.reach(body, Some(id), Extent::Carried), &mut *self.rows);
+        carry(rows, &reach, by);
+        announce(rows, body, Some(*by), false);
+        reach.roots.iter().for_each(|id| jump_pictures(rows, *id, &Jump::Warp(*by), Report::New));
         self.show(&reach);
     }
 
     /// Like [`Self::warp`], but the picture keeps the difference and loses it over `smooth_time`.
     pub fn correct(&mut self, key: Key, by: &S::Affine, smooth_time: f64) {
         let Some((id, body)) = self.caller(key) else { return };
-        for id in self.carry(id, body, by).roots {
-            self.correct_picture(id, by, smooth_time);
-        }
-    }
-
-    /// Carries the histories along, but not the pictures.
-    fn carry(&mut self, caller: Id, body: Option<Key>, by: &S::Affine) -> Reach {
-        let reach = self.reach(body, Some(caller), Extent::Carried);
-        self.carry_references(&reach, by);
-        reach.roots.iter().for_each(|id| self.carry_history(*id, by));
-        for &id in &reach.loose {
-            self.activate(id).history.warp_if_moved(by);
-            self.suspect(id, Cut::Likely(2));
-        }
-        reach
-    }
-
-    fn carry_history(&mut self, id: Id, by: &S::Affine) {
-        if self.has_own_history(id) {
-            let (by, (live, moment)) = (self.in_space_of(id, by), self.now(id));
-            let (is_blended, motion) = (self.table[id].is_blended, self.activate(id));
-            if is_blended {
-                motion.history.warp(&by, &live, moment);
-                motion.set_blend(by * *motion.blend());
-            } else {
-                motion.history.warp_if_moved(&by);
+        let (reach, rows) = (self.reach(body, Some(id), Extent::Carried), &mut *self.rows);
+        for &id in &reach.roots {
+            if rows.graph[id].is_part() && rows.schedule.motion(id).stages.is_none() {
+                // No frame need have drawn it.
+                let (blend, outer) = (rows.last_blend(id), rows.last_drawn_outer(id));
+                rows.activate(id).draw(outer.map_or(blend, |outer| outer * blend), blend);
             }
-            self.wake(id);
         }
-    }
-
-    fn carry_references(&mut self, reach: &Reach, by: &S::Affine) {
-        let moment = self.time.moment();
-        for &id in &reach.riders {
-            let frame = self.table[id].follower().reference.and_then(|frame| self.simulated(frame));
-            if let Some(frame) = frame.filter(is_usable) {
-                self.activate(id).stages().warp_reference(by, &frame, moment);
-                self.wake(id);
+        carry(rows, &reach, by);
+        for id in reach.roots {
+            let (delta, frame, phase) =
+                (rows.advance(id), rows.time.frame().number, rows.time.phase());
+            let (is_blended, motion) = (rows.graph[id].is_blended, rows.activate(id));
+            if motion.has_picture && is_blended && !motion.history.is_fresh() {
+                if phase == Phase::Frame {
+                    // This frame's time has passed before the call, whether or not it is drawn yet.
+                    motion.stages().begin_frame(frame, delta);
+                }
+                motion.stages().correct(by, smooth_time);
             }
         }
     }
 
     /// An origin shift: what is beneath `root` is moved by `by`.
     pub fn warp_all(&mut self, root: Key, by: &S::Affine) {
-        self.relink();
-        let reach = self.reach(Some(root), None, Extent::Everything);
-        self.note_bodies(&reach);
-        self.carry_references(&reach, by);
-        // The game may move the root, its children or only the bodies. So within another picture,
-        // and for the root of a scene that is drawn in place, the move itself has to tell.
-        let is_certain = |world: &Self, id: Id| {
-            world.table[id].follower.as_ref().is_some_and(|it| it.drawn_target() != Some(root))
-        };
-        let certain: Vec<_> = reach.roots.iter().map(|id| is_certain(self, *id)).collect();
+        let (reach, rows) = (self.reach(Some(root), None, Extent::Everything), &mut *self.rows);
+        note_bodies(rows, &reach);
+        carry_references(rows, &reach, by);
         for (index, id) in reach.members().enumerate() {
-            if certain.get(index) == Some(&true) {
-                self.carry_history(id, by);
-            } else if self.has_own_history(id) {
-                let by = self.in_space_of(id, by);
-                self.activate(id).history.warp_if_moved(&by);
+            // The game may move the root, its children or only the bodies. So within another
+            // picture, and for the root of a scene that is drawn in place, the move has to tell.
+            let follower = rows.graph[id].follower.as_ref().filter(|_| index < reach.roots.len());
+            if follower.is_some_and(|it| it.drawn_target() != Some(root)) {
+                carry_history(rows, id, by);
+            } else if has_own_history(rows, id) {
+                let by = rows.in_space_of(id, by);
+                rows.activate(id).history.warp_if_moved(&by);
             }
         }
-        for id in reach.members() {
-            self.jump_picture(id, id, &Jump::Warp(*by), Report::New);
-        }
+        reach.members().for_each(|id| jump_picture(rows, id, &Jump::Warp(*by)));
         self.show(&reach);
-    }
-
-    /// Where no one body makes the jump, each entry's own says when it shows.
-    fn note_bodies(&mut self, reach: &Reach) {
-        for id in reach.members() {
-            self.activate(id).jump.1 = match self.table[id].role {
-                Role::Follower if self.table.outer(id).is_none() => self.body_of_follower(id),
-                Role::Follower => self.table[id].follower().target,
-                _ => Some(self.table.key(id)),
-            };
-        }
     }
 
     /// The body of a Smooth node is about to be moved through a portal.
     pub fn pass_through(&mut self, key: Key, gate: &Gate<S>) {
         let Some((caller, body)) = self.caller(key) else { return };
-        let reach = self.reach(body, Some(caller), Extent::Carried);
-        self.announce(body, None, false);
-        self.carry_references(&reach, &gate.by);
+        let (reach, rows) = (self.reach(body, Some(caller), Extent::Carried), &mut *self.rows);
+        announce(rows, body, None, false);
+        carry_references(rows, &reach, &gate.by);
         for &id in &reach.roots {
-            let outer = self.table.outer(id).map(|outer| self.simulated_entry(outer));
+            let outer = rows.simulated_outer(id);
             let global = |local: S::Affine| outer.map_or(local, |outer| outer * local).origin();
-            let ((live, _), [from, to]) = (self.now(id), self.past(id));
-            let entry = &self.table[id];
-            let history = &entry.motion().history;
-            let waits = entry.is_blended && !history.is_held() && !history.is_fresh();
+            let ((live, _), [from, to]) = (now(rows, id), rows.past(Some(id)));
+            let history = &rows.schedule.motion(id).history;
+            let waits = rows.graph[id].is_blended && !history.is_held() && !history.is_fresh();
             let has_left = live == *history.seen();
             let offset = global(*history.seen()) - to.origin();
             let start = if has_left { from } else { to }.origin() + offset;
-            self.carry_history(id, &gate.by);
+            carry_history(rows, id, &gate.by);
             if waits {
-                self.activate(id).stages().pass_through(*gate, start, global(live), has_left);
+                rows.activate(id).stages().pass_through(*gate, start, global(live), has_left);
             } else {
-                self.jump_pictures(id, &Jump::Warp(gate.by), Report::New);
+                jump_pictures(rows, id, &Jump::Warp(gate.by), Report::New);
             }
         }
-        for &id in &reach.loose {
-            self.suspect(id, Cut::Likely(2));
-        }
+        reach.loose.iter().for_each(|id| suspect(rows, *id, Cut::Likely(2)));
         self.show(&reach);
     }
 
@@ -320,16 +258,15 @@ impl<S: Space, T: Scene<S>> World<S, T> {
     pub fn note_arrival(&mut self, key: Key) {
         let Some((caller, body)) = self.caller(key) else { return };
         for id in self.reach(body, Some(caller), Extent::Carried).roots {
-            self.activate(id).history.note_arrival();
+            self.rows.activate(id).history.note_arrival();
         }
     }
 
     /// A played-back body has made a cut by `by`.
     pub fn follow_played_back_cut(&mut self, body: Key, by: &S::Affine, report: Report) {
-        self.relink();
         for id in self.reach(Some(body), None, Extent::Carried).roots {
-            self.look(id);
-            self.jump_pictures(id, &Jump::Cut(*by), report);
+            look(&mut self.rows, id);
+            jump_pictures(&mut self.rows, id, &Jump::Cut(*by), report);
         }
     }
 
@@ -337,62 +274,176 @@ impl<S: Space, T: Scene<S>> World<S, T> {
     /// whether that is, or is carried by, a target or a part.
     pub fn start_from(&mut self, key: Key, node: Key) -> bool {
         let Some((id, _)) = self.caller(key) else { return true };
-        let is_known = self.carrier_of(node).is_some();
-        self.starts.extend(is_known.then_some((id, node)));
+        let is_known = carrier_of(&mut self.rows, node).is_some();
+        self.jumps.starts.extend(is_known.then_some((id, node)));
         is_known
-    }
-
-    /// The entry whose last move a node has shared.
-    fn carrier_of(&self, node: Key) -> Option<Id> {
-        let parent = |key: &Key| self.transform_parent_of(*key);
-        std::iter::successors(Some(node), parent).find_map(|key| {
-            let own = self.table.find(key).filter(|id| !self.table[*id].is_ancestor());
-            own.or_else(|| self.followers_of(key).next())
-        })
-    }
-
-    pub(super) fn make_starts(&mut self) {
-        for index in 0..self.starts.len() {
-            let (caller, node) = self.starts[index];
-            if self.table.get(caller).is_none_or(|entry| entry.node.is_none()) {
-                continue;
-            }
-            let Some(carrier) = self.carrier_of(node) else { continue };
-            let [from, to] = self.past(carrier);
-            let Some(back) = to.try_inverse().map(|inverse| from * inverse) else { continue };
-            let body = self.body_of_follower(caller);
-            for id in self.reach(body, Some(caller), Extent::Carried).roots {
-                if self.time.phase == Phase::Frame && !self.table[id].is_manual() {
-                    // It may have been placed since the call.
-                    self.activate(id).history.restart();
-                    self.look(id);
-                }
-                let outer = self.table.outer(id);
-                let [start, end] = outer.map_or([S::Affine::IDENTITY; 2], |outer| self.past(outer));
-                self.cut_picture(id, self.seen(id));
-                let history = &mut self.activate(id).history;
-                if let Some(from) = (back * end * *history.seen()).relative_to(&start) {
-                    history.start_at(&from);
-                }
-                self.wake(id);
-            }
-        }
-    }
-
-    fn announce(&mut self, body: Option<Key>, warp: Option<S::Affine>, is_reset: bool) {
-        self.events.announcements.extend(body.map(|body| Announcement { body, warp, is_reset }));
     }
 
     /// Has the Smooth nodes written now. The move may be yet to come, and may well take them along,
     /// so they are written once more later.
     fn show(&mut self, reach: &Reach) {
-        self.pass = self.next_stamp();
+        self.placer.begin_pass();
         for id in reach.members() {
-            if self.table[id].follower.is_some() {
-                self.table[id].follower_mut().placement.is_provisional = true;
-                self.wake(id);
-                self.enqueue(id);
+            if let Some(follower) = &mut self.rows.graph[id].follower {
+                follower.placement.doubt_next_write();
+                self.rows.wake(id);
+                self.rows.activate(id).has_moved = true;
+                self.placer.enqueue(&mut self.rows, id);
             }
+        }
+    }
+}
+
+fn announce<S: Space, T: Scene<S>>(
+    rows: &mut Rows<S, T>,
+    body: Option<Key>,
+    warp: Option<S::Affine>,
+    is_reset: bool,
+) {
+    rows.events.announcements.extend(body.map(|body| Announcement { body, warp, is_reset }));
+}
+
+/// The node that has made a row's own moves.
+pub fn mover_of<S: Space, T: Scene<S>>(rows: &Rows<S, T>, id: Id) -> Option<Key> {
+    match (&rows.graph[id].follower, rows.graph.outer(id)) {
+        (Some(_), None) => rows.graph.body_of_follower(&rows.scene, id),
+        (Some(follower), Some(_)) => follower.target,
+        (None, _) => Some(rows.graph.key(id)),
+    }
+}
+
+/// Where no one body makes the jump, each row's own says when it shows.
+fn note_bodies<S: Space, T: Scene<S>>(rows: &mut Rows<S, T>, reach: &Reach) {
+    reach.members().for_each(|id| rows.activate(id).jump.1 = mover_of(rows, id));
+}
+
+/// The row whose last move a node has shared.
+fn carrier_of<S: Space, T: Scene<S>>(rows: &mut Linked<S, T>, node: Key) -> Option<Id> {
+    let mut next = Some(node);
+    while let Some(key) = next {
+        let own = rows.row_for(key).filter(|id| !rows.graph[*id].is_ancestor());
+        if let found @ Some(_) = own.or_else(|| rows.graph.followers_of(key).next()) {
+            return found;
+        }
+        next = rows.scene.transform_parent(key);
+    }
+    None
+}
+
+fn has_own_history<S: Space, T: Scene<S>>(rows: &Rows<S, T>, id: Id) -> bool {
+    rows.graph[id].is_sampled || rows.graph[id].is_manual()
+}
+
+/// Where a row's target is now, and when that is by its history's ticks.
+fn now<S: Space, T: Scene<S>>(rows: &Rows<S, T>, id: Id) -> (S::Affine, Moment) {
+    if rows.graph[id].is_manual() {
+        return (rows.seen(id), Moment::BetweenTicks);
+    }
+    (rows.read_live(id).unwrap_or_else(|| rows.seen(id)), rows.time.moment())
+}
+
+/// Where a rider's frame of reference is now.
+fn reference_of<S: Space, T: Scene<S>>(rows: &Rows<S, T>, rider: Id) -> Option<S::Affine> {
+    rows.simulated(rows.graph[rider].follower().reference?).filter(is_usable)
+}
+
+/// `caller` is the Smooth node whose target a destination is meant for, and where that is.
+fn cut_all<S: Space, T: Scene<S>>(
+    rows: &mut Rows<S, T>,
+    reach: &Reach,
+    cut: Cut<S>,
+    caller: Option<(Id, S::Affine)>,
+) {
+    // Each node has its own destination, from how it lies to the caller's target: that is the same
+    // before and after the move.
+    let cut_for = |place: S::Affine| match (cut, caller) {
+        (Cut::To(destination), Some((_, origin))) if place != origin => {
+            let shifted = place.origin() - origin.origin() + destination.origin();
+            let carried = place.relative_to(&origin).map(|local| destination * local);
+            let own = carried.unwrap_or(S::Affine::new(place.basis(), shifted));
+            if is_usable(&own) { Cut::To(own) } else { Cut::Snap }
+        }
+        _ => cut,
+    };
+    let (unplaced, moment) =
+        (if let Cut::To(_) = cut { Cut::Snap } else { cut }, rows.time.moment());
+    for &id in &reach.riders {
+        if let Some(frame) = reference_of(rows, id) {
+            rows.activate(id).stages().cut_reference(cut_for(frame), &frame, moment);
+            rows.wake(id);
+        }
+    }
+    let cut_of_root = |id: Id| {
+        let (outer, (live, _)) = (rows.simulated_outer(id), now(rows, id));
+        let is_caller = caller.is_some_and(|(caller, _)| caller == id);
+        match (if is_caller { cut } else { cut_for(outer.map_or(live, |it| it * live)) }, outer) {
+            _ if reach.driven.contains(&id) => unplaced,
+            (Cut::To(to), Some(outer)) => {
+                to.relative_to(&outer).filter(is_usable).map_or(Cut::Snap, Cut::To)
+            }
+            (own, _) => own,
+        }
+    };
+    let cuts: Vec<_> = reach.roots.iter().map(|id| (*id, cut_of_root(*id))).collect();
+    for (id, own) in cuts.into_iter().chain(reach.carried.iter().map(|id| (*id, unplaced))) {
+        if has_own_history(rows, id) {
+            let ((live, moment), motion) = (now(rows, id), rows.activate(id));
+            if cut != Cut::Reset {
+                motion.stages.iter_mut().for_each(|stages| stages.stop_gliding());
+            }
+            let made = motion.history.cut(own, &live, moment);
+            after_cut(rows, id, made);
+            rows.wake(id);
+        }
+    }
+    // Even if there is no jump, a picture that trailed has to close its gap.
+    for id in reach.members().filter(|_| cut != Cut::Reset) {
+        let motion = rows.schedule.motion(id);
+        if motion.stages.is_some() {
+            let live = (cut == Cut::Snap).then(|| motion.history.resolve(&now(rows, id).0));
+            cut_picture(rows, id, live.unwrap_or(*motion.history.seen()));
+        }
+    }
+    reach.loose.iter().for_each(|id| suspect(rows, *id, Cut::Likely(2)));
+}
+
+/// The engine's reset has come down from one of the ancestors that we blend for it.
+fn reset_ancestors<S: Space, T: Scene<S>>(rows: &mut Rows<S, T>, id: Id) {
+    let above = rows.graph.parent_row(id).into_iter().flat_map(|parent| rows.graph.outward(parent));
+    let ancestors: Vec<_> = above.filter(|id| rows.graph[*id].is_ancestor()).collect();
+    ancestors.into_iter().for_each(|id| suspect(rows, id, Cut::Likely(1)));
+}
+
+/// Carries the histories along, but not the pictures.
+fn carry<S: Space, T: Scene<S>>(rows: &mut Rows<S, T>, reach: &Reach, by: &S::Affine) {
+    carry_references(rows, reach, by);
+    reach.roots.iter().for_each(|id| carry_history(rows, *id, by));
+    for &id in &reach.loose {
+        rows.activate(id).history.warp_if_moved(by);
+        suspect(rows, id, Cut::Likely(2));
+    }
+}
+
+fn carry_history<S: Space, T: Scene<S>>(rows: &mut Rows<S, T>, id: Id, by: &S::Affine) {
+    if has_own_history(rows, id) {
+        let (by, (live, moment)) = (rows.in_space_of(id, by), now(rows, id));
+        let (is_blended, motion) = (rows.graph[id].is_blended, rows.activate(id));
+        if is_blended {
+            motion.history.warp(&by, &live, moment);
+            motion.blend = by * motion.blend;
+        } else {
+            motion.history.warp_if_moved(&by);
+        }
+        rows.wake(id);
+    }
+}
+
+fn carry_references<S: Space, T: Scene<S>>(rows: &mut Rows<S, T>, reach: &Reach, by: &S::Affine) {
+    let moment = rows.time.moment();
+    for &id in &reach.riders {
+        if let Some(frame) = reference_of(rows, id) {
+            rows.activate(id).stages().warp_reference(by, &frame, moment);
+            rows.wake(id);
         }
     }
 }

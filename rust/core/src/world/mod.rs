@@ -1,237 +1,309 @@
-//! Everything that Smooth draws in one dimension, as a table by id.
+//! Everything that Smooth draws in one dimension.
 //!
 //! Commands and readings come in; writes and events go out. The world reads the game through a
 //! [`Scene`], whose getters run no script, and never moves anything: the caller does, afterwards.
 //!
-//! Every Smooth node, part and in-place target is one entry, and all take one path:
-//!
-//! | Moment | Call | What happens |
+//! | Moment | Call | Steps |
 //! |---|---|---|
-//! | A tick begins | [`World::begin_tick`] | Moves made in frames are taken in; nodes sit on their targets |
-//! | It ends | [`World::end_tick`] | Each history is sampled, and waiting jumps are made |
-//! | A frame begins | [`World::begin_frame`] | Pictures are drawn, and their nodes placed |
-//! | Its scripts have run | [`World::redraw`] | The same, for what has changed since |
-//! | It is rendered | [`World::render`] | The renderer is told what the nodes do not show |
+//! | A tick begins | [`World::begin_tick`] | link, look, seat |
+//! | It ends | [`World::end_tick`] | link, probe, sample, jump, settle |
+//! | A frame begins | [`World::begin_frame`] | link, draw, place |
+//! | Its scripts have run | [`World::redraw`] | The same, for what they have changed |
+//! | It is rendered | [`World::present`] | link, present |
 //!
-//! An entry's picture is its outer entry's picture times its own blend. Outer links never form a
-//! circle. An entry whose picture is still sleeps, and frames pass it by. One whose history is
-//! still too rests, and then costs only its readings. A Smooth node that just goes on moving is
-//! steady: it takes the same steps, but skips the questions whose answers cannot have changed.
+//! Every Smooth node, in-place target and moving part has one row, and a row's picture is its outer
+//! row's picture times its own blend. A part that is still has only a probe.
+//!
+//! Each module may use only those above it.
 
-mod ancestors;
-mod circles;
-mod drawing;
-mod entry;
-mod events;
-mod explaining;
-mod follower;
-mod following;
-mod jumps;
-mod life;
-mod linking;
-mod motion;
-mod muting;
-mod passes;
-mod placing;
-mod prefetching;
-mod reach;
-mod rendering;
-mod resting;
+mod lists;
 mod scene;
-mod sleeping;
-mod spaces;
-mod staging;
 mod table;
-mod ticking;
 mod time;
-mod walking;
 
-use std::collections::{BTreeMap, BTreeSet, VecDeque};
-use std::sync::Arc;
+mod events;
+mod motion;
+mod placement;
+mod probe;
+mod row;
+mod scope;
 
-pub use events::{Announcement, Events, Jumped, Problem};
-pub use explaining::{Cover, Stride};
-pub use follower::Link;
-pub use life::Census;
-pub use placing::Write;
-pub use rendering::{Drawn, Renderer};
-pub use scene::{Access, Key, Kind, Scene, Visual};
+mod graph;
+mod schedule;
+mod stale;
+mod stills;
+
+mod rows;
+
+mod breaks;
+mod looks;
+mod readings;
+mod staging;
+
+mod linking;
+
+mod placer;
+mod reach;
+
+mod jumps;
+mod painter;
+
+mod explaining;
+mod nodes;
+mod presenter;
+mod sampler;
+mod sleeping;
+
+pub use events::{Announcement, Events, Problem};
+pub use explaining::{Cover, Explaining, Stride};
+pub use jumps::Jumping;
+pub use nodes::{Census, Nodes};
+pub use placer::Write;
+pub use presenter::{Drawn, Renderer};
+pub use scene::{Key, Kind, Scene, Visit, Visual};
+pub use scope::Link;
 pub use time::{Frame, Tick};
 
-use self::entry::Entry;
-use self::follower::RecentSettings;
-use self::resting::Probe;
-use self::table::{Id, KeyMap, Table, trim, trim_map};
-use crate::history::Reading;
-use crate::stages::{Settings, Springs};
-use crate::{Pose, Space};
+use self::jumps::Jumps;
+use self::linking::{Linked, Linker};
+use self::painter::Painter;
+use self::placer::Placer;
+use self::presenter::Presenter;
+use self::rows::Rows;
+use self::sampler::Sampler;
+use self::time::Phase;
+use crate::Space;
 
+/// After any call that takes `&mut self`, make the writes and act on the events.
 pub struct World<S: Space, T: Scene<S>> {
-    scene: T,
-    table: Table<Entry<S, T>>,
-    /// By [`Link`], each target and frame of reference, with a Smooth node that follows it.
-    watchers: [BTreeSet<(Key, Id)>; 2],
-    /// For a Smooth node, each target and frame of reference that would have closed a circle.
-    refused: BTreeMap<(Key, Link), Key>,
-    /// Each target that is drawn in place, with the Smooth node that draws it.
-    drawn_in_place: KeyMap<Id>,
-    played_back: KeyMap<()>,
-    /// The nodes that have had a camera with limits at or beneath them since they entered the tree.
-    camera_carriers: KeyMap<()>,
-    /// Nodes whose entries have to be made, changed or dropped before anything else is done.
-    stale: VecDeque<Key>,
-    /// Nodes that are stale with all beneath them.
-    stale_branches: Vec<Key>,
-    /// Entries whose nodes have left the tree. They keep their past until the next tick or frame.
-    absent: Vec<Id>,
-    ancestors: Vec<Id>,
-    /// The entries that ticks visit, and those of them that frames do.
-    active: Vec<Id>,
-    awake: Vec<Id>,
-    /// For the resting entries, by whether they show the moves of frames.
-    probes: [Vec<Probe<S, T>>; 2],
-    /// The awake Smooth nodes that each later pass of this frame has to draw and place again.
-    revisited: Vec<Id>,
-    /// For the others, what a script may yet move: the parent that a node was placed within, and a
-    /// target whose moves show at once.
-    anchors: Vec<Probe<S, T>>,
-    /// The Smooth nodes that this frame has drawn on another entry's frame of reference.
-    riders: Vec<Id>,
-    /// Whether anything has been linked since the anchors were last checked.
-    has_relinked: bool,
-    /// The Smooth nodes that were written after the engine last told nodes of their parents' moves.
-    /// `None` until it has done so in this frame.
-    written_late: Option<Vec<Id>>,
-    /// This tick's readings of frames of reference.
-    reference_readings: KeyMap<Reading<S>>,
-    /// The entries whose last step has yet to be held against a teleport distance.
-    limited: Vec<Id>,
-    /// Bodies that start from a node in this tick or frame.
-    starts: Vec<(Id, Key)>,
-    /// Smooth nodes that are yet to be placed, each after those that it depends on.
-    unplaced: Vec<Id>,
-    /// How many of those have had their turn.
-    placed: usize,
-    /// Nodes that are no longer ours, but which the renderer still draws as we told it.
-    released: Vec<T::Node>,
-    events: Events<S, T>,
-    time: time::Time,
-    /// The settings of every part.
-    defaults: Arc<Settings<S>>,
-    recent_settings: RecentSettings<S>,
-    /// Counts passes and calls, so that an entry can tell whether one has reached it.
-    stamp: u64,
-    /// The stamp of the pass that is under way.
-    pass: u64,
-    walk: walking::Walk<T::Node>,
-    springs: Option<Springs<S>>,
-    /// The picture that was last split for a rider. The next rider most often wants the same.
-    last_reference: Option<(S::Affine, Pose<S>)>,
-    /// Scratch space, so that no frame has to allocate.
-    stack: Vec<Id>,
-    batch: Vec<Write<S, T>>,
+    rows: Rows<S, T>,
+    linker: Linker<S, T>,
+    sampler: Sampler<S>,
+    jumps: Jumps,
+    painter: Painter<S>,
+    placer: Placer,
+    presenter: Presenter,
 }
 
 impl<S: Space, T: Scene<S>> World<S, T> {
     pub fn new(scene: T) -> Self {
-        Self {
-            scene,
-            table: Table::default(),
-            watchers: Default::default(),
-            refused: BTreeMap::new(),
-            drawn_in_place: KeyMap::default(),
-            played_back: KeyMap::default(),
-            camera_carriers: KeyMap::default(),
-            stale: VecDeque::new(),
-            stale_branches: Vec::new(),
-            absent: Vec::new(),
-            ancestors: Vec::new(),
-            active: Vec::new(),
-            awake: Vec::new(),
-            probes: Default::default(),
-            revisited: Vec::new(),
-            anchors: Vec::new(),
-            riders: Vec::new(),
-            has_relinked: false,
-            written_late: None,
-            reference_readings: KeyMap::default(),
-            limited: Vec::new(),
-            starts: Vec::new(),
-            unplaced: Vec::new(),
-            placed: 0,
-            released: Vec::new(),
-            events: Events::default(),
-            time: time::Time::default(),
-            defaults: Arc::default(),
-            recent_settings: RecentSettings::default(),
-            stamp: 0,
-            pass: 0,
-            walk: walking::Walk::default(),
-            springs: None,
-            last_reference: None,
-            stack: Vec::new(),
-            batch: Vec::new(),
-        }
+        Self::with(Rows::new(scene, true))
+    }
+
+    /// The reference that the shortcuts are tested against: every part has a row, and every row is
+    /// awake and takes all steps in each pass.
+    pub fn without_shortcuts(scene: T) -> Self {
+        Self::with(Rows::new(scene, false))
+    }
+
+    fn with(rows: Rows<S, T>) -> Self {
+        let (linker, sampler, jumps, painter, placer, presenter) = Default::default();
+        Self { rows, linker, sampler, jumps, painter, placer, presenter }
+    }
+
+    /// Whether no picture is on its way, and every inserted node is where it will stay.
+    pub fn is_asleep(&self) -> bool {
+        [true, false].into_iter().all(|it| self.rows.schedule.awake(it).is_empty())
+    }
+
+    #[inline]
+    pub fn nodes(&mut self) -> Nodes<'_, S, T> {
+        Nodes::new(&mut self.rows, &mut self.linker)
+    }
+
+    pub fn jump(&mut self) -> Jumping<'_, S, T> {
+        Jumping::new(self.linker.link(&mut self.rows), &mut self.jumps, &mut self.placer)
+    }
+
+    pub fn explain(&mut self) -> Explaining<'_, S, T> {
+        Explaining::new(self.linker.link(&mut self.rows))
+    }
+
+    /// Fills `batch` with the next writes, which have to be made before this is called again.
+    /// Returns whether there are any.
+    pub fn next_writes(&mut self, batch: &mut Vec<Write<S, T>>) -> bool {
+        // A script that ran during the last writes may have changed anything.
+        !self.placer.is_idle()
+            && self.placer.next_writes(&mut self.linker.link(&mut self.rows), batch)
     }
 
     pub fn events(&mut self) -> &mut Events<S, T> {
-        &mut self.events
+        &mut self.rows.events
     }
 
-    /// Gives back the memory of lists that a crowd has left.
-    fn trim(&mut self) {
-        let (active, awake) = (self.active.len(), self.awake.len());
-        trim(&mut self.active, active);
-        trim(&mut self.stack, active);
-        trim(&mut self.ancestors, active);
-        trim(&mut self.starts, active);
-        trim(&mut self.limited, active);
-        trim(&mut self.awake, awake);
-        let revisited = self.revisited.len();
-        trim(&mut self.revisited, revisited);
-        trim(&mut self.anchors, awake);
-        trim(&mut self.riders, awake);
-        trim(&mut self.unplaced, awake);
-        for probes in &mut self.probes {
-            let length = probes.len();
-            trim(probes, length);
+    /// Each Smooth node's `teleported`, with its `by`. Emit them in a frame.
+    pub fn take_signals(&mut self) -> Vec<(Key, S::Affine)> {
+        std::mem::take(&mut self.rows.signals)
+    }
+
+    /// Call it before anything moves in a tick or, with `is_late`, just after the physics server
+    /// has moved its bodies.
+    pub fn begin_tick(&mut self, is_late: bool) {
+        let rows = &mut self.linker.link(&mut self.rows);
+        if rows.time.phase() == Phase::Frame {
+            sampler::look_at_all(rows, is_late);
+            self.painter.draw_remaining_parts(rows);
+            self.jumps.forget_starts();
+            rows.relink();
         }
-        trim(&mut self.stale_branches, 0);
-        trim_map(&mut self.drawn_in_place);
-        trim_map(&mut self.played_back);
-        trim_map(&mut self.camera_carriers);
-        trim_map(&mut self.reference_readings);
-        self.table.trim();
+        rows.time.begin_tick();
+        self.placer.seat_all(rows, true);
+        self.check();
     }
 
-    fn next_stamp(&mut self) -> u64 {
-        self.stamp += 1;
-        self.stamp
+    /// The bodies have had their step. Puts the nodes on them that do not ride along by themselves.
+    pub fn seat_all(&mut self) {
+        self.placer.seat_all(&mut self.linker.link(&mut self.rows), false);
     }
 
-    /// The Smooth nodes that want `node` as their target or frame of reference, usable or not.
-    fn watchers_of(&self, node: Key, link: Link) -> impl Iterator<Item = Id> {
-        self.watchers[link as usize].range((node, Id::FIRST)..=(node, Id::LAST)).map(|(_, id)| *id)
+    /// Puts one Smooth node on its target, if this is a tick.
+    pub fn seat(&mut self, key: Key) {
+        let rows = &mut self.linker.link(&mut self.rows);
+        rows.graph.find_follower(key).into_iter().for_each(|id| self.placer.seat(rows, id));
     }
 
-    fn all_watchers_of(&self, node: Key) -> impl Iterator<Item = Id> {
-        self.watchers_of(node, Link::Target).chain(self.watchers_of(node, Link::Reference))
+    /// Call it after the tick's last move.
+    pub fn end_tick(&mut self, tick: Tick) {
+        let rows = &mut self.linker.link(&mut self.rows);
+        catch_up(rows, tick.engine_interpolates);
+        rows.keep_ancestors();
+        rows.time.end_tick(tick);
+        looks::pause_parts(rows);
+        sampler::probe(rows);
+        self.sampler.sample(rows);
+        self.jumps.make_starts(rows);
+        self.jumps.forget_starts();
+        self.sampler.cut_long_steps(rows, &mut self.jumps);
+        sleeping::settle(rows);
+        rows.graph.trim();
+        rows.stills.trim();
+        self.placer.trim(rows.schedule.awake(true).len());
+        self.check();
     }
 
-    fn followers_of(&self, node: Key) -> impl Iterator<Item = Id> {
-        let follows = move |id: &Id| self.table[*id].follower().target == Some(node);
-        self.watchers_of(node, Link::Target).filter(follows)
+    /// Call it before the frame's scripts run.
+    pub fn begin_frame(&mut self, frame: Frame) {
+        let rows = &mut self.linker.link(&mut self.rows);
+        catch_up(rows, frame.engine_interpolates);
+        rows.time.begin_frame(frame);
+        looks::pause_parts(rows);
+        rows.time.note_pause();
+        self.jumps.make_starts(rows);
+        self.placer.take_late_writes();
+        self.painter.draw_followers(rows, &mut self.placer);
+        self.check();
     }
 
-    fn riders_of(&self, node: Key) -> impl Iterator<Item = Id> {
-        let rides = move |id: &Id| self.table[*id].follower().reference == Some(node);
-        self.watchers_of(node, Link::Reference).filter(rides)
+    /// Draws the Smooth nodes again, from what the frame's scripts have moved.
+    pub fn redraw(&mut self) {
+        let rows = &mut self.linker.link(&mut self.rows);
+        if rows.time.phase() == Phase::Frame {
+            self.jumps.make_starts(rows);
+            self.painter.redraw_followers(rows, &mut self.placer);
+        }
     }
 
-    /// The settings of the Smooth node that draws an entry.
-    #[inline]
-    fn owner_settings<'a>(&'a self, entry: &'a Entry<S, T>) -> &'a Settings<S> {
-        let owner = entry.owner().and_then(|owner| self.table.get(owner)).unwrap_or(entry);
-        owner.follower.as_ref().map_or(&self.defaults, |follower| &follower.settings)
+    /// Call it when no script will move anything any more.
+    pub fn last_redraw(&mut self) {
+        let rows = &mut self.linker.link(&mut self.rows);
+        if rows.time.phase() == Phase::Frame && rows.time.engine_interpolates() {
+            // The engine would blend a move that was made in this frame.
+            sampler::look_at_all(rows, false);
+        }
+        self.placer.begin_late_writes();
+        self.redraw();
+    }
+
+    /// Call it after [`Self::last_redraw`] and its writes.
+    pub fn present(&mut self, renderer: &mut impl Renderer<S, T::Visual>) {
+        let (rows, late) = (&mut self.linker.link(&mut self.rows), self.placer.take_late_writes());
+        loop {
+            Presenter::release(rows, renderer);
+            if rows.time.phase() == Phase::Frame {
+                self.presenter.present(rows, &mut self.painter, renderer, &late);
+            }
+            // A node that was found in another space has been drawn in the old one.
+            if !rows.relink() {
+                return self.check();
+            }
+            self.painter.begin_pass();
+        }
+    }
+
+    /// The renderer draws differently from now on, so nothing that it was told still holds.
+    pub fn wake_all(&mut self) {
+        self.linker.link(&mut self.rows).wake_all();
+    }
+
+    /// The global transform that a node is drawn with, if we draw it. Outside a frame it is the
+    /// last frame's.
+    pub fn drawn_transform(&mut self, key: Key) -> Option<S::Affine> {
+        let rows = &mut self.linker.link(&mut self.rows);
+        let id = rows.row_for(key);
+        let id = id.filter(|id| rows.graph.is_present(*id) && !rows.graph[*id].is_ancestor())?;
+        if rows.time.phase() != Phase::Frame {
+            return Some(rows.last_drawn(id));
+        }
+        self.jumps.make_starts(rows);
+        self.painter.begin_pass();
+        self.painter.draw(rows, id);
+        if rows.relink() {
+            return self.drawn_transform(key);
+        }
+        let motion = rows.schedule.motion(id);
+        motion.has_picture.then_some(*motion.picture())
+    }
+
+    /// A Smooth node can no longer process, or can again.
+    pub fn set_paused(&mut self, key: Key, is_paused: bool) {
+        let rows = &mut self.linker.link(&mut self.rows);
+        if let Some(id) = rows.graph.find_follower(key).filter(|id| rows.graph.is_present(*id)) {
+            looks::pause(rows, id, is_paused);
+            if !is_paused {
+                self.placer.seat(rows, id);
+            }
+        }
+    }
+
+    /// An animation in physics mode names this node, so it is likely to move.
+    pub fn note_animated(&mut self, key: Key) {
+        self.rows.stills.note_animated(&self.rows.scene, key);
+    }
+
+    /// A manual node's next state, which is usable. `reads_scene` has to be off on other threads.
+    pub fn push_state(&mut self, key: Key, state: &S::Affine, reads_scene: bool) {
+        let Some(id) = self.rows.graph.find_follower(key) else { return };
+        if reads_scene && self.linker.link(&mut self.rows).graph.is_present(id) {
+            let rows = &mut self.linker.link(&mut self.rows);
+            self.sampler.push_state(rows, id, state);
+            self.sampler.cut_long_steps(rows, &mut self.jumps);
+        } else {
+            sampler::push_state(&mut self.rows, id, state);
+        }
+    }
+
+    /// Draws a manual node from a new fraction or state.
+    pub fn draw_manual(&mut self, key: Key) {
+        let rows = &mut self.linker.link(&mut self.rows);
+        if let Some(id) = rows.graph.find_follower(key).filter(|id| rows.graph.is_present(*id)) {
+            self.painter.draw_manual(rows, id);
+            self.placer.begin_pass();
+            self.placer.enqueue(rows, id);
+        }
+    }
+
+    /// In a debug build, asserts the invariants of all that the world holds.
+    fn check(&self) {
+        if cfg!(debug_assertions) {
+            self.rows.check();
+        }
+    }
+}
+
+/// Once a tick and once a frame.
+fn catch_up<S: Space, T: Scene<S>>(rows: &mut Linked<S, T>, engine_interpolates: bool) {
+    rows.forget_absent();
+    if rows.time.set_engine_interpolates(engine_interpolates) {
+        rows.wake_all();
     }
 }

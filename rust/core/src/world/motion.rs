@@ -1,9 +1,9 @@
-//! An entry's past and its picture, which only a Smooth node keeps while it rests.
+//! A row's past and its picture, which only a Smooth node keeps while it rests.
 
-use super::Key;
-use crate::Space;
-use crate::history::{History, Mode};
+use super::scene::Key;
+use crate::history::History;
 use crate::stages::Stages;
+use crate::{Space, is_usable};
 
 pub const NO_FRAME: u64 = u64::MAX;
 
@@ -11,39 +11,44 @@ pub const NO_FRAME: u64 = u64::MAX;
 pub struct Motion<S: Space> {
     /// The frame that it was last drawn for, or [`NO_FRAME`] if something has changed since.
     pub drawn_frame: u64,
+    /// The stamps of the last pass that drew it and of the last that presented it.
+    pub drawn_in: u64,
+    pub presented_in: u64,
     pub stages: Option<Box<Stages<S>>>,
+    pub history: History<S>,
     /// The global transform as last drawn.
     picture: S::Affine,
-    pub history: History<S>,
-    /// The history's blend that the picture came of, unless that is the picture itself.
-    blend: Option<Box<S::Affine>>,
-    /// The stamps of the last pass that drew it and of the last that rendered it.
-    pub drawn_in: u64,
-    pub rendered_in: u64,
-    /// The stamp of the last jump that reached it, and the body that made that, if it has one.
-    pub jump: (u64, Option<Key>),
+    /// The history's blend that the picture came of.
+    pub blend: S::Affine,
     pub has_picture: bool,
-    /// Whether it, or an entry that it lay in when it was last drawn, moves with frames and not
-    /// ticks.
+    /// Whether it, or a row that it lay in when it was last drawn, moves with frames and not ticks.
     pub follows_frames: bool,
+    /// Whether its stages, when they last ran, changed the picture or were about to.
+    pub is_off_path: bool,
     /// Whether the others have been sampled for this tick, and this one not yet.
     pub is_behind: bool,
+    /// Whether its source has moved or jumped since it was last asleep.
+    pub has_moved: bool,
+    /// The stamp of the last jump that reached it, and the body that made that, if it has one.
+    pub jump: (u64, Option<Key>),
 }
 
 impl<S: Space> Motion<S> {
     pub fn new(history: History<S>) -> Self {
         Self {
             drawn_frame: NO_FRAME,
+            drawn_in: 0,
+            presented_in: 0,
             stages: None,
             picture: *history.seen(),
+            blend: *history.seen(),
             history,
-            blend: None,
-            drawn_in: 0,
-            rendered_in: 0,
-            jump: (0, None),
             has_picture: false,
             follows_frames: false,
+            is_off_path: false,
             is_behind: false,
+            has_moved: false,
+            jump: (0, None),
         }
     }
 
@@ -62,33 +67,29 @@ impl<S: Space> Motion<S> {
         &self.picture
     }
 
-    #[inline]
-    pub fn blend(&self) -> &S::Affine {
-        self.blend.as_deref().unwrap_or(&self.picture)
-    }
-
-    #[inline]
-    pub fn set(&mut self, picture: S::Affine, blend: S::Affine) {
-        self.picture = picture;
-        match &mut self.blend {
-            _ if blend == picture => self.blend = None,
-            Some(kept) => **kept = blend,
-            None => self.blend = Some(Box::new(blend)),
-        }
-    }
-
-    pub fn set_picture(&mut self, picture: S::Affine) {
-        self.set(picture, *self.blend());
-    }
-
-    pub fn set_blend(&mut self, blend: S::Affine) {
-        self.set(self.picture, blend);
-    }
-
-    /// Draws the history's blend as the picture, for an entry whose last picture was that too.
+    /// An unusable picture leaves the last one. Returns whether it was taken.
     #[inline(always)]
-    pub fn draw_blend(&mut self, mode: Mode, fraction: f32) {
-        debug_assert!(self.blend.is_none());
-        self.history.blend_into(&mut self.picture, mode, fraction);
+    pub fn set_picture(&mut self, picture: S::Affine) -> bool {
+        let is_usable = is_usable(&picture);
+        if is_usable {
+            self.picture = picture;
+        }
+        is_usable
+    }
+
+    /// Takes a new picture, and the blend that it came of.
+    #[inline(always)]
+    pub fn draw(&mut self, picture: S::Affine, blend: S::Affine) -> bool {
+        let is_taken = self.set_picture(picture);
+        if is_taken {
+            (self.blend, self.has_picture) = (blend, true);
+        }
+        is_taken
+    }
+
+    /// Forgets the past and the picture.
+    pub fn restart(&mut self) {
+        self.history.restart();
+        (self.stages, self.has_picture) = (None, false);
     }
 }

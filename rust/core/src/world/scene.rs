@@ -1,4 +1,4 @@
-//! The game, as the world reads it. Nothing here may run a script or move a node.
+//! The game, as the world reads it. Nothing here may run a script, log, or change a node.
 
 use std::num::NonZeroU64;
 
@@ -22,33 +22,38 @@ pub enum Kind {
     RigidBody,
     OtherBody,
     Wheel,
+    /// A collision shape or polygon.
+    Shape,
+    RemoteTransform,
+    Camera,
+    MultiMesh,
 }
 
 impl Kind {
     pub fn is_spatial(self) -> bool {
         !matches!(self, Self::Other | Self::Layer)
     }
+
+    /// Whether it is there to be moved by physics.
+    pub fn is_moving_body(self) -> bool {
+        matches!(self, Self::RigidBody | Self::OtherBody | Self::Wheel)
+    }
 }
 
-/// What is about to be done with a node, for a hint.
-#[derive(Clone, Copy)]
-pub enum Access {
-    /// Its local transform is read.
-    Local,
-    /// Its global one is, which the engine most likely still knows.
-    Unmoved,
-    /// It is moved, or its global transform is read after a move.
-    Moved,
+/// A node that a walk has come to.
+#[derive(Clone, Copy, Debug)]
+pub struct Visit {
+    pub key: Key,
+    pub kind: Kind,
+    /// Zero for the root of the walk.
+    pub depth: usize,
+    pub child_count: usize,
 }
 
 /// How the renderer draws a node.
-pub trait Visual: Copy {
+pub trait Visual: Copy + Default {
     /// Whether the renderer holds a global transform for it, which follows no parent's.
     fn is_global(&self) -> bool;
-    /// Whether all that the node does about a move is to tell the renderer.
-    fn is_mesh(&self) -> bool;
-    /// Whether the renderer rounds its and its ancestors' places to whole pixels.
-    fn is_rounded(&self) -> bool;
 }
 
 /// Every getter answers for a node that has been freed too, with `None` or `false`.
@@ -68,8 +73,8 @@ pub trait Scene<S: Space> {
 
     /// `None` unless the node is inside the tree and has a transform.
     fn node(&self, key: Key) -> Option<Self::Node>;
+    /// Only a node inside the tree may be asked for its global one.
     fn transform(&self, node: &Self::Node, is_global: bool) -> Option<Self::Transform>;
-    fn visual(&self, node: &Self::Node) -> Self::Visual;
     fn is_top_level(&self, node: &Self::Node) -> bool;
     /// The node's own flag, whatever its ancestors' is.
     fn is_visible(&self, node: &Self::Node) -> bool;
@@ -79,6 +84,8 @@ pub trait Scene<S: Space> {
     fn ignores_scale(&self, node: &Self::Node) -> bool;
     /// Whether the node's children are drawn in the order of their heights.
     fn sorts_by_y(&self, node: &Self::Node) -> bool;
+    /// Whether the engine tells the node of its moves.
+    fn is_notified(&self, node: &Self::Node) -> bool;
     /// A body's velocities or a wheel's spin, in global space.
     fn momentum(&self, node: &Self::Node, tick_length: f32) -> Option<Momentum<S>>;
     /// No less than the square of the spin in that momentum, per second, and far quicker to ask
@@ -86,14 +93,6 @@ pub trait Scene<S: Space> {
     fn spin_bound(&self, _node: &Self::Node) -> f32 {
         f32::INFINITY
     }
-    /// Has a Smooth node passed to `World::disturb` whenever it is moved. Returns whether that was
-    /// not so already, and may be undone.
-    fn watch(&self, node: &Self::Node) -> bool;
-    fn unwatch(&self, node: &Self::Node);
-    /// Has the engine no longer tell a mesh of its moves. Returns `false`, and does nothing, if a
-    /// script may be listening.
-    fn mute(&self, node: &Self::Node) -> bool;
-    fn unmute(&self, node: &Self::Node);
 
     #[inline]
     fn local(&self, node: &Self::Node) -> Option<S::Affine> {
@@ -105,14 +104,21 @@ pub trait Scene<S: Space> {
         self.transform(node, true).as_ref().map(Self::unpack)
     }
 
-    /// A hint that the value, or the node's transforms, will soon be read.
-    fn prefetch<V>(_value: &V) {}
-    fn prefetch_node(_node: &Self::Node, _access: Access) {}
-
+    /// Visits `root` and all beneath it that is inside the tree, parents first. It leaves out the
+    /// children of each node for which `visit` returns false.
+    fn walk(&self, root: Key, visit: impl FnMut(Visit) -> bool);
     fn is_in_tree(&self, key: Key) -> bool;
     fn parent(&self, key: Key) -> Option<Key>;
-    fn children(&self, key: Key) -> Vec<Key>;
+    fn child_count(&self, key: Key) -> usize;
     fn kind(&self, key: Key) -> Kind;
+    fn visual(&self, key: Key) -> Self::Visual;
+    /// Whether it has a transform that builds on its parent's, if that has one.
+    fn is_carried(&self, key: Key) -> bool;
+    fn has_script(&self, key: Key) -> bool;
+    /// Whether the node itself asks to be blended.
+    fn opts_in(&self, key: Key) -> bool;
+    /// Whether the physics server moves the node, ahead of a tick's scripts.
+    fn is_stepped(&self, key: Key) -> bool;
     fn can_process(&self, key: Key) -> bool;
     /// When the moves show that were made to a body in this tick. The move is global.
     fn arrival(&self, body: Key) -> Arrival<S>;
@@ -123,4 +129,15 @@ pub trait Scene<S: Space> {
     /// The least and greatest position of a node that keep the camera beneath it within limits that
     /// it should ease into.
     fn camera_limits(&self, key: Key) -> Option<[S::Vector; 2]>;
+
+    /// The node's parent, that one's parent, and so on.
+    fn ancestors(&self, key: Key) -> impl Iterator<Item = Key> {
+        std::iter::successors(self.parent(key), |key| self.parent(*key))
+    }
+
+    /// The node that this one's transform builds on.
+    fn transform_parent(&self, key: Key) -> Option<Key> {
+        let parent = self.is_carried(key).then(|| self.parent(key))??;
+        self.kind(parent).is_spatial().then_some(parent)
+    }
 }

@@ -1,209 +1,142 @@
-//! Telling an entry's stages what they need to know of the world, in a tick and in a frame.
+//! Telling a row's stages what they need to know of the world in a frame.
 
-use super::entry::{Entry, Role};
-use super::table::{Id, push_sparingly};
-use super::time::Phase;
-use super::{Key, Scene, World};
-use crate::history::Reading;
-use crate::stages::Input;
-use crate::{Pose, Rotation, Space, is_usable};
+use super::breaks::after_portals;
+use super::lists::{push_sparingly, trim};
+use super::row::Role;
+use super::rows::Rows;
+use super::scene::Scene;
+use super::table::Id;
+use crate::stages::{Input, Springs};
+use crate::{Pose, Rotation, Space};
 
-impl<S: Space, T: Scene<S>> World<S, T> {
-    /// Call it after the entry's history has been sampled.
-    #[inline(never)]
-    pub(super) fn sample_stages(&mut self, id: Id) {
-        let reference_waits = self.table[id].motion_mut().stages().reference_waits();
-        let key = self.table[id].follower.as_ref().and_then(|follower| follower.reference);
-        let frame = key.and_then(|key| {
-            let mut reading = self.reference_reading(key)?;
-            if reference_waits {
-                reading.arrival = self.scene.arrival(self.body_of(key));
-            }
-            Some((key.get(), reading))
-        });
-        let mode = self.owner_settings(&self.table[id]).mode;
-        let (stages, history) = self.table[id].motion_mut().stages_and_history();
-        stages.sample(history, frame.as_ref().map(|(id, it)| (*id, it)), mode);
-        if key.is_some() {
-            let was_drawn_by = self.table[id].follower().reference_entry;
-            self.find_reference_entry(id);
-            let entry = &mut self.table[id];
-            entry.is_settled = false;
-            if !entry.is_steady || entry.follower().reference_entry != was_drawn_by {
-                self.wake(id);
-            }
-        }
-    }
+#[derive(Default)]
+pub struct Staging<S: Space> {
+    /// The Smooth nodes that this frame has drawn on another row's frame of reference.
+    riders: Vec<Id>,
+    springs: Option<Springs<S>>,
+    /// The picture that was last split for a rider. The next rider most often wants the same.
+    last_reference: Option<(S::Affine, Pose<S>)>,
+}
 
-    /// A frame of reference is read once, however many ride on it.
-    fn reference_reading(&mut self, key: Key) -> Option<Reading<S>> {
-        if let Some(known) = self.reference_readings.get(&key) {
-            return Some(*known);
-        }
-        let transform = self.simulated(key).filter(is_usable)?;
-        let momentum =
-            self.scene.momentum(&self.scene.node(key)?, self.time.tick_lengths[0] as f32);
-        let reading = Reading { momentum, ..Reading::new(transform) };
-        self.reference_readings.insert(key, reading);
-        Some(reading)
-    }
+/// What a picture is drawn from, besides its history.
+#[derive(Clone, Copy)]
+pub struct Given<S: Space> {
+    /// The source as it is now, if it was looked at.
+    pub live: Option<S::Affine>,
+    pub outer: Option<S::Affine>,
+    /// Whether nothing but samples has changed the history since it was last drawn.
+    pub was_steady: bool,
+}
 
-    /// Finds the entry whose blend a rider's frame of reference is drawn at.
-    pub(super) fn find_reference_entry(&mut self, id: Id) {
-        let follower = self.table[id].follower();
-        let found = follower.reference.and_then(|frame| {
-            let draws_it = |other: &Id| {
-                let Some(candidate) = self.table.get(*other).and_then(|it| it.follower.as_ref())
-                else {
-                    return false;
-                };
-                *other != id
-                    && candidate.target == Some(frame)
-                    && (candidate.follows_parent || candidate.draws_target)
-                    && candidate.settings.enabled
-                    && candidate.settings.manual == follower.settings.manual
-            };
-            let own = self.drawn_in_place.get(&frame).copied().filter(draws_it);
-            let last = follower.reference_entry.filter(draws_it);
-            let child = || self.followers_of(frame).find(draws_it);
-            let part = || self.table.find(frame).filter(|it| !self.table[*it].is_ancestor());
-            own.or(last).or_else(child).or_else(part)
-        });
-        self.table[id].follower_mut().reference_entry = found;
-    }
-
-    /// Whether whatever draws a Smooth node's frame of reference has its last picture for this
-    /// frame.
-    #[inline]
-    pub(super) fn has_steady_reference(&self, rider: &Entry<S, T>) -> bool {
-        let frame = rider.stages().and_then(|_| self.table.get(rider.follower().reference_entry?));
-        frame.is_none_or(|frame| {
-            frame.follower.as_ref().is_some_and(|it| it.reference_entry.is_none())
-                && (frame.is_steady || !(frame.is_awake || frame.reads_live()))
-                && !frame.is_revisited
-        })
+impl<S: Space> Staging<S> {
+    pub fn begin_frame(&mut self) {
+        let count = self.riders.len();
+        self.riders.clear();
+        trim(&mut self.riders, count);
     }
 
     /// Has the riders revisited whose frames of reference are.
-    pub(super) fn check_riders(&mut self) {
-        if self.revisited.is_empty() {
-            return;
-        }
-        for index in 0..self.riders.len() {
-            let id = self.riders[index];
-            if self.table.get(id).is_some_and(|rider| !self.has_steady_reference(rider)) {
-                self.revisit(id);
+    pub fn check_riders<T: Scene<S>>(&self, rows: &mut Rows<S, T>) {
+        for &id in &self.riders {
+            if rows.graph.get(id).is_some() && !has_steady_reference(rows, id) {
+                rows.revisit(id);
             }
         }
     }
 
     /// Returns the picture, and the blend as the frame of reference has changed it.
     #[inline(always)]
-    pub(super) fn draw_stages(
+    pub fn draw<T: Scene<S>>(
         &mut self,
+        rows: &mut Rows<S, T>,
         id: Id,
-        live: Option<S::Affine>,
-        outer: Option<S::Affine>,
+        Given { live, outer, was_steady }: Given<S>,
         fraction: f32,
-        was_steady: bool,
     ) -> (S::Affine, S::Affine) {
-        let (entry, history) = (&self.table[id], &self.table[id].motion().history);
-        let unblended = if entry.is_blended { None } else { live };
-        let is_held = history.is_held() && entry.is_blended;
-        let live = if is_held && !entry.shows_moves { None } else { live };
+        let (row, history) = (&rows.graph[id], &rows.schedule.motion(id).history);
+        let hides_moves = history.is_held() && row.is_blended && !row.shows_moves;
         let mut input = Input {
-            frame: self.time.frame.number,
-            mode: self.owner_settings(entry).mode,
+            frame: rows.time.frame().number,
+            mode: rows.graph.scope(row).settings().mode,
             fraction,
-            delta: self.advance(id),
-            unblended,
+            delta: rows.advance(id),
+            unblended: live.filter(|_| !row.is_blended),
             is_steady: was_steady,
             outer,
             axes: S::Rotation::IDENTITY,
-            live: live.map(|live| history.resolve(&live)),
+            live: live.filter(|_| !hides_moves).map(|live| history.resolve(&live)),
             reference: None,
             limits: None,
         };
-        let mut is_steady = true;
-        if let Some(follower) = &entry.follower {
-            if follower.settings.is_damped() {
-                input.axes = self.damping_axes(id);
-                let drawn = follower.drawn_target().unwrap_or(self.table.key(id));
-                if self.camera_carriers.contains_key(&drawn) {
-                    input.limits = self.scene.camera_limits(drawn);
-                    // A script may yet change the camera or its limits.
-                    is_steady = false;
-                }
-            }
-            let frame = follower.reference_entry.and_then(|frame| self.table.get(frame));
-            if frame.is_some() {
-                is_steady &= self.has_steady_reference(entry);
-                push_sparingly(&mut self.riders, id);
-            }
-            let frame = frame.and_then(|it| it.motion.as_ref()).filter(|it| it.has_picture);
-            input.reference = frame.map(|frame| match &frame.stages {
-                Some(stages) => *stages.blended(),
-                None => match &self.last_reference {
-                    Some((picture, pose)) if picture == frame.picture() => *pose,
-                    _ => {
-                        self.last_reference.insert((*frame.picture(), Pose::new(frame.picture()))).1
-                    }
-                },
-            });
-            if let Some(key) = follower.reference
-                && !self.table[id].motion_mut().stages().knows_reference(key.get())
-                && let Some(transform) = self.simulated(key)
-            {
-                self.table[id].motion_mut().stages().meet_reference(key.get(), &transform);
-            }
+        if row.is_follower() {
+            self.complete_input(rows, id, &mut input);
         }
 
-        let (entry, mut passed) = (&mut self.table[id], Vec::new());
-        entry.is_steady &= is_steady;
-        let settings = entry.follower.as_ref().map_or(&self.defaults, |it| &it.settings);
-        let motion = entry.motion.as_mut().expect("an entry that is drawn has a motion");
+        let follower = rows.graph[id].follower.as_ref();
+        let settings = follower.map_or(rows.graph.default_settings(), |it| it.settings());
+        let (motion, mut passed) = (rows.schedule.motion_mut(id), Vec::new());
         let (stages, history) = motion.stages_and_history();
         let (picture, blend) =
             stages.draw(history, settings, &input, &mut self.springs, &mut passed);
+        // With a history on its target, this is where the engine would draw the node.
+        let is_plain = || crate::is_same(&picture, &outer.map_or(blend, |outer| outer * blend));
+        motion.is_off_path = settings.manual || !stages.is_settled() || !is_plain();
         if !passed.is_empty() {
-            if is_usable(&picture) {
-                motion.set_picture(picture);
-            }
-            self.after_portals(id, passed);
+            motion.set_picture(picture);
+            after_portals(rows, id, passed);
         }
         (picture, blend)
     }
 
-    /// Has the picture of an active entry keep the difference that `by` has made to its history.
-    pub(super) fn correct_picture(&mut self, id: Id, by: &S::Affine, smooth_time: f64) {
-        let (entry, delta) = (&self.table[id], self.advance(id));
-        if entry.has_picture() && entry.is_blended && !entry.is_fresh() {
-            let stages = self.table[id].motion_mut().stages();
-            if self.time.phase == Phase::Frame {
-                // This frame's time has passed before the call, whether or not it has been drawn.
-                stages.begin_frame(self.time.frame.number, delta);
+    /// Adds what only a Smooth node's stages use.
+    #[inline(always)]
+    fn complete_input<T: Scene<S>>(&mut self, rows: &mut Rows<S, T>, id: Id, input: &mut Input<S>) {
+        let follower = rows.graph[id].follower();
+        if follower.settings().is_damped() {
+            input.axes = damping_axes(rows, id);
+            let drawn = follower.drawn_target().unwrap_or(rows.graph.key(id));
+            if rows.graph.carries_camera(drawn) {
+                input.limits = rows.scene.camera_limits(drawn);
+                // A script may yet change the camera or its limits.
+                rows.schedule.set_steady(id, false);
             }
-            stages.correct(by, smooth_time);
+        }
+        let Some(key) = follower.reference else { return };
+        if let Some(frame) = follower.reference_row.filter(|it| rows.graph.get(*it).is_some()) {
+            if !has_steady_reference(rows, id) {
+                rows.schedule.set_steady(id, false);
+            }
+            push_sparingly(&mut self.riders, id);
+            let frame = rows.schedule.try_motion(frame).filter(|frame| frame.has_picture);
+            input.reference = frame.map(|frame| match (&frame.stages, &self.last_reference) {
+                (Some(stages), _) => *stages.blended(),
+                (None, Some((picture, pose))) if picture == frame.picture() => *pose,
+                _ => self.last_reference.insert((*frame.picture(), Pose::new(frame.picture()))).1,
+            });
+        }
+        if !rows.schedule.motion_mut(id).stages().knows_reference(key.get())
+            && let Some(transform) = rows.simulated(key)
+        {
+            rows.schedule.motion_mut(id).stages().meet_reference(key.get(), &transform);
         }
     }
+}
 
-    /// The game time by which the entry's picture is ahead of the last frame's.
-    #[inline]
-    fn advance(&self, id: Id) -> f64 {
-        let entry = &self.table[id];
-        match &entry.follower {
-            _ if entry.motion().history.is_held() => 0.0,
-            _ if entry.motion().follows_frames => self.time.frame.delta,
-            Some(follower) => self.time.advance[usize::from(follower.is_stepped)],
-            None => self.time.advance[0],
-        }
-    }
+/// Whether whatever draws a row's frame of reference has its last picture for this frame.
+#[inline(always)]
+pub fn has_steady_reference<S: Space, T: Scene<S>>(rows: &Rows<S, T>, rider: Id) -> bool {
+    let Some(id) = rows.graph[rider].reference_row() else { return true };
+    rows.graph.get(id).is_some_and(|frame| {
+        let awake = rows.schedule.awake_state(id);
+        (frame.is_follower() && frame.reference_row().is_none())
+            && awake.map_or(!frame.reads_live(), |it| it.is_steady && !it.is_revisited)
+    })
+}
 
-    /// The axes of the Smooth node or played-back body that the entry lies in, which is drawn.
-    fn damping_axes(&self, id: Id) -> S::Rotation {
-        let mut outward = self.table.outward(id).skip(1).map(|id| &self.table[id]);
-        let space = outward.find(|entry| matches!(entry.role, Role::Follower | Role::PlayedBack));
-        let space = space.and_then(|space| space.motion.as_ref());
-        space.map_or(S::Rotation::IDENTITY, |space| Pose::<S>::new(space.picture()).rotation)
-    }
+/// The axes of the Smooth node or played-back body that the row lies in, which is drawn.
+fn damping_axes<S: Space, T: Scene<S>>(rows: &Rows<S, T>, id: Id) -> S::Rotation {
+    let has_axes = |id: &Id| matches!(rows.graph[*id].role, Role::Follower | Role::PlayedBack);
+    let space = rows.graph.outward(id).skip(1).find(has_axes);
+    let space = space.and_then(|space| rows.schedule.try_motion(space));
+    space.map_or(S::Rotation::IDENTITY, |space| Pose::<S>::new(space.picture()).rotation)
 }

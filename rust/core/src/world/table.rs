@@ -3,12 +3,12 @@
 //! Every operation takes constant time, or logarithmic. The id of a removed row finds nothing ever
 //! after. Rows are packed toward the front, so that time and memory come back when a crowd goes.
 
-use std::collections::{BTreeSet, HashMap};
-use std::hash::{BuildHasherDefault, Hasher};
+use std::collections::BTreeSet;
 use std::num::NonZeroU32;
 use std::ops::{Index, IndexMut};
 
-use super::Key;
+use super::lists::{KeyMap, push_sparingly, trim, trim_map};
+use super::scene::Key;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub struct Id {
@@ -20,59 +20,14 @@ impl Id {
     pub const FIRST: Self = Self { index: 0, generation: NonZeroU32::MIN };
     pub const LAST: Self = Self { index: u32::MAX, generation: NonZeroU32::MAX };
 
+    /// Where the row is. After it has gone, another may be there.
     #[inline]
-    pub fn slot(self) -> SlotIndex {
-        SlotIndex(self.index)
+    pub fn slot(self) -> u32 {
+        self.index
     }
 
     fn link(self) -> Link {
         NonZeroU32::new(self.index + 1)
-    }
-}
-
-/// Where a row is. It is half the size of an id, but after the row has gone it may find another.
-#[derive(Clone, Copy)]
-pub struct SlotIndex(u32);
-
-/// Keys are the engine's counters and no attacker's choice, so one multiplication mixes enough.
-#[derive(Default)]
-pub struct KeyHasher(u64);
-
-impl Hasher for KeyHasher {
-    fn write(&mut self, bytes: &[u8]) {
-        bytes.iter().for_each(|byte| self.write_u64((*byte).into()));
-    }
-
-    fn write_u64(&mut self, key: u64) {
-        self.0 = (self.0 ^ key).wrapping_mul(0x9E37_79B9_7F4A_7C15).rotate_left(26);
-    }
-
-    fn finish(&self) -> u64 {
-        self.0
-    }
-}
-
-pub type KeyMap<V> = HashMap<Key, V, BuildHasherDefault<KeyHasher>>;
-
-/// Makes room by an eighth, where `Vec` would double and could leave half of the memory unused.
-#[inline]
-pub fn push_sparingly<V>(list: &mut Vec<V>, value: V) {
-    if list.len() == list.capacity() {
-        list.reserve_exact(list.len() / 8 + 16);
-    }
-    list.push(value);
-}
-
-/// Gives back the memory of a list that has become much shorter.
-pub fn trim<V>(list: &mut Vec<V>, length: usize) {
-    if length + 16 < list.capacity() / 4 {
-        list.shrink_to(length + 16);
-    }
-}
-
-pub fn trim_map<V>(map: &mut KeyMap<V>) {
-    if map.len() + 16 < map.capacity() / 8 {
-        map.shrink_to(2 * map.len() + 16);
     }
 }
 
@@ -137,13 +92,26 @@ impl<R: Default> Table<R> {
         while self.slots.pop_if(|slot| slot.generation.is_none()).is_some() {
             self.vacant.pop_last();
         }
-        let length = self.slots.len();
-        trim(&mut self.slots, length);
+        trim(&mut self.slots, 0);
         trim_map(&mut self.ids);
     }
 
     pub fn len(&self) -> usize {
         self.ids.len()
+    }
+
+    /// Asserts that every link has its counterpart, and that none leads in a circle.
+    pub fn check(&self) {
+        let mut open: Vec<_> = self.rows().map(|(id, _)| id).collect();
+        open.retain(|id| self.outer(*id).is_none());
+        let mut reached = 0;
+        while let Some(id) = open.pop() {
+            assert_eq!(self.find(self.key(id)), Some(id));
+            assert!(self.inner(id).all(|inner| self.outer(inner) == Some(id)));
+            open.extend(self.inner(id));
+            reached += 1;
+        }
+        assert_eq!(reached, self.len());
     }
 
     #[inline]
@@ -155,18 +123,6 @@ impl<R: Default> Table<R> {
     pub fn get(&self, id: Id) -> Option<&R> {
         let slot = self.slots.get(id.index as usize)?;
         (slot.generation == Some(id.generation)).then_some(&slot.row)
-    }
-
-    #[inline]
-    pub fn get_mut(&mut self, id: Id) -> Option<&mut R> {
-        let slot = self.slots.get_mut(id.index as usize)?;
-        (slot.generation == Some(id.generation)).then_some(&mut slot.row)
-    }
-
-    /// The slot, whatever that holds now. Does not touch it.
-    #[inline]
-    pub fn at(&self, SlotIndex(index): SlotIndex) -> Option<Cursor<'_, R>> {
-        Some(Cursor { slots: &self.slots, slot: self.slots.get(index as usize)?, index })
     }
 
     pub fn rows(&self) -> impl Iterator<Item = (Id, &R)> {
@@ -281,12 +237,6 @@ impl<'a, R> Cursor<'a, R> {
     #[inline]
     pub fn row(self) -> &'a R {
         &self.slot.row
-    }
-
-    /// The row with its links, for a hint.
-    #[inline]
-    pub fn memory(self) -> &'a impl Sized {
-        self.slot
     }
 
     #[inline]

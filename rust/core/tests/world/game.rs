@@ -24,10 +24,14 @@ pub struct Game<S: Space> {
 
 impl<S: Space> Game<S> {
     pub fn new() -> Self {
+        Self::with(World::new)
+    }
+
+    pub fn with(world: fn(Tree<S>) -> World<S, Tree<S>>) -> Self {
         let tree = Tree::default();
         tree.edit(tree.make(Kind::Other), |root| root.is_in_tree = true);
         let (screen, frame, unnotified) = Default::default();
-        Self { world: World::new(tree.clone()), tree, screen, ticks: 0, frame, unnotified }
+        Self { world: world(tree.clone()), tree, screen, ticks: 0, frame, unnotified }
     }
 
     pub fn edit(&self, key: Key, change: impl FnOnce(&mut Node<S>)) {
@@ -44,8 +48,8 @@ impl<S: Space> Game<S> {
         let (key, mut settings) = (self.tree.make(Kind::Plain), Settings::default());
         self.edit(key, |node| (node.is_smooth, node.look) = (true, Look::Nested));
         configure(&mut settings);
-        self.world.add_follower(key);
-        self.world.configure(key, settings);
+        self.world.nodes().add(key);
+        self.world.nodes().configure(key, settings);
         self.attach(key, parent);
         key
     }
@@ -55,8 +59,8 @@ impl<S: Space> Game<S> {
         self.edit(parent, |node| node.children.push(key));
         for node in self.tree.branch(key) {
             self.edit(node, |node| node.is_in_tree = true);
-            self.world.enter(node);
-            self.world.note_change(node);
+            self.world.nodes().enter(node);
+            self.world.nodes().note_entered(node, self.tree.peek(node, |node| node.parent));
             self.screen.reset(&self.tree, node);
             self.unnotified.insert(node);
         }
@@ -64,7 +68,7 @@ impl<S: Space> Game<S> {
 
     pub fn detach(&mut self, key: Key) {
         for node in self.tree.branch(key).into_iter().rev() {
-            self.world.exit(node);
+            self.world.nodes().note_exit(node, self.tree.peek(node, |node| node.parent));
             self.edit(node, |node| node.is_in_tree = false);
             self.unnotified.remove(&node);
         }
@@ -77,7 +81,7 @@ impl<S: Space> Game<S> {
         self.detach(key);
         for node in self.tree.branch(key) {
             self.edit(node, |node| node.is_freed = true);
-            self.world.remove_follower(node);
+            self.world.nodes().remove(node);
         }
     }
 
@@ -106,7 +110,7 @@ impl<S: Space> Game<S> {
         for node in self.tree.branch(key) {
             let is_hidden =
                 self.tree.carriers(node).any(|it| !self.tree.peek(it, |it| it.is_visible));
-            self.world.set_hidden(node, is_hidden);
+            self.world.nodes().set_hidden(node, is_hidden);
         }
     }
 
@@ -157,6 +161,9 @@ impl<S: Space> Game<S> {
                 self.place(write.node, write.local);
             }
         }
+        for (key, is_watched) in std::mem::take(&mut self.world.events().watches) {
+            self.edit(key, |node| node.is_watched = is_watched);
+        }
     }
 
     /// The engine's transform notifications.
@@ -164,7 +171,7 @@ impl<S: Space> Game<S> {
         for key in std::mem::take(&mut self.unnotified) {
             self.screen.notify(&self.tree, key);
             if self.tree.peek(key, |node| node.is_watched) {
-                self.world.disturb(key);
+                self.world.nodes().disturb(key);
             }
         }
     }
@@ -177,7 +184,7 @@ impl<S: Space> Game<S> {
 
     pub fn begin_tick(&mut self) {
         self.screen.begin_tick(&self.tree);
-        self.world.begin_tick();
+        self.world.begin_tick(false);
         self.write();
         self.notify();
     }
@@ -221,12 +228,12 @@ impl<S: Space> Game<S> {
         self.world.last_redraw();
         self.write();
         self.screen.tellings = 0;
-        self.world.render(&mut self.screen, false);
+        self.world.present(&mut self.screen);
     }
 
-    /// Takes the `by` of each signal of a Smooth node, and drops all other events.
+    /// Takes the `by` of each signal of a Smooth node, and drops those of the others.
     pub fn signals(&mut self, smooth: Key) -> Vec<S::Affine> {
-        let signals = std::mem::take(self.world.events()).signals;
+        let signals = self.world.take_signals();
         signals.into_iter().filter(|(key, _)| *key == smooth).map(|(_, by)| by).collect()
     }
 }

@@ -90,11 +90,11 @@ fn a_cut_is_never_blended_and_signals_once<S: Space>(rng: &mut Rng) {
         .edit(body, |node| node.arrival = if is_late { Arrival::Late } else { Arrival::Now });
     let start = walker.place;
     walker.walk(|game| {
-        calls[..before].iter().for_each(|cut| game.world.cut(smooth, *cut));
+        calls[..before].iter().for_each(|cut| game.world.jump().cut(smooth, *cut));
         if !is_late {
             game.place(body, end);
         }
-        calls[before..].iter().for_each(|cut| game.world.cut(smooth, *cut));
+        calls[before..].iter().for_each(|cut| game.world.jump().cut(smooth, *cut));
     });
     if is_late {
         let is_known = calls.contains(&Cut::To(end));
@@ -119,13 +119,13 @@ fn a_warp_leaves_the_motion_unbroken<S: Space>(rng: &mut Rng) {
     walker.walk(|game| {
         game.edit(body, |node| node.arrival = arrival);
         if is_first {
-            game.world.warp(smooth, &by);
+            game.world.jump().warp(smooth, &by);
         }
         if arrival == Arrival::Now {
             game.place(body, by * game.global(body));
         }
         if !is_first {
-            game.world.warp(smooth, &by);
+            game.world.jump().warp(smooth, &by);
         }
     });
     walker.game.edit(body, |node| node.arrival = Arrival::Now);
@@ -146,7 +146,7 @@ fn a_snap_without_a_jump_invents_none<S: Space>(rng: &mut Rng) {
         let momentum = Momentum { step: Some(walker.step), turn: S::Spin::ZERO };
         walker.game.edit(body, |node| node.momentum = Some(momentum));
     }
-    walker.walk(|game| game.world.cut(smooth, Cut::Snap));
+    walker.walk(|game| game.world.jump().cut(smooth, Cut::Snap));
     walker.check_step();
     if walker.step == S::Vector::ZERO {
         walker.step = rng.vector(1.0);
@@ -159,7 +159,7 @@ fn a_snap_without_a_jump_invents_none<S: Space>(rng: &mut Rng) {
 fn a_destination_that_is_never_reached_is_cut_back_from<S: Space>(rng: &mut Rng) {
     let mut walker = Walker::<S>::new(rng, Kind::Plain);
     let (smooth, far) = (walker.smooth, at::<S>(S::Vector::splat(100.0)));
-    walker.walk(|game| game.world.cut(smooth, Cut::To(far)));
+    walker.walk(|game| game.world.jump().cut(smooth, Cut::To(far)));
     walker.check_frames(far, far);
     walker.walk(|_| {});
     walker.check_frames(walker.place, walker.place);
@@ -173,9 +173,9 @@ fn a_cut_and_an_origin_shift_hold_in_any_order<S: Space>(rng: &mut Rng) {
     let mut order = [0, 1, 2, 3];
     (1..4).for_each(|index| order.swap(index, rng.bits() as usize % (index + 1)));
     let (knows_place, has_limit) = (rng.chance(0.5), rng.chance(0.3));
-    let settings = walker.game.world.settings(smooth);
+    let settings = walker.game.world.nodes().settings(smooth);
     let teleport_distance = if has_limit { 5.0 } else { 0.0 };
-    walker.game.world.configure(smooth, Settings { teleport_distance, ..settings });
+    walker.game.world.nodes().configure(smooth, Settings { teleport_distance, ..settings });
     walker.walk(|game| {
         let mut has_travelled = false;
         for deed in order {
@@ -183,10 +183,13 @@ fn a_cut_and_an_origin_shift_hold_in_any_order<S: Space>(rng: &mut Rng) {
             match deed {
                 0 => (has_travelled, ()) = (true, game.place(body, trip * now)),
                 1 => game.place(body, shift * now),
-                2 => game.world.warp_all(ROOT, &shift),
+                2 => game.world.jump().warp_all(ROOT, &shift),
                 _ if has_limit => {}
-                _ if !knows_place => game.world.cut(smooth, Cut::Snap),
-                _ => game.world.cut(smooth, Cut::To(if has_travelled { now } else { trip * now })),
+                _ if !knows_place => game.world.jump().cut(smooth, Cut::Snap),
+                _ => game
+                    .world
+                    .jump()
+                    .cut(smooth, Cut::To(if has_travelled { now } else { trip * now })),
             }
         }
     });
@@ -202,16 +205,17 @@ fn a_jump_reaches_just_what_jumped<S: Space>(rng: &mut Rng) {
     let level = game.add(ROOT, Kind::StaticBody);
     let [shooter, prop, pet] =
         [Kind::OtherBody, Kind::Plain, Kind::Plain].map(|kind| game.add(level, kind));
-    let [bullet, head, remote] = [(); 3].map(|()| game.add(shooter, Kind::Plain));
+    let [bullet, head, remote] =
+        [Kind::Plain, Kind::Plain, Kind::RemoteTransform].map(|kind| game.add(shooter, kind));
     game.edit(bullet, |node| node.is_top_level = true);
     game.edit(remote, |node| node.drives = Some(pet));
     let nodes = [shooter, prop, pet, bullet, ROOT].map(|parent| game.add_smooth(parent, |_| {}));
-    game.world.name(nodes[4], Link::Target, Some(head));
+    game.world.nodes().name(nodes[4], Link::Target, Some(head));
     (0..2).for_each(|_| game.tick(|_| {}));
 
     let (caller, by) = ([0, 1, 3, 4][(rng.bits() % 4) as usize], leap::<S>(rng));
-    game.tick(|game| game.world.warp(nodes[caller], &by));
-    let mut signalled: Vec<_> = game.world.events().signals.iter().map(|(key, _)| *key).collect();
+    game.tick(|game| game.world.jump().warp(nodes[caller], &by));
+    let mut signalled: Vec<_> = game.world.take_signals().iter().map(|(key, _)| *key).collect();
     signalled.sort_unstable();
     let with_the_shooter = vec![nodes[0], nodes[2], nodes[4]];
     assert_eq!(signalled, if caller % 4 == 0 { with_the_shooter } else { vec![nodes[caller]] });
@@ -226,7 +230,7 @@ fn a_start_rides_on_the_gun<S: Space>(rng: &mut Rng) {
     let mut shoot = |game: &mut Game<S>, place| {
         let bullet = game.add(ROOT, Kind::OtherBody);
         shot = game.add_smooth(bullet, |_| {});
-        assert!(game.world.start_from(shot, muzzle));
+        assert!(game.world.jump().start_from(shot, muzzle));
         game.place(bullet, place);
     };
     let place = at::<S>(walker.step) * walker.place * walker.game.tree.local(&muzzle).unwrap();
@@ -253,7 +257,7 @@ fn corrections_add_up_and_fade<S: Space>(rng: &mut Rng) {
         walker.walk(|game| {
             if corrects {
                 game.place(body, at::<S>(by) * game.global(body));
-                game.world.correct(smooth, &at::<S>(by), time);
+                game.world.jump().correct(smooth, &at::<S>(by), time);
             }
         });
         walker.place = walker.game.global(body);
@@ -268,7 +272,7 @@ fn corrections_add_up_and_fade<S: Space>(rng: &mut Rng) {
     let end = at::<S>(S::Vector::splat(50.0));
     walker.walk(|game| {
         game.place(body, end);
-        game.world.cut(smooth, Cut::Snap);
+        game.world.jump().cut(smooth, Cut::Snap);
     });
     walker.check_frames(end, end);
 }

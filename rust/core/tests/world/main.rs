@@ -6,7 +6,9 @@ mod parts;
 mod random;
 mod recorded;
 mod screen;
+mod shortcuts;
 mod stages;
+mod stills;
 #[path = "../support/mod.rs"]
 mod support;
 mod tree;

@@ -14,10 +14,14 @@ pub type Picture<S> = Vec<(Key, <S as Space>::Affine)>;
 
 pub struct Player<S: Space> {
     pub game: Game<S>,
+    /// Whether a picture leaves out the nodes that it is the engine's to blend.
+    pub skips_engine_blends: bool,
     rng: Rng,
     level: Key,
     /// The nodes that move in every tick.
     walkers: Vec<Key>,
+    /// The nodes that were nudged since the last tick began.
+    nudged: Vec<Key>,
 }
 
 impl<S: Space> Player<S> {
@@ -27,7 +31,14 @@ impl<S: Space> Player<S> {
         if rng.chance(0.6) {
             game.add_smooth(level, |it| (it.in_place, it.live_moves) = (true, true));
         }
-        let mut player = Self { game, rng, level, walkers: Vec::new() };
+        let mut player = Self {
+            game,
+            skips_engine_blends: false,
+            rng,
+            level,
+            walkers: Vec::new(),
+            nudged: Vec::new(),
+        };
         (0..3).for_each(|_| player.spawn());
         player
     }
@@ -35,6 +46,7 @@ impl<S: Space> Player<S> {
     /// Plays a tick and the frames after it, of which there may be none.
     pub fn play(&mut self) -> Vec<Picture<S>> {
         self.game.begin_tick();
+        self.nudged.clear();
         if !self.game.tree.is_paused.get() {
             self.walkers.retain(|key| self.game.tree.peek(*key, |node| node.is_in_tree));
             self.walkers.clone().into_iter().for_each(|key| self.nudge(key));
@@ -56,7 +68,11 @@ impl<S: Space> Player<S> {
             self.surprise();
         }
         self.game.render();
-        self.plain().into_iter().filter_map(|key| Some((key, self.game.shown(key)?))).collect()
+        let mut keys = self.plain();
+        if self.skips_engine_blends && self.game.screen.interpolates {
+            keys.retain(|key| self.game.world.explain().smooths(*key));
+        }
+        keys.into_iter().filter_map(|key| Some((key, self.game.shown(key)?))).collect()
     }
 
     /// A body with some parts, and perhaps a Smooth node.
@@ -69,7 +85,11 @@ impl<S: Space> Player<S> {
             let smooth = self.game.add_smooth(body, |it| *it = settings);
             parent = if settings.in_place { body } else { smooth };
             if self.rng.chance(0.15) {
-                self.game.world.name(smooth, Link::Reference, self.walkers.first().copied());
+                self.game.world.nodes().name(
+                    smooth,
+                    Link::Reference,
+                    self.walkers.first().copied(),
+                );
             }
         }
         let part = self.add(parent, Kind::Plain);
@@ -94,7 +114,10 @@ impl<S: Space> Player<S> {
         let plain = self.plain();
         let Some(node) = self.pick(&plain) else { return self.spawn() };
         match self.number(80) {
-            0..8 => self.nudge(node),
+            0..8 => {
+                self.nudge(node);
+                self.nudged.push(node);
+            }
             8..11 if self.walkers.contains(&node) => self.walkers.retain(|it| *it != node),
             8..11 => self.walkers.push(node),
             11..13 => self.walkers.truncate(self.walkers.len() / 2),
@@ -110,14 +133,14 @@ impl<S: Space> Player<S> {
             19 => self.game.set_paused(true),
             20..28 => self.game.set_paused(false),
             28 => self.game.set_interpolates(self.rng.chance(0.4)),
-            29 => self.game.world.set_played_back(node, self.rng.chance(0.5)),
+            29 => self.game.world.nodes().set_played_back(node, self.rng.chance(0.5)),
             30..32 => {
                 let by = self.rng.rigid::<S>(5.0);
-                self.around(node, by, |game| game.world.cut_branch(node));
+                self.around(node, by, |game| game.world.jump().cut_branch(node));
             }
             32 => {
                 let by = self.rng.rigid::<S>(5.0);
-                self.around(node, by, |game| game.world.warp_all(node, &by));
+                self.around(node, by, |game| game.world.jump().warp_all(node, &by));
             }
             33..42 => self.call(),
             _ => {}
@@ -130,16 +153,20 @@ impl<S: Space> Player<S> {
         let mut smooths = self.game.keys();
         smooths.retain(|key| self.game.tree.peek(*key, |node| node.is_smooth));
         let Some(smooth) = self.pick(&smooths) else { return };
-        let (body, by) = (self.game.world.body(smooth), self.rng.rigid::<S>(5.0));
+        let (body, by) = (self.game.world.jump().body(smooth), self.rng.rigid::<S>(5.0));
         match (self.number(8), body) {
-            (0, Some(body)) => self.around(body, by, |game| game.world.cut(smooth, Cut::Snap)),
-            (1, Some(body)) => self.around(body, by, |game| game.world.warp(smooth, &by)),
-            (2, Some(body)) => self.around(body, by, |game| game.world.correct(smooth, &by, 0.05)),
+            (0, Some(body)) => {
+                self.around(body, by, |game| game.world.jump().cut(smooth, Cut::Snap))
+            }
+            (1, Some(body)) => self.around(body, by, |game| game.world.jump().warp(smooth, &by)),
+            (2, Some(body)) => {
+                self.around(body, by, |game| game.world.jump().correct(smooth, &by, 0.05))
+            }
             (3, _) if self.rng.chance(0.3) => self.game.free(smooth),
             (4.., _) => {
-                let mut settings = self.game.world.settings(smooth);
+                let mut settings = self.game.world.nodes().settings(smooth);
                 change_a_setting(&mut settings, &mut self.rng);
-                self.game.world.configure(smooth, settings);
+                self.game.world.nodes().configure(smooth, settings);
             }
             _ => {}
         }
@@ -147,6 +174,8 @@ impl<S: Space> Player<S> {
 
     /// Moves a node by `by`, before or after `announce`.
     fn around(&mut self, node: Key, by: S::Affine, announce: impl Fn(&mut Game<S>)) {
+        // A move that nobody has looked at would pass for the jump, and who looks when is open.
+        self.nudged.iter().for_each(|node| _ = self.game.world.drawn_transform(*node));
         let is_first = self.rng.chance(0.5);
         for announces in [is_first, !is_first] {
             if announces {

@@ -33,6 +33,10 @@ impl<S: Space> Renderer<S, Look> for Screen<S> {
         }
         self.tellings += 1;
     }
+
+    fn rounds(&mut self, _: &Look) -> bool {
+        false
+    }
 }
 
 impl<S: Space> Screen<S> {

@@ -53,12 +53,12 @@ impl<S: Space, P: Fn(f32) -> S::Affine> Run<S, P> {
         Pose::new(&self.game.drawn(self.smooth))
     }
 
-    fn velocity(&self) -> S::Vector {
-        self.game.world.velocity(self.smooth)
+    fn velocity(&mut self) -> S::Vector {
+        self.game.world.nodes().velocity(self.smooth)
     }
 
-    fn is_settled(&self) -> bool {
-        self.game.world.census().moving == 0
+    fn is_settled(&mut self) -> bool {
+        self.game.world.nodes().census().moving == 0
     }
 
     /// The time that an undamped picture shows.
@@ -225,7 +225,7 @@ fn a_portal_is_crossed_at_its_plane<S: Space>(rng: &mut Rng) {
             if tick == 5 {
                 game.place(body, place);
                 let gate = Gate::new(&along(4.6), &(leap * along(4.6)), place.origin()).unwrap();
-                game.world.pass_through(smooth, &gate);
+                game.world.jump().pass_through(smooth, &gate);
             }
             game.place(body, if tick >= 5 { leap * place } else { place });
         });

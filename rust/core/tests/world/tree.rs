@@ -6,29 +6,24 @@ use std::cell::{Cell, RefCell};
 use std::rc::Rc;
 
 use smooth_core::history::{Arrival, Momentum};
-use smooth_core::world::{Key, Kind, Scene, Visual};
+use smooth_core::world::{Key, Kind, Scene, Visit, Visual};
 use smooth_core::{Affine, Space, Vector};
 
 pub const ROOT: Key = Key::MIN;
 
 /// How the renderer holds a node.
-#[derive(Clone, Copy, PartialEq)]
+#[derive(Clone, Copy, Default, PartialEq)]
 pub enum Look {
     /// By a global transform, as it does a mesh or a 2D light.
     Global,
     /// Within its parent in 2D, and not at all in 3D.
+    #[default]
     Nested,
 }
 
 impl Visual for Look {
     fn is_global(&self) -> bool {
         *self == Self::Global
-    }
-    fn is_mesh(&self) -> bool {
-        false
-    }
-    fn is_rounded(&self) -> bool {
-        false
     }
 }
 
@@ -44,6 +39,8 @@ pub struct Node<S: Space> {
     pub is_top_level: bool,
     pub is_visible: bool,
     pub opts_out: bool,
+    pub opts_in: bool,
+    pub has_script: bool,
     /// Whether it is told of its moves.
     pub is_watched: bool,
     pub arrival: Arrival<S>,
@@ -74,6 +71,8 @@ impl<S: Space> Tree<S> {
             is_top_level: false,
             is_visible: true,
             opts_out: false,
+            opts_in: false,
+            has_script: false,
             is_watched: false,
             arrival: Arrival::Now,
             momentum: None,
@@ -153,8 +152,8 @@ impl<S: Space> Scene<S> for Tree<S> {
             if is_global { self.global_of(*key) } else { node.local }
         })
     }
-    fn visual(&self, node: &Key) -> Look {
-        self.read(*node, |node| node.look).unwrap_or(Look::Nested)
+    fn visual(&self, key: Key) -> Look {
+        self.read(key, |node| node.look).unwrap_or(Look::Nested)
     }
     fn is_top_level(&self, node: &Key) -> bool {
         self.holds(*node, |node| node.is_top_level)
@@ -171,31 +170,43 @@ impl<S: Space> Scene<S> for Tree<S> {
     fn momentum(&self, node: &Key, _: f32) -> Option<Momentum<S>> {
         self.read(*node, |node| node.momentum)?
     }
-    fn watch(&self, node: &Key) -> bool {
-        self.edit(*node, |node| node.is_watched = true);
-        true
+    fn is_notified(&self, node: &Key) -> bool {
+        self.holds(*node, |node| node.is_watched)
     }
-    fn unwatch(&self, node: &Key) {
-        self.edit(*node, |node| node.is_watched = false);
-    }
-    fn mute(&self, _: &Key) -> bool {
-        false
-    }
-    fn unmute(&self, _: &Key) {}
     fn is_in_tree(&self, key: Key) -> bool {
         self.holds(key, |node| node.is_in_tree)
     }
     fn parent(&self, key: Key) -> Option<Key> {
         self.read(key, |node| node.parent.filter(|_| node.is_in_tree))?
     }
-    fn children(&self, key: Key) -> Vec<Key> {
-        let children = self.read(key, |node| node.is_in_tree.then(|| node.children.clone()));
-        let children = children.flatten().unwrap_or_default();
-        self.reads.set(self.reads.get() + children.len());
-        children
+    fn walk(&self, root: Key, mut visit: impl FnMut(Visit) -> bool) {
+        let mut open = vec![(root, 0)];
+        while let Some((key, depth)) = open.pop() {
+            let node = self.read(key, |it| it.is_in_tree.then(|| (it.kind, it.children.clone())));
+            if let Some((kind, children)) = node.flatten()
+                && visit(Visit { key, kind, depth, child_count: children.len() })
+            {
+                open.extend(children.into_iter().rev().map(|child| (child, depth + 1)));
+            }
+        }
+    }
+    fn child_count(&self, key: Key) -> usize {
+        self.read(key, |node| node.children.len()).unwrap_or(0)
+    }
+    fn is_carried(&self, key: Key) -> bool {
+        self.holds(key, |node| node.kind.is_spatial() && !node.is_top_level)
+    }
+    fn has_script(&self, key: Key) -> bool {
+        self.holds(key, |node| node.has_script)
+    }
+    fn opts_in(&self, key: Key) -> bool {
+        self.holds(key, |node| node.opts_in)
     }
     fn kind(&self, key: Key) -> Kind {
         self.read(key, |node| node.kind).unwrap_or(Kind::Other)
+    }
+    fn is_stepped(&self, key: Key) -> bool {
+        self.kind(key) == Kind::RigidBody
     }
     fn can_process(&self, _: Key) -> bool {
         !self.is_paused.get()

@@ -45,9 +45,9 @@ fn assert_linear(set_up: fn(&mut Level, Key, Key), deed: fn(&mut Level, Key, &[[
 }
 
 fn follow_the_level(game: &mut Level, level: Key, smooth: Key) {
-    let settings = Settings { teleport_distance: 5.0, ..game.world.settings(smooth) };
-    game.world.configure(smooth, settings);
-    game.world.name(smooth, Link::Target, Some(level));
+    let settings = Settings { teleport_distance: 5.0, ..game.world.nodes().settings(smooth) };
+    game.world.nodes().configure(smooth, settings);
+    game.world.nodes().name(smooth, Link::Target, Some(level));
 }
 
 #[test]
@@ -56,8 +56,8 @@ fn a_resting_node_costs_one_read_a_tick() {
 }
 
 #[test]
-fn a_resting_part_costs_a_read_before_a_tick_and_one_after() {
-    assert_eq!(reads(100, |game, _, smooth| _ = game.add(smooth, Kind::Plain), |_, _, _| {}), 300);
+fn a_resting_part_is_asked_for_its_place_and_its_space_before_a_tick_and_after() {
+    assert_eq!(reads(100, |game, _, smooth| _ = game.add(smooth, Kind::Plain), |_, _, _| {}), 500);
 }
 
 #[test]
@@ -67,8 +67,9 @@ fn a_node_that_is_paused_from_the_start_costs_nothing() {
 
 #[test]
 fn riders_share_one_reading_of_their_frame() {
-    let ride =
-        |game: &mut Level, level, smooth| game.world.name(smooth, Link::Reference, Some(level));
+    let ride = |game: &mut Level, level, smooth| {
+        game.world.nodes().name(smooth, Link::Reference, Some(level))
+    };
     let [few, many] = [100, 101].map(|count| reads(count, ride, |_, _, _| {}));
     // Its own target after the tick, and its parent in the frame.
     assert_eq!(many - few, 2);
@@ -77,16 +78,20 @@ fn riders_share_one_reading_of_their_frame() {
 #[test]
 fn only_a_damped_node_with_a_camera_asks_for_limits() {
     fn damp(game: &mut Level, _: Key, smooth: Key) {
-        let mut settings = game.world.settings(smooth);
+        let mut settings = game.world.nodes().settings(smooth);
         settings.damping.mode = DampingMode::Spring;
-        game.world.configure(smooth, settings);
+        game.world.nodes().configure(smooth, settings);
     }
     let film = |game: &mut Level, level, smooth| {
         damp(game, level, smooth);
-        game.world.note_camera(smooth);
+        game.add(smooth, Kind::Camera);
+    };
+    let light = |game: &mut Level, level, smooth| {
+        damp(game, level, smooth);
+        game.add(smooth, Kind::Plain);
     };
     let move_all = |game: &mut Level, level, _: &[_]| far(game, level);
-    assert_eq!(reads(100, film, move_all) - reads(100, damp, move_all), 100);
+    assert_eq!(reads(100, film, move_all) - reads(100, light, move_all), 100);
 }
 
 #[test]
@@ -96,7 +101,7 @@ fn snaps_on_one_static_level() {
         |game, _, movers| {
             for [mover, smooth] in movers {
                 far(game, *mover);
-                game.world.cut(*smooth, Cut::Snap);
+                game.world.jump().cut(*smooth, Cut::Snap);
             }
         },
     );
@@ -105,7 +110,7 @@ fn snaps_on_one_static_level() {
 #[test]
 fn a_spawn_among_riders() {
     assert_linear(
-        |game, level, smooth| game.world.name(smooth, Link::Reference, Some(level)),
+        |game, level, smooth| game.world.nodes().name(smooth, Link::Reference, Some(level)),
         |game, _, _| _ = game.add_smooth(ROOT, |_| {}),
     );
 }
@@ -119,6 +124,6 @@ fn one_target_that_goes_too_far() {
 fn one_reset_that_reaches_all() {
     assert_linear(follow_the_level, |game, level, movers| {
         far(game, level);
-        movers.iter().for_each(|[_, smooth]| game.world.cut(*smooth, Cut::Reset));
+        movers.iter().for_each(|[_, smooth]| game.world.jump().cut(*smooth, Cut::Reset));
     });
 }

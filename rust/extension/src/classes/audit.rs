@@ -2,7 +2,6 @@
 
 use godot::classes::notify::NodeNotification;
 use godot::prelude::*;
-use smooth_core::{Dim2, Dim3};
 
 use crate::engine::{find, lock, on_main_thread};
 use crate::runtime::audit::{self, Finding, Findings};
@@ -63,9 +62,6 @@ impl INode for SmoothAudit {
                 audit::enter(self.base().instance_id(), self.findings.clone());
                 let _released = self.base_mut();
                 heartbeat::start();
-                // Or else a rigid body's step would pass for a move in the frame before.
-                heartbeat::precede_physics::<Dim2>();
-                heartbeat::precede_physics::<Dim3>();
             }
             NodeNotification::EXIT_TREE => audit::exit(self.base().instance_id()),
             _ => {}

@@ -5,7 +5,6 @@ use std::rc::Rc;
 use godot::classes::notify::NodeNotification;
 use godot::init::is_editor_hint;
 use godot::prelude::*;
-use smooth_core::{Dim2, Dim3};
 
 use super::receiver::Receiver;
 use crate::engine::on_main_thread;
@@ -94,11 +93,7 @@ impl INode for SmoothProperties {
             NodeNotification::ENTER_TREE if on_main_thread() => {
                 self.group.is_paused.set(!self.base().can_process());
                 self.group.enter();
-                self.released(|_| {
-                    heartbeat::start();
-                    heartbeat::precede_physics::<Dim2>();
-                    heartbeat::precede_physics::<Dim3>();
-                });
+                self.released(|_| heartbeat::start());
             }
             NodeNotification::EXIT_TREE => self.released(Group::exit),
             NodeNotification::PAUSED => self.group.is_paused.set(true),

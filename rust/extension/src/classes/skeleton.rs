@@ -6,7 +6,6 @@ use godot::classes::notify::Node3DNotification;
 use godot::classes::{ISkeletonModifier3D, SkeletonModifier3D};
 use godot::init::is_editor_hint;
 use godot::prelude::*;
-use smooth_core::Dim3;
 
 use crate::engine::on_main_thread;
 use crate::runtime::heartbeat;
@@ -54,7 +53,6 @@ impl ISkeletonModifier3D for SmoothSkeleton3D {
                 self.rig.enter();
                 let _released = self.base_mut();
                 heartbeat::start();
-                heartbeat::precede_physics::<Dim3>();
             }
             Node3DNotification::EXIT_TREE => self.rig.exit(),
             _ => {}

@@ -17,7 +17,8 @@ use crate::engine::{Twin, find, lock};
 use crate::replication::api::{Api, sync_node_of};
 use crate::replication::stream::SharedStream;
 use crate::replication::warnings;
-use crate::runtime::{hear_playback, heartbeat};
+use crate::runtime::heartbeat;
+use crate::runtime::settle::hear_playback;
 
 macro_rules! sync_class {
     ($(#$doc:tt)* $class:ident: $space:ident, $node:ident, $transform:ident, $vector:ident, $spin:ident, $length:literal) => {

@@ -43,8 +43,12 @@ pub trait Dimension: Space {
     fn is_top_level(node: &Gd<Self::Node>) -> bool;
     /// May notify, and so run a user's script: hold no borrow or lock.
     fn set_top_level(node: &mut Gd<Self::Node>, top_level: bool);
-    fn notifies_transform(node: &Gd<Self::Node>) -> bool;
     fn set_notify_transform(node: &mut Gd<Self::Node>, notifies: bool);
+
+    /// The transform, if this is 2D.
+    fn in_plane(transform: &Self::Affine) -> Option<glam::Affine2> {
+        (transform as &dyn std::any::Any).downcast_ref().copied()
+    }
 }
 
 macro_rules! impl_dimension {
@@ -81,9 +85,6 @@ macro_rules! impl_dimension {
             }
             fn set_top_level(node: &mut Gd<$node>, top_level: bool) {
                 node.set_as_top_level(top_level);
-            }
-            fn notifies_transform(node: &Gd<$node>) -> bool {
-                node.is_transform_notification_enabled()
             }
             fn set_notify_transform(node: &mut Gd<$node>, notifies: bool) {
                 node.set_notify_transform(notifies);

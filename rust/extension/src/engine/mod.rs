@@ -17,4 +17,6 @@ pub use convert::Twin;
 pub use dimension::{Dimension, EngineNode};
 pub use lock::lock;
 pub use packed::Packed;
-pub use tree::{callable, defer, find, find_in_tree, on_main_thread, parent_of, scene_tree, walk};
+pub use tree::{
+    callable, defer, find, find_in_tree, on_main_thread, parent_of, scene_tree, walk, walk_ids,
+};

@@ -5,6 +5,7 @@
 use godot::classes::Engine;
 use godot::prelude::*;
 
+use super::raw::node;
 use super::{Dimension, EngineNode};
 
 pub fn on_main_thread() -> bool {
@@ -55,5 +56,24 @@ pub fn walk(root: Gd<Node>, mut visit: impl FnMut(&Gd<Node>) -> bool) {
         if visit(&node) {
             stack.extend(node.get_children_ex().include_internal(true).done().iter_shared());
         }
+    }
+}
+
+/// Like [`walk`], for a whole level: in the tree's order, and only through what is inside the tree.
+/// `visit` is given a node, its depth and its number of children, and may not change the tree.
+pub fn walk_ids(root: InstanceId, mut visit: impl FnMut(InstanceId, usize, usize) -> bool) {
+    // Each node on the way down, with the children that are left.
+    let mut way: Vec<(InstanceId, std::ops::Range<usize>)> = Vec::new();
+    let mut next = Some(root);
+    loop {
+        if let Some(id) = next.filter(|id| node::is_in_tree(*id)) {
+            let count = node::child_count(id);
+            if visit(id, way.len(), count) && count > 0 {
+                way.push((id, 0..count));
+            }
+        }
+        while way.pop_if(|(_, left)| std::ops::Range::is_empty(left)).is_some() {}
+        let Some((parent, left)) = way.last_mut() else { return };
+        next = left.next().and_then(|index| node::child(*parent, index));
     }
 }

@@ -7,15 +7,15 @@ use std::collections::BTreeMap;
 use std::marker::PhantomData;
 use std::sync::{Arc, Mutex};
 
-use godot::classes::{Engine, Skeleton3D, VehicleWheel3D};
+use godot::classes::{Skeleton3D, VehicleWheel3D};
 use godot::prelude::*;
 use smooth_core::audit::{Audit, Fault, Game};
 use smooth_core::stages::Channels;
-use smooth_core::world::{Cover, Key, Scene, Stride};
+use smooth_core::world::{Cover, Frame, Key, Kind, Scene, Stride};
 use smooth_core::{Dim2, Dim3};
 
 use super::world::{Driven, lock};
-use crate::engine::{self, report, scene_tree, walk};
+use crate::engine::{self, report, scene_tree, walk_ids};
 use crate::sources::looks;
 use crate::sources::scene::{Tree, find_key, key_of};
 
@@ -44,11 +44,11 @@ struct Running {
 }
 
 impl Running {
-    fn watch(&mut self, node: &Gd<Node>) {
-        if node.is_class("CanvasItem") {
-            self.flat.watch(key_of(node.instance_id()));
-        } else if node.is_class("Node3D") {
-            self.deep.watch(key_of(node.instance_id()));
+    fn watch(&mut self, key: Key) {
+        if Tree::<Dim2>::default().kind(key).is_spatial() {
+            self.flat.watch(key);
+        } else if Tree::<Dim3>::default().kind(key).is_spatial() {
+            self.deep.watch(key);
         }
     }
 }
@@ -56,8 +56,8 @@ impl Running {
 pub fn enter(id: InstanceId, findings: Findings) {
     let mut audit = Running { findings, ..Running::default() };
     if let Some(root) = scene_tree().and_then(|tree| tree.get_root()) {
-        walk(root.upcast(), |node| {
-            audit.watch(node);
+        walk_ids(root.instance_id(), |node, _, _| {
+            audit.watch(key_of(node));
             true
         });
     }
@@ -68,13 +68,17 @@ pub fn exit(id: InstanceId) {
     AUDITS.with_borrow_mut(|audits| audits.remove(&id));
 }
 
+pub fn is_in_use() -> bool {
+    AUDITS.with_borrow(|audits| !audits.is_empty())
+}
+
 fn for_each(work: impl FnMut(&mut Running)) {
     AUDITS.with_borrow_mut(|audits| audits.values_mut().for_each(work));
 }
 
 /// Any node has entered the tree.
-pub fn watch(node: &Gd<Node>) {
-    for_each(|audit| audit.watch(node));
+pub fn watch(key: Key) {
+    for_each(|audit| audit.watch(key));
 }
 
 /// Any node is leaving the tree.
@@ -103,11 +107,9 @@ pub fn end_tick() {
 }
 
 /// Before anything is drawn for a frame.
-pub fn begin_frame() {
+pub fn begin_frame(frame: &Frame) {
     end_frame();
-    for_each(|audit| {
-        audit.frame = Some(Engine::singleton().get_physics_interpolation_fraction() as f32);
-    });
+    for_each(|audit| audit.frame = Some(frame.fraction as f32));
 }
 
 fn end_frame() {
@@ -184,10 +186,6 @@ impl<D: Driven> Live<D> {
     fn tree(&self) -> Tree<D> {
         Tree::default()
     }
-
-    fn rides_on_parent(&self, key: Key) -> bool {
-        self.tree().node(key).is_some_and(|node| !self.tree().is_top_level(&node))
-    }
 }
 
 impl<D: Driven> Game<D> for Live<D> {
@@ -204,13 +202,17 @@ impl<D: Driven> Game<D> for Live<D> {
     }
 
     fn parent(&self, key: Key) -> Option<Key> {
-        let parent = self.tree().parent(key)?;
-        (self.rides_on_parent(key) && self.tree().node(parent).is_some()).then_some(parent)
+        self.tree().transform_parent(key)
     }
 
     fn children(&self, key: Key) -> Vec<Key> {
-        let children = self.tree().children(key).into_iter();
-        children.filter(|child| self.rides_on_parent(*child)).collect()
+        let mut children = Vec::new();
+        self.tree().walk(key, |node| {
+            children
+                .extend((node.depth > 0 && self.tree().is_carried(node.key)).then_some(node.key));
+            node.depth == 0
+        });
+        children
     }
 
     fn shows(&self, key: Key) -> bool {
@@ -218,7 +220,7 @@ impl<D: Driven> Game<D> for Live<D> {
     }
 
     fn cover(&self, key: Key) -> Cover {
-        let (cover, Some(node)) = (lock::<D>().cover(key), find_key::<Node>(key)) else {
+        let (cover, Some(node)) = (lock::<D>().explain().cover(key), find_key::<Node>(key)) else {
             return Cover::Nothing;
         };
         // A vehicle blends its wheels by itself, though their mode is Off.
@@ -234,15 +236,15 @@ impl<D: Driven> Game<D> for Live<D> {
     }
 
     fn sampling(&self, key: Key) -> Option<(Key, Channels)> {
-        lock::<D>().sampling(key)
+        lock::<D>().explain().sampling(key)
     }
 
     fn stride(&self, key: Key) -> Option<Stride> {
-        lock::<D>().stride(key)
+        lock::<D>().explain().stride(key)
     }
 
     fn is_extrapolated(&self, key: Key) -> bool {
-        lock::<D>().is_extrapolated(key)
+        lock::<D>().explain().is_extrapolated(key)
     }
 }
 
@@ -251,4 +253,5 @@ fn is_opted_out<D: Driven>(key: Key) -> bool {
     let tree = Tree::<D>::default();
     scene_tree().is_some_and(|tree| tree.is_physics_interpolation_enabled())
         && tree.node(key).is_some_and(|node| tree.opts_out(&node))
+        && tree.kind(key) != Kind::Wheel
 }

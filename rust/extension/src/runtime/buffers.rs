@@ -10,13 +10,16 @@ use godot::classes::{Engine, MultiMesh};
 use godot::init::is_editor_hint;
 use godot::prelude::*;
 use smooth_core::value::{Number, Slots};
+use smooth_core::world::{Frame, Tick};
 
-use crate::engine::{defer, lock, on_main_thread, scene_tree, workers};
+use crate::engine::{defer, lock, on_main_thread, workers};
 use crate::sinks::multimesh::Output;
 use crate::sinks::packed;
 use crate::sources::packed::{Content, with_slots};
 
 static CROWDS: Mutex<Vec<Weak<Crowd>>> = Mutex::new(Vec::new());
+/// The last frame, for what is pushed or sampled between the beats.
+static FRAME: Mutex<Option<Frame>> = Mutex::new(None);
 
 thread_local! {
     /// By their MultiMesh. They hold engine values, which stay on the main thread.
@@ -36,17 +39,18 @@ struct State {
     written_at: Option<f32>,
 }
 
-pub fn end_of_tick() {
+pub fn end_of_tick(tick: &Tick) {
     for_each_crowd(|crowd| {
-        let (is_paused, mut state) = (is_paused(), crowd.state());
-        if with_slots!(&mut state.content, slots => slots.end_tick(is_paused)) == Some(true) {
+        let mut state = crowd.state();
+        if with_slots!(&mut state.content, slots => slots.end_tick(tick.is_paused)) == Some(true) {
             state.written_at = None;
         }
     });
     lock(&CROWDS).retain(|crowd| crowd.strong_count() > 0);
 }
 
-pub fn draw() {
+pub fn draw(frame: &Frame) {
+    *lock(&FRAME) = Some(*frame);
     for_each_crowd(Crowd::draw);
 }
 
@@ -117,7 +121,9 @@ impl Crowd {
         let mut state = self.state();
         if state.multimesh != multimesh {
             state.content = Content::default();
-            std::mem::replace(&mut state.multimesh, multimesh).inspect(|old| release(*old));
+            let old = std::mem::replace(&mut state.multimesh, multimesh);
+            drop(state);
+            old.into_iter().for_each(release);
         }
     }
 
@@ -172,14 +178,11 @@ fn find_multimesh(id: InstanceId) -> Option<Gd<MultiMesh>> {
 }
 
 fn advance<N: Number>(slots: &mut Slots<N>) -> f32 {
-    slots.advance(is_paused(), Engine::singleton().get_physics_interpolation_fraction() as f32)
+    let frame = lock(&FRAME).unwrap_or_default();
+    slots.advance(frame.is_paused, frame.fraction as f32)
 }
 
 /// The editor has no beats, so there every push is shown as it is.
 fn is_in_tick() -> bool {
     Engine::singleton().is_in_physics_frame() && !is_editor_hint()
-}
-
-fn is_paused() -> bool {
-    scene_tree().is_some_and(|tree| tree.is_paused())
 }

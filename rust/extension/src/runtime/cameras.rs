@@ -5,7 +5,8 @@
 //! Camera3D's projection, and a MultiMesh's instances.
 
 use std::cell::RefCell;
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
+use std::ops::Bound;
 
 use glam::{Affine2, Vec2};
 use godot::classes::node::PhysicsInterpolationMode;
@@ -13,48 +14,50 @@ use godot::classes::{Camera2D, Camera3D, MultiMeshInstance2D, MultiMeshInstance3
 use godot::prelude::*;
 use smooth_core::history::Numbers;
 use smooth_core::stages::View2D;
-use smooth_core::world::Frame;
+use smooth_core::world::{Frame, Tick};
 use smooth_core::{Affine, Dim2};
 
 use super::buffers;
-use super::world::lock;
-use crate::engine::{Twin, find_in_tree};
+use super::world::{drawn_transform, lock};
+use crate::engine::{Twin, find, find_in_tree};
 use crate::sinks::{canvas, renderer};
 use crate::sources::camera_2d;
 use crate::sources::scene::key_of;
 
 thread_local! {
-    /// Every such node in the tree. It is never borrowed while a script runs.
-    static NODES: RefCell<BTreeMap<InstanceId, Kept>> = RefCell::default();
+    /// Those that a Smooth node draws. Neither is borrowed during a call to the engine.
+    static CAMERAS: RefCell<BTreeMap<InstanceId, Kept>> = RefCell::default();
+    /// Those whose interpolation was off when they came under a Smooth node.
+    static MULTIMESHES: RefCell<BTreeSet<InstanceId>> = RefCell::default();
 }
 
 #[derive(Clone, Copy)]
 enum Kept {
     /// The view is `None` until it is taken from the engine's. The numbers are zoom and offset.
-    Camera2D {
-        view: Option<View2D>,
-        numbers: Numbers<4>,
-    },
+    Camera2D { view: Option<View2D>, numbers: Numbers<4> },
     /// `None` unless it is ours to blend.
     Camera3D(Option<Numbers<6>>),
-    MultiMesh,
 }
 
-/// Any node has entered the tree.
-pub fn note(node: &Gd<Node>) {
-    let kept = if let Ok(camera) = node.clone().try_cast::<Camera2D>() {
-        lock::<Dim2>().note_camera(key_of(node.instance_id()));
+/// A camera or a MultiMesh has come under a Smooth node.
+pub fn note(id: InstanceId) {
+    let kept = if let Some(camera) = find::<Camera2D>(id) {
         Kept::Camera2D { view: None, numbers: Numbers::at(zoom_and_offset(&camera)) }
-    } else if node.clone().try_cast::<Camera3D>().is_ok() {
+    } else if find::<Camera3D>(id).is_some() {
         Kept::Camera3D(None)
-    } else if node.clone().try_cast::<MultiMeshInstance2D>().is_ok()
-        || node.clone().try_cast::<MultiMeshInstance3D>().is_ok()
-    {
-        Kept::MultiMesh
     } else {
+        if find::<Node>(id).is_some_and(|node| !node.is_physics_interpolated()) {
+            MULTIMESHES.with_borrow_mut(|nodes| nodes.insert(id));
+        }
         return;
     };
-    NODES.with_borrow_mut(|nodes| nodes.insert(node.instance_id(), kept));
+    CAMERAS.with_borrow_mut(|cameras| _ = cameras.entry(id).or_insert(kept));
+}
+
+/// Any node is leaving the tree.
+pub fn forget(id: InstanceId) {
+    CAMERAS.with_borrow_mut(|cameras| cameras.remove(&id));
+    MULTIMESHES.with_borrow_mut(|nodes| nodes.remove(&id));
 }
 
 fn zoom_and_offset(camera: &Gd<Camera2D>) -> [f32; 4] {
@@ -62,11 +65,17 @@ fn zoom_and_offset(camera: &Gd<Camera2D>) -> [f32; 4] {
     [zoom.x, zoom.y, offset.x, offset.y]
 }
 
-/// `visit` may run no script. Nodes that have left the tree are forgotten.
 fn for_each(mut visit: impl FnMut(Gd<Node>, &mut Kept)) {
-    NODES.with_borrow_mut(|nodes| {
-        nodes.retain(|id, kept| find_in_tree(*id).map(|node| visit(node, kept)).is_some());
-    });
+    let mut start = Bound::Unbounded;
+    let next = |start| {
+        CAMERAS
+            .with_borrow(|all| all.range((start, Bound::Unbounded)).next().map(|(a, b)| (*a, *b)))
+    };
+    while let Some((id, mut kept)) = next(start) {
+        start = Bound::Excluded(id);
+        find_in_tree(id).into_iter().for_each(|node| visit(node, &mut kept));
+        CAMERAS.with_borrow_mut(|all| all.get_mut(&id).map(|old| *old = kept));
+    }
 }
 
 pub fn begin_tick() {
@@ -77,7 +86,7 @@ pub fn begin_tick() {
     });
 }
 
-pub fn end_tick(engine_interpolates: bool) {
+pub fn end_tick(&Tick { engine_interpolates, .. }: &Tick) {
     for_each(|node, kept| match kept {
         Kept::Camera2D { numbers, .. } => numbers.sample(zoom_and_offset(&node.cast())),
         Kept::Camera3D(lens) => {
@@ -90,17 +99,17 @@ pub fn end_tick(engine_interpolates: bool) {
                 renderer::show_lens(&camera, now);
             }
         }
-        Kept::MultiMesh if engine_interpolates && is_off_through_us(&node) => {
-            let multimesh = match node.try_cast::<MultiMeshInstance3D>() {
-                Ok(node) => node.get_multimesh(),
-                Err(node) => node.cast::<MultiMeshInstance2D>().get_multimesh(),
-            };
-            if let Some(multimesh) = multimesh.filter(|it| !buffers::writes(it.instance_id())) {
-                renderer::interpolate_instances(multimesh.get_rid());
-            }
-        }
-        Kept::MultiMesh => {}
     });
+    let multimeshes = MULTIMESHES.with_borrow(|all| engine_interpolates.then(|| all.clone()));
+    for node in multimeshes.into_iter().flatten().filter_map(find).filter(is_off_through_us) {
+        let multimesh = match node.try_cast::<MultiMeshInstance3D>() {
+            Ok(node) => node.get_multimesh(),
+            Err(node) => node.cast::<MultiMeshInstance2D>().get_multimesh(),
+        };
+        if let Some(multimesh) = multimesh.filter(|it| !buffers::writes(it.instance_id())) {
+            renderer::interpolate_instances(multimesh.get_rid());
+        }
+    }
 }
 
 /// Whether the engine would interpolate the node but for the Smooth nodes above it.
@@ -116,8 +125,8 @@ fn is_off_through_us(node: &Gd<Node>) -> bool {
 
 /// A node's picture has made a warp or, with `None`, a cut.
 pub fn follow_jump(id: InstanceId, warp: Option<Affine2>) {
-    NODES.with_borrow_mut(|nodes| {
-        if let Some(Kept::Camera2D { view, .. }) = nodes.get_mut(&id) {
+    CAMERAS.with_borrow_mut(|cameras| {
+        if let Some(Kept::Camera2D { view, .. }) = cameras.get_mut(&id) {
             // After a cut the game decides whether smoothing glides there, and the engine knows.
             *view = view.zip(warp).map(|(view, by)| View2D {
                 dragged: by.apply(view.dragged),
@@ -158,12 +167,10 @@ fn step_view(
     frame: &Frame,
 ) -> Option<(InstanceId, Affine2, Vec2, bool)> {
     let (last, id) = (state.take(), camera.instance_id());
-    let mut world = lock::<Dim2>();
-    if !camera.is_current() || !world.smooths(key_of(id)) {
+    if !camera.is_current() || !lock::<Dim2>().explain().smooths(key_of(id)) {
         return None;
     }
-    let (picture, mut properties) =
-        (world.drawn_transform(key_of(id))?, camera_2d::properties(camera)?);
+    let (picture, mut properties) = (drawn_transform::<Dim2>(id)?, camera_2d::properties(camera)?);
     let engine = camera_2d::engine_view(camera, &properties);
     // Nothing tells of `reset_smoothing()` but that the engine's view has no lag left.
     let lag = |view: &View2D| view.smoothed.distance(view.dragged);

@@ -1,72 +1,99 @@
-//! A call at the very start of each tick, ahead of `_integrate_forces` and area signals.
+//! A call at the very start of a tick, ahead of `_integrate_forces` and area signals.
 //!
-//! The engine has no signal there. But a physics server calls its bodies back space by space, in
-//! the order in which the spaces became active. So we keep one body awake in a space of our own,
-//! and put that space first. It touches nothing in the game's spaces.
+//! The engine has no signal there. But a physics server makes its callbacks space by space, in the
+//! order in which the spaces became active. So we put a space of our own first, and have one area
+//! in it enter or leave another with each step.
+//!
+//! A body would be simpler, but would count as an active object. The areas count as one collision
+//! pair while they touch, so they stay apart while nothing needs the call. The space is made only
+//! when the call is first needed in a game that has collision objects.
 
 use std::cell::Cell;
+use std::collections::HashMap;
 
-use godot::classes::{
-    PhysicsServer2D, PhysicsServer3D, Viewport, physics_server_2d, physics_server_3d,
-};
+use godot::classes::{CollisionObject2D, CollisionObject3D, PhysicsServer2D, PhysicsServer3D};
 use godot::prelude::*;
-use smooth_core::{Dim2, Dim3};
+use smooth_core::{Affine, Dim2, Dim3, Matrix, Vector};
 
-use crate::engine::{Dimension, defer, scene_tree, walk};
+use crate::engine::raw::node::{self, Class};
+use crate::engine::{Dimension, Twin, find, scene_tree, walk_ids};
 
-#[derive(Clone, Copy, Default, PartialEq)]
+#[derive(Clone, Copy, Default)]
 pub enum Caller {
+    /// The game has had no collision object, so the server has nobody to call.
     #[default]
+    Needless,
     Absent,
-    Ordered,
     Present {
-        space: Rid,
-        body: Rid,
-        has_called: bool,
+        parts: Parts,
+        is_touching: bool,
     },
+}
+
+#[derive(Clone, Copy)]
+pub struct Parts {
+    space: Rid,
+    shape: Rid,
+    watcher: Rid,
+    visitor: Rid,
 }
 
 /// One dimension's physics server.
 pub trait PhysicsSpace: Dimension {
     fn with_caller<T>(work: impl FnOnce(&Cell<Caller>) -> T) -> T;
-    /// Makes the space and its body.
-    fn make(callback: &Callable) -> (Rid, Rid);
-    fn set_space(body: Rid, space: Rid);
+    fn collision_object() -> &'static Class;
+    /// A collision object's space. Asking any other node's world would create one.
+    fn space_of(object: InstanceId) -> Option<Rid>;
+    fn is_active(space: Rid) -> bool;
+    fn set_active(space: Rid, is_active: bool);
+    /// The space is not active yet, and the areas touch.
+    fn make(callback: &Callable) -> Parts;
+    fn place(area: Rid, transform: Self::Affine);
     fn free(rid: Rid);
 }
 
 macro_rules! impl_physics_space {
-    ($space:ty, $server:ty, $module:ident, $find_world:ident) => {
+    ($space:ty, $server:ty, $object:ident, $world:ident, $shape:ident) => {
         impl PhysicsSpace for $space {
             fn with_caller<T>(work: impl FnOnce(&Cell<Caller>) -> T) -> T {
-                thread_local!(static CALLER: Cell<Caller> = Cell::default());
+                thread_local!(static CALLER: Cell<Caller> = const { Cell::new(Caller::Needless) });
                 CALLER.with(work)
             }
 
-            fn make(callback: &Callable) -> (Rid, Rid) {
-                use $module::{BodyParameter, BodyState};
-                let mut server = <$server>::singleton();
-                let mut theirs: Vec<Rid> = Vec::new();
-                for world in viewports().iter().filter_map(|viewport| viewport.$find_world()) {
-                    let space = world.get_space();
-                    if !theirs.contains(&space) && server.space_is_active(space) {
-                        theirs.push(space);
-                    }
-                }
-                let (space, body) = (server.space_create(), server.body_create());
-                theirs.iter().for_each(|space| server.space_set_active(*space, false));
-                server.space_set_active(space, true);
-                theirs.iter().for_each(|space| server.space_set_active(*space, true));
-
-                server.body_set_param(body, BodyParameter::GRAVITY_SCALE, &0.0.to_variant());
-                server.body_set_state(body, BodyState::CAN_SLEEP, &false.to_variant());
-                server.body_set_space(body, space);
-                server.body_set_state_sync_callback(body, callback);
-                (space, body)
+            fn collision_object() -> &'static Class {
+                static CLASS: Class = Class::new(stringify!($object));
+                &CLASS
             }
 
-            fn set_space(body: Rid, space: Rid) {
-                <$server>::singleton().body_set_space(body, space);
+            fn space_of(object: InstanceId) -> Option<Rid> {
+                Some(find::<$object>(object)?.$world()?.get_space())
+            }
+
+            fn is_active(space: Rid) -> bool {
+                <$server>::singleton().space_is_active(space)
+            }
+
+            fn set_active(space: Rid, is_active: bool) {
+                <$server>::singleton().space_set_active(space, is_active);
+            }
+
+            fn make(callback: &Callable) -> Parts {
+                let mut server = <$server>::singleton();
+                let (space, shape) = (server.space_create(), server.$shape());
+                server.shape_set_data(shape, &1.0.to_variant());
+                let [watcher, visitor] = [(); 2].map(|()| {
+                    let area = server.area_create();
+                    server.area_add_shape(area, shape);
+                    server.area_set_space(area, space);
+                    area
+                });
+                server.area_set_area_monitor_callback(watcher, callback);
+                server.area_set_monitorable(visitor, true);
+                Parts { space, shape, watcher, visitor }
+            }
+
+            fn place(area: Rid, transform: Self::Affine) {
+                <$server>::singleton().area_set_transform(area, Twin::from_core(transform));
             }
 
             fn free(rid: Rid) {
@@ -76,62 +103,66 @@ macro_rules! impl_physics_space {
     };
 }
 
-impl_physics_space!(Dim2, PhysicsServer2D, physics_server_2d, find_world_2d);
-impl_physics_space!(Dim3, PhysicsServer3D, physics_server_3d, find_world_3d);
+impl_physics_space!(Dim2, PhysicsServer2D, CollisionObject2D, get_world_2d, circle_shape_create);
+impl_physics_space!(Dim3, PhysicsServer3D, CollisionObject3D, get_world_3d, sphere_shape_create);
 
-/// Has `callback` run first in every tick in which this dimension's physics runs.
-pub fn install<D: PhysicsSpace>(callback: fn()) {
-    if D::with_caller(Cell::get) != Caller::Absent {
-        return;
-    }
-    D::with_caller(|caller| caller.set(Caller::Ordered));
-    // The server may be going through its spaces right now.
-    defer(move || {
-        if D::with_caller(Cell::get) == Caller::Ordered {
-            let (space, body) = D::make(&Callable::from_fn("smooth_first_callback", move |_| {
-                note_call::<D>(true);
-                callback();
-            }));
-            D::with_caller(|caller| caller.set(Caller::Present { space, body, has_called: false }));
+/// Any node has entered the tree.
+pub fn note(id: InstanceId) {
+    fn note_in<D: PhysicsSpace>(id: InstanceId) {
+        if matches!(D::with_caller(Cell::get), Caller::Needless) && D::collision_object().has(id) {
+            D::with_caller(|caller| caller.set(Caller::Absent));
         }
-    });
+    }
+    note_in::<Dim2>(id);
+    note_in::<Dim3>(id);
 }
 
-/// Call it at the end of each tick in which the game is not paused.
-///
-/// A game that resumes in the middle of a tick is stepped before the call from its last step was
-/// made, for which Godot Physics reports an error. Leaving the space withdraws that call.
-pub fn before_step<D: PhysicsSpace>() {
-    if let Caller::Present { space, body, has_called: false } = note_call::<D>(false) {
-        D::set_space(body, Rid::Invalid);
-        D::set_space(body, space);
+/// Call it at the end of each tick in which the game is not paused. If it `is_needed`, `callback`
+/// runs first in the next, unless the game is paused or resumed in between.
+pub fn before_step<D: PhysicsSpace>(is_needed: bool, callback: fn()) {
+    /// Well beyond the margin by which a broad phase keeps a pair.
+    const APART: f32 = 1000.0;
+    let (parts, was_touching) = match D::with_caller(Cell::get) {
+        Caller::Absent if is_needed => (install::<D>(callback), false),
+        Caller::Present { parts, is_touching } if is_needed || is_touching => (parts, is_touching),
+        _ => return,
+    };
+    D::with_caller(|caller| caller.set(Caller::Present { parts, is_touching: !was_touching }));
+    let place = D::Vector::splat(if was_touching { APART } else { 0.0 });
+    D::place(parts.visitor, D::Affine::new(D::Matrix::IDENTITY, place));
+}
+
+fn install<D: PhysicsSpace>(callback: fn()) -> Parts {
+    let theirs = active_spaces::<D>();
+    let parts = D::make(&Callable::from_fn("smooth_first_callback", move |_| callback()));
+    // The server fills a gap with its last space, so going from the back leaves the others be.
+    theirs.iter().rev().for_each(|space| D::set_active(*space, false));
+    [&parts.space].into_iter().chain(&theirs).for_each(|space| D::set_active(*space, true));
+    parts
+}
+
+/// Those of the game's collision objects, in the order in which they were made.
+fn active_spaces<D: PhysicsSpace>() -> Vec<Rid> {
+    let mut by_viewport = HashMap::new();
+    if let Some(root) = scene_tree().and_then(|tree| tree.get_root()) {
+        walk_ids(root.instance_id(), |id, _, _| {
+            if D::collision_object().has(id) {
+                by_viewport.insert(node::viewport(id), id);
+            }
+            true
+        });
     }
+    let mut spaces: Vec<_> = by_viewport.into_values().filter_map(D::space_of).collect();
+    // A RID's upper half counts up.
+    spaces.sort_unstable_by_key(|space| space.to_u64());
+    spaces.dedup();
+    spaces.retain(|space| D::is_active(*space));
+    spaces
 }
 
 /// Call it while the physics servers still run.
 pub fn remove<D: PhysicsSpace>() {
-    if let Caller::Present { space, body, .. } = D::with_caller(Cell::take) {
-        [body, space].into_iter().for_each(D::free);
+    if let Caller::Present { parts, .. } = D::with_caller(Cell::take) {
+        [parts.watcher, parts.visitor, parts.shape, parts.space].into_iter().for_each(D::free);
     }
-}
-
-/// Returns the state before.
-fn note_call<D: PhysicsSpace>(has_called: bool) -> Caller {
-    D::with_caller(|caller| match caller.get() {
-        Caller::Present { space, body, .. } => {
-            caller.replace(Caller::Present { space, body, has_called })
-        }
-        other => other,
-    })
-}
-
-fn viewports() -> Vec<Gd<Viewport>> {
-    let mut found = Vec::new();
-    if let Some(root) = scene_tree().and_then(|tree| tree.get_root()) {
-        walk(root.upcast(), |node| {
-            found.extend(node.clone().try_cast().ok());
-            true
-        });
-    }
-    found
 }

@@ -12,14 +12,14 @@ use godot::prelude::*;
 use smooth_core::world::{Frame, Tick};
 use smooth_core::{Dim2, Dim3};
 
-use super::rendering::{Rendered, keep_drawing};
-use super::world::{World, emit_signals, lock, step};
+use super::settle::{emit_signals, hear_playback, step};
+use super::world::{self, Passage, World, lock};
 use super::{
-    audit, buffers, cameras, first_callback, hear_playback, monitors, properties, skeletons,
+    animations, audit, buffers, cameras, first_callback, monitors, properties, rendering, skeletons,
 };
-use crate::engine::{defer, find, scene_tree, walk};
+use crate::engine::raw::node;
+use crate::engine::{defer, find, scene_tree, walk_ids};
 use crate::replication;
-use crate::sources::meshes;
 use crate::sources::scene::key_of;
 
 /// Does the same with both worlds, and carries out what comes of it.
@@ -33,7 +33,7 @@ macro_rules! step_both {
 thread_local! {
     static CONNECTIONS: RefCell<Vec<(Signal, Callable)>> = const { RefCell::new(Vec::new()) };
     static LATE_HOOK: Cell<Option<InstanceId>> = const { Cell::new(None) };
-    /// The number of the last tick that [`before_bodies`] ran for.
+    /// The number of the last tick that [`begin_tick`] ran for.
     static BEGUN_TICK: Cell<Option<u64>> = const { Cell::new(None) };
     /// Raised when a tick begins, and taken down after its last move.
     static TICK_FLAG: Cell<bool> = const { Cell::new(false) };
@@ -59,16 +59,15 @@ pub fn start() {
     for (signal, beat) in beats {
         connect(signal, Callable::from_fn("smooth_beat", move |_| beat()));
     }
-    for (signal, note) in
-        [("node_added", node_added as fn(&Gd<Node>)), ("node_removed", node_removed)]
-    {
+    for (signal, has_entered) in [("node_added", true), ("node_removed", false)] {
         let callable = Callable::from_fn("smooth_tree", move |arguments| {
-            arguments.iter().filter_map(|node| node.try_to().ok()).for_each(|node| note(&node));
+            arguments.iter().filter_map(|it| node::id_in(it)).for_each(|id| pass(id, has_entered));
         });
         connect(Signal::from_object_signal(&tree, signal), callable);
     }
-    walk(root.upcast(), |node| {
-        cameras::note(node);
+    walk_ids(root.instance_id(), |id, _, _| {
+        animations::note(id, true);
+        first_callback::note(id);
         true
     });
     monitors::add();
@@ -84,19 +83,18 @@ fn connect(signal: Signal, callable: Callable) {
     CONNECTIONS.with_borrow_mut(|connections| connections.push((signal, callable)));
 }
 
-fn node_added(node: &Gd<Node>) {
-    let key = key_of(node.instance_id());
-    lock::<Dim2>().note_change(key);
-    lock::<Dim3>().note_change(key);
-    audit::watch(node);
-    cameras::note(node);
-}
-
-fn node_removed(node: &Gd<Node>) {
-    let key = key_of(node.instance_id());
-    lock::<Dim2>().exit(key);
-    lock::<Dim3>().exit(key);
-    audit::forget(key);
+/// Any node has entered the tree, or is leaving it.
+fn pass(id: InstanceId, has_entered: bool) {
+    let key = key_of(id);
+    world::note(Passage { node: key, parent: node::parent(id).map(key_of), has_entered });
+    animations::note(id, has_entered);
+    if has_entered {
+        first_callback::note(id);
+        audit::watch(key);
+    } else {
+        cameras::forget(id);
+        audit::forget(key);
+    }
 }
 
 /// Lets go of the engine before the library is unloaded.
@@ -107,17 +105,11 @@ pub fn shut_down() {
         }
     }
     monitors::remove();
-    meshes::shut_down();
     end_of_game();
 }
 
-/// Has [`before_bodies`] run ahead of the physics callbacks of this dimension too.
-pub fn precede_physics<D: first_callback::PhysicsSpace>() {
-    first_callback::install::<D>(before_bodies);
-}
-
-/// The first thing in a tick, ahead of `_integrate_forces` and area signals.
-fn before_bodies() {
+/// The first thing in a tick: ahead of `_integrate_forces` and area signals, unless it `is_late`.
+fn begin_tick(is_late: bool) {
     let number = Engine::singleton().get_physics_frames();
     if BEGUN_TICK.replace(Some(number)) != Some(number) {
         audit::begin_tick();
@@ -125,7 +117,8 @@ fn before_bodies() {
         hear_playback();
         properties::restore();
         skeletons::restore();
-        step_both!(|world| world.begin_tick());
+        animations::begin_tick();
+        step_both!(|world| world.begin_tick(is_late));
         cameras::begin_tick();
     }
 }
@@ -142,7 +135,7 @@ fn start_of_tick() {
     if TICK_FLAG.replace(true) {
         return;
     }
-    before_bodies();
+    begin_tick(true);
     // Physics timers and tweens run last in a tick, and deferred calls once more after them.
     // Deferring twice puts us behind the calls that those tweens defer themselves.
     let timer =
@@ -153,7 +146,7 @@ fn start_of_tick() {
     replication::start_of_tick();
     hear_playback();
     // The bodies have had their step.
-    step_both!(|world| world.enqueue_seats(false));
+    step_both!(|world| world.seat_all());
 }
 
 fn end_of_tick() {
@@ -169,34 +162,35 @@ fn end_of_tick() {
         engine_interpolates: tree.is_physics_interpolation_enabled(),
     };
     step_both!(|world| world.end_tick(tick));
-    cameras::end_tick(tick.engine_interpolates);
-    properties::sample();
-    skeletons::sample();
-    buffers::end_of_tick();
+    cameras::end_tick(&tick);
+    let values_move = properties::sample() | skeletons::sample();
+    buffers::end_of_tick(&tick);
     replication::end_of_tick();
     hear_playback();
     audit::end_tick();
     if scene_tree().is_some_and(|tree| !tree.is_paused()) {
-        first_callback::before_step::<Dim2>();
-        first_callback::before_step::<Dim3>();
+        // An audit would take a rigid body's step for a move in the frame before.
+        let are_both_needed = values_move || audit::is_in_use();
+        let is_needed = [lock::<Dim2>().is_asleep(), lock::<Dim3>().is_asleep()].map(|it| !it);
+        first_callback::before_step::<Dim2>(are_both_needed || is_needed[0], || begin_tick(false));
+        first_callback::before_step::<Dim3>(are_both_needed || is_needed[1], || begin_tick(false));
     }
 }
 
 fn frame() {
     // Only if the first node arrived too late in a tick for its timer to fire.
     end_of_tick();
-    audit::begin_frame();
+    let Some(frame) = this_frame() else { return };
+    audit::begin_frame(&frame);
     monitors::next_frame();
     let _busy = monitors::Stopwatch::start();
     keep_late_hook();
     replication::frame();
     hear_playback();
-    let Some(frame) = this_frame() else { return };
     step_both!(|world| world.begin_frame(frame));
-    keep_drawing();
-    properties::draw();
-    skeletons::draw();
-    buffers::draw();
+    properties::draw(&frame);
+    skeletons::draw(&frame);
+    buffers::draw(&frame);
     emit_signals::<Dim2>();
     emit_signals::<Dim3>();
 }
@@ -212,13 +206,7 @@ fn late_frame() {
 
 fn before_drawing() {
     let _busy = monitors::Stopwatch::start();
-    let Some(frame) = this_frame() else { return };
-    // Idle timers and tweens may have moved things since.
-    step_both!(|world| world.last_redraw());
-    cameras::render(&frame);
-    properties::render();
-    Dim2::render(frame.engine_interpolates);
-    Dim3::render(frame.engine_interpolates);
+    this_frame().inspect(rendering::render);
 }
 
 fn tree_and_root() -> Option<(Gd<SceneTree>, Gd<Window>)> {

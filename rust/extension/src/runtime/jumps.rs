@@ -1,4 +1,4 @@
-//! Calls that announce a jump, and who else has to hear of one.
+//! Calls that announce a jump.
 //!
 //! A call from another thread waits for the main one, as the body's other followers may belong to
 //! yet other threads.
@@ -6,12 +6,11 @@
 use godot::prelude::*;
 use smooth_core::history::Cut;
 use smooth_core::stages::Gate;
-use smooth_core::world::Announcement;
 use smooth_core::{Affine, is_usable};
 
-use super::world::{Driven, change, lock, step};
-use super::{hear_playback, properties, skeletons};
-use crate::engine::{body, defer, find, find_in_tree, on_main_thread, parent_of, report, walk};
+use super::settle::{hear_playback, step, step_in_notification};
+use super::world::{Driven, lock};
+use crate::engine::{body, defer, find, find_in_tree, on_main_thread, parent_of, report};
 use crate::replication;
 use crate::sources::scene::{id_of, key_of, would_process};
 
@@ -38,22 +37,22 @@ pub fn call<D: Driven>(id: InstanceId, call: Call<D>) {
     hear_playback();
     let key = key_of(id);
     match call {
-        Call::Cut(cut) => step::<D, _>(|world| world.cut(key, cut)),
-        Call::Warp(by) => step::<D, _>(|world| world.warp(key, &by)),
+        Call::Cut(cut) => step::<D, _>(|world| world.jump().cut(key, cut)),
+        Call::Warp(by) => step::<D, _>(|world| world.jump().warp(key, &by)),
         Call::Portal(entry, exit) => pass_through::<D>(id, &entry, &exit),
-        Call::Correct(by, time) => step::<D, _>(|world| world.correct(key, &by, time)),
+        Call::Correct(by, time) => step::<D, _>(|world| world.jump().correct(key, &by, time)),
         Call::StartFrom(node) => {
-            if !step::<D, _>(|world| world.start_from(key, key_of(node))) {
+            if !step::<D, _>(|world| world.jump().start_from(key, key_of(node))) {
                 let problem = "Smooth does not know how that node moves. Pass a Smooth node's target, \
                                or a node beneath a Smooth node or its target.";
                 refuse(id, "start_from", problem);
             }
         }
-        Call::CutBranch => step::<D, _>(|world| world.cut_branch(key)),
+        Call::CutBranch => step::<D, _>(|world| world.jump().cut_branch(key)),
         Call::WarpBranch(by) => {
             if let Some(root) = find_in_tree::<Node>(id) {
                 replication::announce_shift::<D>(&root, &by);
-                step::<D, _>(|world| world.warp_all(key, &by));
+                step::<D, _>(|world| world.jump().warp_all(key, &by));
             }
         }
     }
@@ -66,41 +65,15 @@ pub fn engine_reset<D: Driven>(node: Gd<Node>) {
         return call::<D>(id, Call::Cut(Cut::Reset));
     }
     // The engine sends it on pausing too, just before the notification of the pause.
-    if would_process(node) || lock::<D>().is_paused(key_of(id)) {
-        change::<D, _>(|world| world.cut(key_of(id), Cut::Reset));
-    }
-}
-
-/// Every jump of a body passes through here, whether it was called for or found. No lock is held.
-/// The move itself may have been made, or may show only at the second sample from now.
-pub fn announce<D: Driven>(jump: &Announcement<D>) {
-    cut_beneath(id_of(jump.body));
-    if !jump.is_reset {
-        replication::announce_jump::<D>(id_of(jump.body), jump.warp.as_ref());
-        hear_playback();
-    }
-}
-
-/// A jump of a body is a cut for the properties and skeletons beneath it.
-fn cut_beneath(body: InstanceId) {
-    if properties::is_in_use() || skeletons::is_in_use() {
-        let mut nodes = Vec::new();
-        if let Some(body) = find_in_tree(body) {
-            walk(body, |node| {
-                nodes.push(node.instance_id());
-                true
-            });
-        }
-        for node in nodes {
-            skeletons::snap(node);
-            properties::snap(node);
-        }
+    if would_process(node) || lock::<D>().nodes().is_paused(key_of(id)) {
+        step_in_notification::<D>(|world| world.jump().cut(key_of(id), Cut::Reset));
     }
 }
 
 fn pass_through<D: Driven>(id: InstanceId, entry: &D::Affine, exit: &D::Affine) {
     let key = key_of(id);
-    let (body, state) = change::<D, _>(|world| (world.body(key).map(id_of), world.last_state(key)));
+    let (body, state) =
+        step::<D, _>(|world| (world.jump().body(key).map(id_of), world.nodes().last_state(key)));
     let gate = match body.and_then(find_in_tree::<D::Node>) {
         Some(body) => Gate::new(entry, exit, D::global(&body).origin())
             .filter(|gate| can_carry::<D>(&body, &gate.by)),
@@ -111,13 +84,13 @@ fn pass_through<D: Driven>(id: InstanceId, entry: &D::Affine, exit: &D::Affine) 
                        transform, whose parent has no zero scale.";
         return refuse(id, "teleport_through", problem);
     };
-    step::<D, _>(|world| world.pass_through(key, &gate));
+    step::<D, _>(|world| world.jump().pass_through(key, &gate));
     if let Some(mut body) = body.and_then(find_in_tree::<D::Node>) {
         let (body_id, before) = (body.instance_id(), D::global(&body));
         body::carry::<D>(&mut body, &gate.by);
         // All but an animatable body show the move at once.
         if find_in_tree(body_id).is_some_and(|body| D::global(&body) != before) {
-            change::<D, _>(|world| world.note_arrival(key));
+            step::<D, _>(|world| world.jump().note_arrival(key));
         }
     }
 }

@@ -1,5 +1,6 @@
 //! Owns the library's state, and calls the rest in order at each moment of an iteration.
 
+mod animations;
 pub mod audit;
 pub mod buffers;
 mod cameras;
@@ -8,10 +9,8 @@ pub mod heartbeat;
 pub mod jumps;
 mod monitors;
 pub mod nodes;
-mod playback;
 pub mod properties;
 mod rendering;
+pub mod settle;
 pub mod skeletons;
 pub mod world;
-
-pub use playback::hear_playback;

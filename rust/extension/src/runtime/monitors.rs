@@ -25,7 +25,7 @@ const MONITORS: [Monitor; 8] = [
 ];
 
 fn census<D: Driven>() -> Census {
-    lock::<D>().census()
+    lock::<D>().nodes().census()
 }
 
 /// The debugger asks once a second, so the time is averaged over about this many frames.

@@ -6,7 +6,8 @@ use smooth_core::stages::Settings;
 use smooth_core::world::Link;
 
 use super::heartbeat;
-use super::world::{Driven, change, lock, step};
+use super::settle::{hear_playback, step, step_in_notification};
+use super::world::{self, Driven, lock};
 use crate::engine::{defer, find, find_in_tree, on_main_thread, parent_of};
 use crate::sinks::{canvas, nodes};
 use crate::sources::scene::key_of;
@@ -20,10 +21,11 @@ pub fn configure<D: Driven>(id: InstanceId, change: impl FnOnce(&mut Settings<D>
     let key = key_of(id);
     let has_changed_seating = {
         let mut world = lock::<D>();
-        let (mut settings, was_seated) = (world.settings(key), world.needs_seating(key));
+        let (mut settings, was_seated) =
+            (world.nodes().settings(key), world.nodes().needs_seating(key));
         change(&mut settings);
-        world.configure(key, settings);
-        was_seated != world.needs_seating(key)
+        world.nodes().configure(key, settings);
+        was_seated != world.nodes().needs_seating(key)
     };
     if has_changed_seating {
         set_up_if_inside::<D>(id);
@@ -31,7 +33,7 @@ pub fn configure<D: Driven>(id: InstanceId, change: impl FnOnce(&mut Settings<D>
 }
 
 pub fn name<D: Driven>(id: InstanceId, link: Link, other: Option<InstanceId>) {
-    lock::<D>().name(key_of(id), link, other.map(key_of));
+    lock::<D>().nodes().name(key_of(id), link, other.map(key_of));
     if link == Link::Target {
         set_up_if_inside::<D>(id);
     }
@@ -43,15 +45,14 @@ fn set_up_if_inside<D: Driven>(id: InstanceId) {
     }
     on_main(move || {
         let Some(mut node) = find_in_tree::<Node>(id) else { return };
-        node.set_physics_process_internal(lock::<D>().needs_seating(key_of(id)));
+        node.set_physics_process_internal(lock::<D>().nodes().needs_seating(key_of(id)));
     });
 }
 
 /// For the main thread only.
 pub fn enter<D: Driven>(id: InstanceId) {
     heartbeat::start();
-    heartbeat::precede_physics::<D>();
-    let sits_on_parent = lock::<D>().enter(key_of(id));
+    let sits_on_parent = lock::<D>().nodes().enter(key_of(id));
     find(id).into_iter().for_each(nodes::turn_interpolation_off);
     set_up_if_inside::<D>(id);
     if !D::IS_3D {
@@ -67,13 +68,13 @@ pub fn enter<D: Driven>(id: InstanceId) {
 }
 
 pub fn set_paused<D: Driven>(id: InstanceId, is_paused: bool) {
-    on_main(move || change::<D, _>(|world| world.set_paused(key_of(id), is_paused)));
+    on_main(move || step_in_notification::<D>(|world| world.set_paused(key_of(id), is_paused)));
 }
 
 /// The node's own turn in a tick has come.
 pub fn seat<D: Driven>(id: InstanceId) {
     if on_main_thread() {
-        change::<D, _>(|world| world.seat(key_of(id)));
+        step_in_notification::<D>(|world| world.seat(key_of(id)));
     }
 }
 
@@ -87,16 +88,13 @@ pub fn push_state<D: Driven>(id: InstanceId, state: &D::Affine) {
 
 /// Gives a manual node the pose for the fraction that was just set.
 pub fn draw_manual<D: Driven>(id: InstanceId) {
-    if on_main_thread() && lock::<D>().settings(key_of(id)).manual {
-        change::<D, _>(|world| world.draw_manual(key_of(id)));
+    if on_main_thread() && lock::<D>().nodes().settings(key_of(id)).manual {
+        step::<D, _>(|world| world.draw_manual(key_of(id)));
     }
 }
 
 /// The global transform that a node is drawn with, unless that is simply its own.
 pub fn drawn_transform<D: Driven>(id: InstanceId) -> Option<D::Affine> {
-    if !on_main_thread() {
-        return lock::<D>().last_picture(key_of(id));
-    }
-    super::hear_playback();
-    lock::<D>().drawn_transform(key_of(id))
+    hear_playback();
+    world::drawn_transform::<D>(id)
 }

@@ -10,10 +10,11 @@ use std::rc::Rc;
 use std::sync::atomic::AtomicBool;
 use std::sync::atomic::Ordering::Relaxed;
 
-use godot::classes::{Camera3D, Engine};
+use godot::classes::Camera3D;
 use godot::global::type_string;
 use godot::prelude::*;
 use smooth_core::value::{Blendable, PropertyHistory};
+use smooth_core::world::Frame;
 
 use crate::engine::value::to_blendable;
 use crate::engine::{find, find_in_tree, report};
@@ -89,9 +90,9 @@ pub fn restore() {
     });
 }
 
-/// The last thing in a tick.
-pub fn sample() {
-    let mut warnings = Vec::new();
+/// The last thing in a tick. Returns whether the next will have anything to restore.
+pub fn sample() -> bool {
+    let (mut warnings, mut is_moving) = (Vec::new(), false);
     for_each_group(|group, bindings| {
         group.follow_paths(bindings);
         for binding in &mut bindings.list {
@@ -101,24 +102,25 @@ pub fn sample() {
                 warnings.push((group.node, problem));
             }
         }
+        is_moving |= bindings.links().any(|link| link.history.is_moving());
     });
     for (node, problem) in warnings {
         if let Some(node) = find::<Node>(node) {
             report::warning(report::describe(&node), "properties", problem);
         }
     }
+    is_moving
 }
 
 /// The first thing in a frame.
-pub fn draw() {
-    let fraction = Engine::singleton().get_physics_interpolation_fraction() as f32;
+pub fn draw(frame: &Frame) {
     LENSES.with_borrow_mut(Vec::clear);
     for_each_group(|group, bindings| {
         if group.wants_cut.load(Relaxed) {
             bindings.cut();
         }
         for link in bindings.links() {
-            link.draw(group.is_paused.get(), fraction);
+            link.draw(group.is_paused.get(), frame.fraction as f32);
             link.lens.inspect(|camera| LENSES.with_borrow_mut(|lenses| lenses.push(*camera)));
         }
     });
@@ -127,13 +129,11 @@ pub fn draw() {
 /// Just before drawing. With the project's interpolation on, the engine has blended each camera's
 /// projection once more, from our blends.
 pub fn render() {
-    LENSES.with_borrow(|lenses| {
-        for camera in lenses.iter().filter_map(|id| find_in_tree::<Camera3D>(*id)) {
-            if camera.is_physics_interpolated_and_enabled() {
-                renderer::show_lens(&camera, renderer::lens_of(&camera));
-            }
+    for camera in LENSES.with_borrow(Vec::clone).into_iter().filter_map(find_in_tree::<Camera3D>) {
+        if camera.is_physics_interpolated_and_enabled() {
+            renderer::show_lens(&camera, renderer::lens_of(&camera));
         }
-    });
+    }
 }
 
 pub fn is_in_use() -> bool {

@@ -16,9 +16,10 @@ use godot::classes::skeleton_3d::ModifierCallbackModeProcess;
 use godot::classes::{Engine, PhysicalBoneSimulator3D, Skeleton3D, SkeletonModifier3D};
 use godot::prelude::*;
 use smooth_core::value::Bones;
+use smooth_core::world::Frame;
 use smooth_core::{Affine, Dim3};
 
-use super::nodes;
+use super::world::drawn_transform;
 use crate::engine::{self, Twin, find, find_in_tree, lock};
 use crate::sinks::bones as sink;
 use crate::sources::bones as source;
@@ -39,6 +40,8 @@ struct State {
     /// Empty until the modifiers have run.
     bones: Bones,
     in_tick: bool,
+    /// The number of the last frame.
+    frame: u64,
     wants_cut: bool,
     /// The next run of the modifiers is one that we asked for.
     runs_for_us: bool,
@@ -84,8 +87,9 @@ pub fn restore() {
     }
 }
 
-/// The last thing in a tick.
-pub fn sample() {
+/// The last thing in a tick. Returns whether the next will have anything to restore.
+pub fn sample() -> bool {
+    let mut is_moving = false;
     for (rig, skeleton) in at_work() {
         let mut simulated = Vec::new();
         let mut simulators = BTreeMap::new();
@@ -103,18 +107,20 @@ pub fn sample() {
             state.bones.cut();
         }
         (state.in_tick, state.simulators, state.attachments) = (false, simulators, attachments);
+        is_moving |= state.bones.is_moving() || !simulated.is_empty();
     }
+    is_moving
 }
 
 /// The first thing in a frame.
-pub fn draw() {
-    let fraction = Engine::singleton().get_physics_interpolation_fraction() as f32;
+pub fn draw(frame: &Frame) {
     for (rig, mut skeleton) in at_work() {
         let is_paused = !skeleton.can_process();
         let runs_anyway = !is_paused
             && skeleton.get_modifier_callback_mode_process() == ModifierCallbackModeProcess::IDLE;
         let mut state = rig.state();
-        let has_advanced = state.bones.advance(is_paused, fraction);
+        state.frame = frame.number;
+        let has_advanced = state.bones.advance(is_paused, frame.fraction as f32);
         let is_due = match state.bones.is_moving() {
             true => !is_paused || has_advanced || state.skin != Skin::Blended,
             false => state.skin != Skin::Plain,
@@ -183,13 +189,16 @@ impl Rig {
         let poses = source::poses(&skeleton);
         let has_limbs = self.state().bones.limbs().next().is_some();
         let to_skeleton = has_limbs.then(|| to_skeleton(&skeleton)).flatten();
+        // Asking for a global pose may have the skeleton emit signals.
+        let displaced: Vec<_> =
+            self.state_for(&skeleton).displaced.values().map(|at| at.bone).collect();
+        let displaced: Vec<_> =
+            displaced.into_iter().map(|it| skeleton.get_bone_global_pose(it)).collect();
         let mut state = self.state_for(&skeleton);
         let before = state.skin;
         if state.in_tick {
             state.bones.pose_in_tick(&poses);
-            for at in state.displaced.values_mut() {
-                at.simulated = skeleton.get_bone_global_pose(at.bone);
-            }
+            state.displaced.values_mut().zip(displaced).for_each(|(at, pose)| at.simulated = pose);
             state.skin = if before == Skin::Plain { Skin::Plain } else { Skin::Outdated };
         } else {
             let ran_for_us = std::mem::take(&mut state.runs_for_us);
@@ -208,14 +217,15 @@ impl Rig {
             return;
         }
         let blended: Vec<_> = state.bones.blended().collect();
+        let limbs: Vec<_> = state.bones.limbs().collect();
+        drop(state);
         // A limb has its place in the world already, and must not move with its parent's blend.
         let limb = |bone| {
             let pose = skeleton.get_bone_global_pose(bone as i32).to_core();
-            let released = state.bones.released(bone, &pose).zip(to_skeleton);
+            let released = self.state().bones.released(bone, &pose).zip(to_skeleton);
             (bone, released.map_or(pose, |(pose, to_skeleton)| to_skeleton * pose))
         };
-        let limbs: Vec<_> = state.bones.limbs().map(limb).collect();
-        drop(state);
+        let limbs: Vec<_> = limbs.into_iter().map(limb).collect();
         self.displace(&mut skeleton, |skeleton| {
             sink::set_poses(skeleton, &blended);
             sink::set_global_poses(skeleton, &limbs);
@@ -251,7 +261,7 @@ impl Rig {
 
     /// Runs `write`, and notes what it will do to the attachments.
     fn displace(&self, skeleton: &mut Gd<Skeleton3D>, write: impl FnOnce(&mut Gd<Skeleton3D>)) {
-        let frame = Engine::singleton().get_process_frames();
+        let frame = self.state().frame;
         let attachments = self.state().attachments.clone();
         let poses = |skeleton: &Gd<Skeleton3D>| -> Vec<_> {
             attachments.iter().map(|(_, bone)| skeleton.get_bone_global_pose(*bone)).collect()
@@ -307,7 +317,7 @@ impl Rig {
 
 /// From the world to the skeleton as it is drawn in this frame.
 fn to_skeleton(skeleton: &Gd<Skeleton3D>) -> Option<Affine3A> {
-    if let Some(picture) = nodes::drawn_transform::<Dim3>(skeleton.instance_id()) {
+    if let Some(picture) = drawn_transform::<Dim3>(skeleton.instance_id()) {
         return picture.try_inverse();
     }
     let mut skeleton = skeleton.clone();

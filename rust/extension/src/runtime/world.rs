@@ -1,26 +1,25 @@
-//! The two worlds, and carrying out what they have worked out: read, compute, write, tell.
+//! The two worlds.
 //!
 //! A world is behind a mutex, because nodes are made and set up on any thread. While it is held
-//! only getters are called. Whatever can run a script (a write, a signal, a message) is done here,
-//! after it is released. Only the main thread may have a world read the scene.
+//! only getters are called that cannot log: a user's Logger may do anything. All else is left to
+//! `settle`. Only the main thread may have a world read the scene.
 
+use std::cell::RefCell;
 use std::sync::{LazyLock, Mutex, MutexGuard};
 
 use godot::prelude::*;
-use smooth_core::world::{self, Link, Problem};
+use smooth_core::world::{self, Key};
 use smooth_core::{Dim2, Dim3};
 
 use super::first_callback::PhysicsSpace;
-use super::rendering::Rendered;
-use crate::engine::{self, Twin, report};
+use crate::engine;
 use crate::replication::Replicated;
-use crate::sinks::nodes;
-use crate::sources::scene::{Tree, find_key};
+use crate::sources::scene::{Tree, key_of};
 
 pub type World<D> = world::World<D, Tree<D>>;
 
 /// A dimension, with all that the runtime needs of it.
-pub trait Driven: Replicated + PhysicsSpace + Rendered {
+pub trait Driven: Replicated + PhysicsSpace {
     fn world() -> &'static Mutex<World<Self>>;
 }
 
@@ -37,77 +36,42 @@ macro_rules! impl_driven {
 }
 impl_driven!(Dim2, Dim3);
 
+/// A node that has entered the tree or is leaving it.
+#[derive(Clone, Copy)]
+pub struct Passage {
+    pub node: Key,
+    pub parent: Option<Key>,
+    pub has_entered: bool,
+}
+
+thread_local! {
+    /// What each world has yet to hear of. So a change of the tree takes no lock.
+    static PASSAGES: [RefCell<Vec<Passage>>; 2] = const { [const { RefCell::new(Vec::new()) }; 2] };
+}
+
+pub fn note(passage: Passage) {
+    PASSAGES.with(|lists| lists.iter().for_each(|list| list.borrow_mut().push(passage)));
+}
+
 pub fn lock<D: Driven>() -> MutexGuard<'static, World<D>> {
-    engine::lock(D::world())
-}
-
-/// Changes the world, and then makes the writes that come of it. For the main thread only.
-pub fn change<D: Driven, T>(work: impl FnOnce(&mut World<D>) -> T) -> T {
-    let mut world = lock::<D>();
-    let result = work(&mut world);
-    let mut batch = world.take_batch();
-    while world.next_writes(&mut batch) {
-        drop(world);
-        batch.drain(..).for_each(|write| nodes::write(&write));
-        world = lock::<D>();
-    }
-    world.return_batch(batch);
-    result
-}
-
-/// Like [`change`], and then tells of all that has happened, but for `teleported`.
-pub fn step<D: Driven, T>(work: impl FnOnce(&mut World<D>) -> T) -> T {
-    let result = change::<D, T>(work);
-    let (jumped, announcements, problems) = {
-        let mut world = lock::<D>();
-        let events = world.events();
-
-        (
-            std::mem::take(&mut events.jumped),
-            std::mem::take(&mut events.announcements),
-            std::mem::take(&mut events.problems),
-        )
-    };
-    if !jumped.is_empty() {
-        D::after_jumps(&jumped);
-    }
-    announcements.iter().for_each(super::jumps::announce::<D>);
-    problems.into_iter().for_each(|(key, problem)| report_problem::<D>(key, problem));
-    result
-}
-
-/// Call it in a frame, when the pictures have made their jumps.
-pub fn emit_signals<D: Driven>() {
-    // Those that a handler causes wait for the next pass, so that no handler can hang the frame.
-    let signals = std::mem::take(&mut lock::<D>().events().signals);
-    for (key, by) in signals {
-        if let Some(mut node) = find_key::<Node>(key) {
-            node.emit_signal("teleported", &[D::EngineTransform::from_core(by).to_variant()]);
+    let mut world = engine::lock(D::world());
+    // A Smooth node may be freed as its thread ends.
+    let passages = PASSAGES.try_with(|lists| lists[usize::from(D::IS_3D)].take());
+    for Passage { node, parent, has_entered } in passages.into_iter().flatten() {
+        if has_entered {
+            world.nodes().note_entered(node, parent);
+        } else {
+            world.nodes().note_exit(node, parent);
         }
     }
+    world
 }
 
-pub fn member_of(link: Link) -> &'static str {
-    if link == Link::Target { "target" } else { "relative_to" }
-}
-
-fn report_problem<D: Driven>(key: world::Key, problem: Problem) {
-    let Some(subject) = find_key(key).as_ref().map(report::describe) else { return };
-    match problem {
-        Problem::NothingToFollow => report::warning(
-            subject,
-            "target",
-            format_args!(
-                "it has nothing to follow. Put it under a Node{}, or set a target.",
-                D::SUFFIX
-            ),
-        ),
-        Problem::Circle(link, other) => {
-            let name = find_key::<Node>(other).map(|other| other.get_name()).unwrap_or_default();
-            let problem = format_args!(
-                "\"{name}\" is itself moved by this node, so it is ignored. Name a node that moves by itself."
-            );
-            report::error(subject, member_of(link), problem);
-        }
+/// The global transform that a node is drawn with, unless that is simply its own.
+pub fn drawn_transform<D: Driven>(id: InstanceId) -> Option<D::Affine> {
+    if engine::on_main_thread() {
+        lock::<D>().drawn_transform(key_of(id))
+    } else {
+        lock::<D>().nodes().last_picture(key_of(id))
     }
 }

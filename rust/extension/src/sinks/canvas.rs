@@ -2,17 +2,16 @@
 //!
 //! The renderer builds each canvas item's transform on its parent's, so an item is given a local
 //! one, just before drawing and without its node. Lights, occluders, emitters and skeletons hold
-//! global transforms besides, which are set once the world is no longer borrowed.
-
-use std::collections::HashMap;
+//! global transforms besides.
 
 use glam::{Affine2, Vec2};
 use godot::classes::notify::NodeNotification;
 use godot::classes::{Bone2D, Camera2D, CanvasItem, CpuParticles2D, RenderingServer, Skeleton2D};
 use godot::prelude::*;
-use smooth_core::world::{self, Drawn, Visual as _};
+use smooth_core::world::{Drawn, Renderer, Visual as _};
 use smooth_core::{Affine, Dim2, is_same};
 
+use super::rounding::{Rounded, parent_item};
 use crate::engine::raw::Batch;
 use crate::engine::{Packed, Twin, find, find_in_tree};
 use crate::sources::camera_2d;
@@ -28,69 +27,70 @@ struct Remainder {
 }
 
 /// One frame's canvas items.
+#[derive(Default)]
 pub struct Items {
     batch: Batch<Dim2>,
-    engine_interpolates: bool,
     remainders: Vec<Remainder>,
     rounded: Rounded,
 }
 
 impl Items {
-    pub fn new(engine_interpolates: bool) -> Self {
-        let (remainders, rounded) = Default::default();
-        Self { batch: Batch::new(), engine_interpolates, remainders, rounded }
+    /// Call it before the frame's first item. Returns whether a viewport that items were drawn in
+    /// has begun or ceased to snap them to pixels.
+    pub fn check_viewports(&mut self) -> bool {
+        self.rounded.check_viewports()
     }
 
-    /// `picture_of` gives any node's picture. Returns the nodes that the renderer will still round
-    /// off theirs. May run a script.
-    pub fn finish(self, picture_of: impl Fn(InstanceId) -> Option<Affine2>) -> Vec<InstanceId> {
-        drop(self.batch);
-        self.remainders.iter().for_each(|remainder| finish(remainder, &picture_of));
-        self.rounded.correct()
+    /// Hands them all to the renderer, and is then ready for the next frame. `picture_of` gives any
+    /// node's picture. Returns the nodes that the renderer will still round off theirs.
+    pub fn send(
+        &mut self,
+        engine_interpolates: bool,
+        picture_of: impl Fn(InstanceId) -> Option<Affine2>,
+    ) -> Vec<InstanceId> {
+        self.batch.send(engine_interpolates);
+        std::mem::take(&mut self.remainders).iter().for_each(|it| finish(it, &picture_of));
+        let rounded_off = self.rounded.correct(&mut self.batch);
+        self.batch.send(true);
+        rounded_off
     }
 
     #[inline(never)]
     fn show_special(&mut self, drawn: &Drawn<Dim2, Visual>) {
-        let (&Visual::Item { item, kind, is_rounded }, id) = (drawn.visual, id_of(drawn.key))
-        else {
+        let (&Visual::Item { item, kind, .. }, id) = (drawn.visual, id_of(drawn.key)) else {
             return;
         };
-        if is_rounded {
+        if self.rounds(drawn.visual) {
             self.rounded.add(drawn);
         }
         let is_global = |emitter: Gd<CpuParticles2D>| !emitter.get_use_local_coordinates();
         if kind == ItemKind::CpuParticles && find(id).is_some_and(is_global) {
             return;
         }
-        if let Some(local) = drawn.local {
-            self.batch.set(item, Packed::pack(&local));
-            if self.engine_interpolates {
-                self.batch.flush();
-                RenderingServer::singleton().canvas_item_reset_physics_interpolation(item);
-            }
-        }
+        let Drawn { picture: &picture, local, .. } = *drawn;
+        local.inspect(|local| self.batch.set(item, Packed::pack(local)));
         if drawn.visual.is_global() {
-            self.remainders.push(Remainder {
-                id,
-                kind,
-                picture: *drawn.picture,
-                local: drawn.local,
-            });
+            self.remainders.push(Remainder { id, kind, picture, local });
         }
     }
 }
 
-impl world::Renderer<Dim2, Visual> for Items {
+impl Renderer<Dim2, Visual> for Items {
     #[inline(always)]
     fn show(&mut self, drawn: &Drawn<Dim2, Visual>) {
         match (drawn.visual, &drawn.local) {
-            (Visual::Item { item, kind: ItemKind::Plain, is_rounded: false }, Some(local))
-                if !self.engine_interpolates =>
+            (Visual::Item { item, kind: ItemKind::Plain, .. }, Some(local))
+                if !self.rounds(drawn.visual) =>
             {
                 self.batch.set(*item, Packed::pack(local));
             }
             _ => self.show_special(drawn),
         }
+    }
+
+    #[inline(always)]
+    fn rounds(&mut self, visual: &Visual) -> bool {
+        matches!(visual, Visual::Item { viewport: Some(id), .. } if self.rounded.snaps(*id))
     }
 }
 
@@ -215,67 +215,5 @@ pub fn let_through(id: InstanceId) {
     };
     if node.get_material().is_none() && node.get_children().iter_shared().any(uses_parents) {
         server.canvas_item_set_use_parent_material(item, true);
-    }
-}
-
-fn parent_item(item: &Gd<CanvasItem>) -> Option<Gd<CanvasItem>> {
-    if item.is_set_as_top_level() { None } else { item.get_parent()?.try_cast().ok() }
-}
-
-/// One frame's items in viewports that snap transforms to pixels.
-///
-/// There the renderer rounds each item's place within its parent's, and the errors add up. So a
-/// picture that is to be exact is made local to its parent *as rounded*.
-#[derive(Default)]
-struct Rounded {
-    /// What was given in place of each node's own transform.
-    locals: HashMap<InstanceId, Affine2>,
-    pictures: Vec<(InstanceId, Affine2)>,
-    rendered: HashMap<InstanceId, Affine2>,
-}
-
-impl Rounded {
-    /// Runs no script.
-    fn add(&mut self, drawn: &Drawn<Dim2, Visual>) {
-        let (id, Some(local)) = (id_of(drawn.key), drawn.local) else { return };
-        self.locals.insert(id, local);
-        self.pictures.extend(drawn.is_absolute.then_some((id, *drawn.picture)));
-    }
-
-    /// Returns the nodes that the renderer will still move off their pictures. Runs no script.
-    fn correct(mut self) -> Vec<InstanceId> {
-        let pictures: HashMap<_, _> = self.pictures.iter().copied().collect();
-        let mut moved = Vec::new();
-        for (id, picture) in std::mem::take(&mut self.pictures) {
-            let Some(item) = find_in_tree::<CanvasItem>(id) else { continue };
-            let above = parent_item(&item).map(|parent| self.rendered(&parent, &pictures));
-            if let Some(local) = picture.relative_to(&above.unwrap_or_default()) {
-                pin(&item, local);
-                moved.extend(
-                    (!local.translation.abs_diff_eq(local.translation.round(), 0.05)).then_some(id),
-                );
-            }
-        }
-        moved
-    }
-
-    /// The global transform that the renderer will use for `item`.
-    fn rendered(
-        &mut self,
-        item: &Gd<CanvasItem>,
-        pictures: &HashMap<InstanceId, Affine2>,
-    ) -> Affine2 {
-        let id = item.instance_id();
-        if let Some(known) = self.rendered.get(&id) {
-            return *known;
-        }
-        let above =
-            parent_item(item).map(|parent| self.rendered(&parent, pictures)).unwrap_or_default();
-        let exact = pictures.get(&id).and_then(|picture| picture.relative_to(&above));
-        let mut local = exact
-            .or(self.locals.get(&id).copied())
-            .unwrap_or_else(|| item.get_transform().to_core());
-        local.translation = (local.translation + 0.5).floor();
-        *self.rendered.entry(id).or_insert(above * local)
     }
 }

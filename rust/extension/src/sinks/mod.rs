@@ -7,3 +7,4 @@ pub mod nodes;
 pub mod packed;
 pub mod property;
 pub mod renderer;
+mod rounding;

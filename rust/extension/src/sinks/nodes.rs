@@ -7,7 +7,8 @@ use godot::prelude::*;
 use smooth_core::world::Write;
 
 use crate::engine::body::Physics;
-use crate::engine::find_in_tree;
+use crate::engine::raw::node;
+use crate::engine::{find, find_in_tree};
 use crate::sources::scene::Tree;
 
 thread_local! {
@@ -34,6 +35,14 @@ pub fn write<D: Physics>(write: &Write<D, Tree<D>>) {
         quietly(|| D::set_top_level(&mut node, top_level));
     }
     handle.set_local(&write.local);
+}
+
+/// Has the engine tell a Smooth node of its moves, or no longer.
+pub fn watch<D: Physics>(id: InstanceId, watches: bool) {
+    // A script may have come to want these notifications too, and has no way to say so.
+    if let Some(mut node) = find::<D::Node>(id).filter(|_| watches || !node::has_script(id)) {
+        D::set_notify_transform(&mut node, watches);
+    }
 }
 
 /// Keeps the engine from blending a Smooth node's children a second time, and from sending it the

@@ -1,4 +1,4 @@
-//! Having the 3D renderer draw a node at its picture. Nothing here runs a script.
+//! Having the 3D renderer draw a node at its picture.
 //!
 //! The renderer holds a global transform for each instance and camera. Those given just before it
 //! draws are the ones that count, with the project's interpolation on or off.
@@ -9,43 +9,53 @@ use godot::classes::{Camera3D, CpuParticles3D, RenderingServer};
 use godot::prelude::*;
 use smooth_core::Dim3;
 use smooth_core::math::pose::orthonormalized;
-use smooth_core::world::{self, Drawn};
+use smooth_core::world::{self, Drawn, Key};
 
-use crate::engine::raw::Batch;
+use crate::engine::raw::{Batch, node, teleport_instances};
 use crate::engine::{Packed, Twin, find, find_in_tree};
 use crate::sources::scene::id_of;
 use crate::sources::visual::Visual;
 
-/// One frame's instances and cameras. The last are shown when it is dropped.
-pub struct Instances(Batch<Dim3>);
-
-impl Instances {
-    pub fn new() -> Self {
-        Self(Batch::new())
-    }
+/// One frame's instances and cameras.
+#[derive(Default)]
+pub struct Instances {
+    batch: Batch<Dim3>,
+    /// Those that take more than their picture.
+    special: Vec<(Key, Visual, Affine3A)>,
 }
 
 impl world::Renderer<Dim3, Visual> for Instances {
     #[inline(always)]
     fn show(&mut self, drawn: &Drawn<Dim3, Visual>) {
         match drawn.visual {
-            Visual::Mesh(instance) | Visual::Instance(instance) => {
-                self.0.set(*instance, Packed::pack(drawn.picture))
-            }
-            visual => show_special(&mut self.0, id_of(drawn.key), visual, drawn.picture),
+            Visual::Instance(instance) => self.batch.set(*instance, Packed::pack(drawn.picture)),
+            visual => self.special.push((drawn.key, *visual, *drawn.picture)),
         }
+    }
+
+    fn rounds(&mut self, _: &Visual) -> bool {
+        false
     }
 }
 
-#[inline(never)]
-fn show_special(batch: &mut Batch<Dim3>, id: InstanceId, visual: &Visual, picture: &Affine3A) {
+impl Instances {
+    /// Hands them all to the renderer, and is then ready for the next frame.
+    pub fn send(&mut self) {
+        for (key, visual, picture) in self.special.drain(..) {
+            show_special(&mut self.batch, id_of(key), visual, &picture);
+        }
+        self.batch.send(false);
+    }
+}
+
+fn show_special(batch: &mut Batch<Dim3>, id: InstanceId, visual: Visual, picture: &Affine3A) {
     match visual {
         Visual::CpuParticles3D(instance) => {
             let Some(emitter) = find_in_tree::<CpuParticles3D>(id) else { return };
             // Moving the instance would move the particles that have long left the emitter.
             let is_local = emitter.get_use_local_coordinates();
             let place = if is_local { *picture } else { emitter.get_global_transform().to_core() };
-            batch.set(*instance, Packed::pack(&place));
+            batch.set(instance, Packed::pack(&place));
         }
         Visual::Camera3D => {
             let Some(camera) = find::<Camera3D>(id) else { return };
@@ -55,23 +65,21 @@ fn show_special(batch: &mut Batch<Dim3>, id: InstanceId, visual: &Visual, pictur
             RenderingServer::singleton()
                 .camera_set_transform(camera.get_camera_rid(), Twin::from_core(view));
         }
-        Visual::None | Visual::Mesh(_) | Visual::Instance(_) | Visual::Item { .. } => {}
+        Visual::None | Visual::Instance(_) | Visual::Item { .. } => {}
     }
 }
 
-/// Keeps temporal anti-aliasing from smearing a jump. Godot has had a call for it since 4.5.
-pub fn reset_motion_vectors(visuals: impl Iterator<Item = Visual>) {
-    let (mut server, method) =
-        (RenderingServer::singleton(), StringName::from("instance_teleport"));
-    if server.has_method(&method) {
-        for visual in visuals {
-            if let Visual::Mesh(instance)
-            | Visual::Instance(instance)
-            | Visual::CpuParticles3D(instance) = visual
-            {
-                server.call(&method, &[instance.to_variant()]);
-            }
+/// Keeps temporal anti-aliasing from smearing a jump.
+pub fn reset_motion_vectors(jumped: &[(Key, Visual)]) {
+    let instance = |(key, visual): &(Key, Visual)| match visual {
+        // A script that ran since the jump may have freed it.
+        Visual::Instance(rid) | Visual::CpuParticles3D(rid) => {
+            node::is_in_tree(id_of(*key)).then_some(*rid)
         }
+        _ => None,
+    };
+    if !jumped.is_empty() {
+        teleport_instances(jumped.iter().filter_map(instance));
     }
 }
 

@@ -8,6 +8,7 @@ use godot::prelude::*;
 use smooth_core::stages::{self, View2D};
 
 use crate::engine::Twin;
+use crate::engine::raw::node;
 
 pub fn viewport_of(camera: &Gd<Camera2D>) -> Option<Gd<Viewport>> {
     let custom = camera.get_custom_viewport().and_then(|node| node.try_cast().ok());
@@ -20,7 +21,7 @@ pub fn properties(camera: &Gd<Camera2D>) -> Option<stages::Camera2D> {
             .map(|pair| Vec2::from(pair.map(side)))
     };
     // The switch came with Godot 4.5. Before it, a limit was always on.
-    let has_limits = camera.get("limit_enabled").try_to().unwrap_or(true);
+    let has_limits = node::is_limit_enabled(camera.instance_id()).unwrap_or(true);
     Some(stages::Camera2D {
         screen: viewport_of(camera)?.get_visible_rect().size.to_core(),
         zoom: camera.get_zoom().to_core(),

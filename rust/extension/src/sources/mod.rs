@@ -3,8 +3,8 @@
 mod bodies;
 pub mod bones;
 pub mod camera_2d;
+mod kinds;
 pub mod looks;
-pub mod meshes;
 pub mod packed;
 pub mod property;
 pub mod scene;

@@ -4,19 +4,18 @@
 
 use std::marker::PhantomData;
 
-use godot::classes::node::ProcessMode;
-use godot::classes::{CanvasLayer, Control, RemoteTransform2D, RemoteTransform3D};
-use godot::classes::{StaticBody2D, StaticBody3D, VehicleWheel3D};
+use godot::classes::node::{PhysicsInterpolationMode, ProcessMode};
+use godot::classes::{RemoteTransform2D, RemoteTransform3D};
 use godot::prelude::*;
 use smooth_core::Vector;
 use smooth_core::history::{Arrival, Momentum};
-use smooth_core::world::{Access, Key, Kind, Scene};
+use smooth_core::world::{Key, Kind, Scene, Visit};
 
 use super::visual::Visual;
-use super::{bodies, camera_2d, meshes};
+use super::{bodies, camera_2d, kinds};
 use crate::engine::body::Physics;
-use crate::engine::raw::{self, Handle};
-use crate::engine::{EngineNode, Packed, find, find_in_tree, scene_tree};
+use crate::engine::raw::{Handle, node};
+use crate::engine::{EngineNode, Packed, find, scene_tree, walk_ids};
 
 pub fn key_of(id: InstanceId) -> Key {
     Key::new(id.to_i64().cast_unsigned()).expect("no object has the id zero")
@@ -65,11 +64,6 @@ impl<D: Physics> Scene<D> for Tree<D> {
         node.transform(is_global)
     }
 
-    #[cold]
-    fn visual(&self, node: &Handle<D>) -> Visual {
-        Visual::of(node.id())
-    }
-
     #[inline]
     fn is_top_level(&self, node: &Handle<D>) -> bool {
         node.is_top_level()
@@ -82,12 +76,12 @@ impl<D: Physics> Scene<D> for Tree<D> {
 
     #[inline]
     fn opts_out(&self, node: &Handle<D>) -> bool {
-        // A wheel is off only because the engine blends it in a way of its own.
-        node.is_interpolation_off() && find::<VehicleWheel3D>(node.id()).is_none()
+        node.is_interpolation_off()
     }
 
+    #[inline]
     fn ignores_scale(&self, node: &Handle<D>) -> bool {
-        find::<Node3D>(node.id()).is_some_and(|node| node.is_scale_disabled())
+        D::IS_3D && node.ignores_scale()
     }
 
     #[inline]
@@ -104,69 +98,51 @@ impl<D: Physics> Scene<D> for Tree<D> {
         node.spin_squared().unwrap_or(f32::INFINITY)
     }
 
-    fn watch(&self, node: &Handle<D>) -> bool {
-        // A script may want these notifications itself.
-        let unwatched = find::<D::Node>(node.id()).filter(|node| !D::notifies_transform(node));
-        unwatched.map(|mut node| D::set_notify_transform(&mut node, true)).is_some()
+    fn is_notified(&self, node: &Handle<D>) -> bool {
+        node.is_notified()
     }
 
-    fn unwatch(&self, node: &Handle<D>) {
-        find(node.id()).into_iter().for_each(|mut node| D::set_notify_transform(&mut node, false));
-    }
-
-    fn mute(&self, node: &Handle<D>) -> bool {
-        find(node.id()).is_some_and(meshes::mute)
-    }
-
-    fn unmute(&self, node: &Handle<D>) {
-        find(node.id()).into_iter().for_each(meshes::unmute);
-    }
-
-    #[inline]
-    fn prefetch<V>(value: &V) {
-        raw::prefetch(value, size_of::<V>());
-    }
-
-    #[inline(always)]
-    fn prefetch_node(node: &Handle<D>, access: Access) {
-        node.prefetch(access);
+    fn walk(&self, root: Key, mut visit: impl FnMut(Visit) -> bool) {
+        walk_ids(id_of(root), |id, depth, child_count| {
+            visit(Visit { key: key_of(id), kind: kinds::of::<D>(id), depth, child_count })
+        });
     }
 
     fn is_in_tree(&self, key: Key) -> bool {
-        find_in_tree::<Node>(id_of(key)).is_some()
+        node::is_in_tree(id_of(key))
     }
 
     fn parent(&self, key: Key) -> Option<Key> {
-        Some(key_of(find_in_tree::<Node>(id_of(key))?.get_parent()?.instance_id()))
+        self.is_in_tree(key).then(|| node::parent(id_of(key)))?.map(key_of)
     }
 
-    fn children(&self, key: Key) -> Vec<Key> {
-        let Some(node) = find_in_tree::<Node>(id_of(key)) else { return Vec::new() };
-        let children = node.get_children_ex().include_internal(true).done();
-        children.iter_shared().map(|child| key_of(child.instance_id())).collect()
+    fn child_count(&self, key: Key) -> usize {
+        node::child_count(id_of(key))
     }
 
     fn kind(&self, key: Key) -> Kind {
-        fn is<T: EngineNode>(key: Key) -> bool {
-            find_key::<T>(key).is_some()
-        }
-        if !is::<D::Spatial>(key) {
-            if !D::IS_3D && is::<CanvasLayer>(key) { Kind::Layer } else { Kind::Other }
-        } else if !is::<D::Body>(key) {
-            match D::IS_3D {
-                true if is::<VehicleWheel3D>(key) => Kind::Wheel,
-                false if is::<Control>(key) => Kind::Control,
-                _ => Kind::Plain,
-            }
-        } else if is::<D::RigidBody>(key) {
-            Kind::RigidBody
-        } else if (is::<StaticBody2D>(key) || is::<StaticBody3D>(key))
-            && !is::<D::AnimatableBody>(key)
-        {
-            Kind::StaticBody
-        } else {
-            Kind::OtherBody
-        }
+        kinds::of::<D>(id_of(key))
+    }
+
+    fn visual(&self, key: Key) -> Visual {
+        if D::IS_3D { Visual::in_3d(id_of(key)) } else { Visual::in_2d(id_of(key)) }
+    }
+
+    fn is_carried(&self, key: Key) -> bool {
+        let is_top_level = if D::IS_3D { node::is_top_level_3d } else { node::is_top_level_2d };
+        is_top_level(id_of(key)) == Some(false)
+    }
+
+    fn has_script(&self, key: Key) -> bool {
+        node::has_script(id_of(key))
+    }
+
+    fn opts_in(&self, key: Key) -> bool {
+        node::interpolation_mode(id_of(key)) == Some(PhysicsInterpolationMode::ON.ord().into())
+    }
+
+    fn is_stepped(&self, key: Key) -> bool {
+        self.kind(key).is_moving_body() && find_key::<D::CharacterBody>(key).is_none()
     }
 
     fn can_process(&self, key: Key) -> bool {

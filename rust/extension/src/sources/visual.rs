@@ -1,19 +1,14 @@
 //! How the renderer draws a node, as far as that decides how to draw it somewhere else.
 
-use godot::classes::{
-    Bone2D, Camera3D, CanvasItem, CpuParticles2D, CpuParticles3D, GpuParticles2D, Light2D,
-    LightOccluder2D, Skeleton2D, VisualInstance3D,
-};
 use godot::prelude::*;
 use smooth_core::world;
 
-use crate::engine::{EngineNode, find};
+use crate::engine::raw::node::{self, Class, classify};
 
-#[derive(Clone, Copy, PartialEq)]
+#[derive(Clone, Copy, Default, PartialEq)]
 pub enum Visual {
+    #[default]
     None,
-    /// A MeshInstance3D, and of no class that is derived from that.
-    Mesh(Rid),
     Instance(Rid),
     /// Unless they are local, its particles are kept relative to the node's own transform.
     CpuParticles3D(Rid),
@@ -21,7 +16,7 @@ pub enum Visual {
     Item {
         item: Rid,
         kind: ItemKind,
-        is_rounded: bool,
+        viewport: Option<InstanceId>,
     },
 }
 
@@ -38,37 +33,29 @@ pub enum ItemKind {
 }
 
 impl Visual {
-    pub fn of(id: InstanceId) -> Self {
-        fn is<T: EngineNode>(id: InstanceId) -> bool {
-            find::<T>(id).is_some()
+    pub fn in_3d(id: InstanceId) -> Self {
+        static PARTICLES: Class = Class::new("CPUParticles3D");
+        static CAMERA: Class = Class::new("Camera3D");
+        match node::instance(id) {
+            Some(instance) if PARTICLES.has(id) => Self::CpuParticles3D(instance),
+            Some(instance) => Self::Instance(instance),
+            None if CAMERA.has(id) => Self::Camera3D,
+            None => Self::None,
         }
-        if let Some(visual) = find::<VisualInstance3D>(id) {
-            let instance = visual.get_instance();
-            return if is::<CpuParticles3D>(id) {
-                Self::CpuParticles3D(instance)
-            } else if visual.get_class() == "MeshInstance3D" {
-                Self::Mesh(instance)
-            } else {
-                Self::Instance(instance)
-            };
-        }
-        let Some(item) = find::<CanvasItem>(id) else {
-            return if is::<Camera3D>(id) { Self::Camera3D } else { Self::None };
-        };
-        let kind = if is::<Light2D>(id) || is::<LightOccluder2D>(id) || is::<GpuParticles2D>(id) {
-            ItemKind::Unexposed
-        } else if is::<CpuParticles2D>(id) {
-            ItemKind::CpuParticles
-        } else if is::<Skeleton2D>(id) {
-            ItemKind::Skeleton
-        } else if is::<Bone2D>(id) {
-            ItemKind::Bone
-        } else {
-            ItemKind::Plain
-        };
-        let is_rounded =
-            item.get_viewport().is_some_and(|it| it.is_snap_2d_transforms_to_pixel_enabled());
-        Self::Item { item: item.get_canvas_item(), kind, is_rounded }
+    }
+
+    pub fn in_2d(id: InstanceId) -> Self {
+        static KINDS: [(Class, ItemKind); 6] = [
+            (Class::new("Light2D"), ItemKind::Unexposed),
+            (Class::new("LightOccluder2D"), ItemKind::Unexposed),
+            (Class::new("GPUParticles2D"), ItemKind::Unexposed),
+            (Class::new("CPUParticles2D"), ItemKind::CpuParticles),
+            (Class::new("Skeleton2D"), ItemKind::Skeleton),
+            (Class::new("Bone2D"), ItemKind::Bone),
+        ];
+        let Some(item) = node::canvas_item(id) else { return Self::None };
+        let kind = classify(id, &KINDS).unwrap_or(ItemKind::Plain);
+        Self::Item { item, kind, viewport: node::viewport(id) }
     }
 }
 
@@ -79,14 +66,5 @@ impl world::Visual for Visual {
             self,
             Self::None | Self::Item { kind: ItemKind::Plain | ItemKind::CpuParticles, .. }
         )
-    }
-
-    fn is_mesh(&self) -> bool {
-        matches!(self, Self::Mesh(_))
-    }
-
-    #[inline]
-    fn is_rounded(&self) -> bool {
-        matches!(self, Self::Item { is_rounded: true, .. })
     }
 }

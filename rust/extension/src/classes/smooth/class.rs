@@ -3,6 +3,7 @@
 //! A Godot class cannot be generic, so one macro declares both. The properties have no fields:
 //! their values live in the node's world.
 
+use godot::classes::notify::{CanvasItemNotification, Node3DNotification};
 use godot::prelude::*;
 use godot::register::info::PropertyInfo;
 use smooth_core::history::Mode;
@@ -10,12 +11,12 @@ use smooth_core::stages::{Channels, DampingMode};
 use smooth_core::world::Link;
 use smooth_core::{Dim2, Dim3};
 
+use super::notifications::Notice;
 use super::rules::{
     Amount, Amounts, ChannelFlags, DampingChoice, Fraction, ModeChoice, Offset, Rule, Switch,
 };
 use super::{This, methods};
 use crate::classes::receiver::Receiver;
-use crate::engine::raw::Notified;
 use crate::runtime::world::lock;
 use crate::sources::scene::key_of;
 
@@ -48,7 +49,7 @@ macro_rules! smooth_class {
 macro_rules! declare {
     (
         docs { $($docs:tt)* }
-        class $class:ident($space:ident): $base:ident, $virtuals:ident;
+        class $class:ident($space:ident): $base:ident, $virtuals:ident, $notification:ident;
         values $transform:ident, $vector:ident;
         units $length:tt, $speed:tt;
         properties { $($properties:tt)* }
@@ -333,13 +334,20 @@ macro_rules! declare {
         impl $virtuals for $class {
             fn init(base: Base<$base>) -> Self {
                 let id = base.to_init_gd().instance_id();
-                lock::<$space>().add_follower(key_of(id));
+                lock::<$space>().nodes().add(key_of(id));
                 Self {
                     $($name: PhantomVar::default(),)*
                     target: PhantomVar::default(),
                     relative_to: PhantomVar::default(),
                     id,
                     base,
+                }
+            }
+
+            fn on_notification(&mut self, what: $notification) {
+                if let Some(notice) = Notice::of::<$space>(what.into()) {
+                    let (this, _released) = (This::<$space>::new(self.id), self.base_mut());
+                    this.notified(notice);
                 }
             }
 
@@ -352,15 +360,9 @@ macro_rules! declare {
             }
         }
 
-        impl Notified for $class {
-            fn notified(id: InstanceId, what: i32) {
-                This::<$space>::new(id).notified(what);
-            }
-        }
-
         impl Drop for $class {
             fn drop(&mut self) {
-                lock::<$space>().remove_follower(key_of(self.id));
+                lock::<$space>().nodes().remove(key_of(self.id));
             }
         }
     };
@@ -384,7 +386,7 @@ smooth_class!({
         /// With `damping_mode` set and a Camera2D beneath it, it is a follow camera. For a finished
         /// game, see `in_place`.
     }
-    class Smooth2D(Dim2): Node2D, INode2D;
+    class Smooth2D(Dim2): Node2D, INode2D, CanvasItemNotification;
     values Transform2D, Vector2;
     units "px", "px/s";
     properties {
@@ -416,7 +418,7 @@ smooth_class!({
         /// the node may set its own `top_level`; leave that as it is. For a finished game, see
         /// `in_place`.
     }
-    class Smooth3D(Dim3): Node3D, INode3D;
+    class Smooth3D(Dim3): Node3D, INode3D, Node3DNotification;
     values Transform3D, Vector3;
     units "m", "m/s";
     properties {}

@@ -29,7 +29,7 @@ impl<D: Driven> This<D> {
     pub(super) fn validate_property(&self, property: &mut PropertyInfo) {
         let unwanted = match property.property_name.to_string().as_str() {
             // Ours, not the user's: a duplicate or a packed scene must not keep it.
-            "top_level" if lock::<D>().is_lifted(self.key()) => PropertyUsageFlags::STORAGE,
+            "top_level" if lock::<D>().nodes().is_lifted(self.key()) => PropertyUsageFlags::STORAGE,
             "fraction" if !self.layout().manual => PropertyUsageFlags::EDITOR,
             "live_moves" if self.layout().manual => PropertyUsageFlags::EDITOR,
             "damping_ratio" if self.layout().damping != DampingMode::Spring => {

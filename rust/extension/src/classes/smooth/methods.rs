@@ -11,7 +11,8 @@ use crate::engine::raw::Handle;
 use crate::engine::{Twin, report};
 use crate::runtime::jumps::{self, Call};
 use crate::runtime::nodes;
-use crate::runtime::world::{Driven, lock, member_of};
+use crate::runtime::settle::member_of;
+use crate::runtime::world::{Driven, lock};
 use crate::sources::scene::find_key;
 
 impl<D: Driven> This<D> {
@@ -33,7 +34,7 @@ impl<D: Driven> This<D> {
     }
 
     pub fn linked(&self, link: Link) -> Option<Gd<D::Node>> {
-        let key = lock::<D>().named(self.key(), link)?;
+        let key = lock::<D>().nodes().named(self.key(), link)?;
         find_key(key)
     }
 
@@ -105,7 +106,7 @@ impl<D: Driven> This<D> {
     }
 
     pub fn velocity(&self) -> D::EngineVector {
-        Twin::from_core(lock::<D>().velocity(self.key()))
+        Twin::from_core(lock::<D>().nodes().velocity(self.key()))
     }
 
     fn call(&self, member: &'static str, checked: Result<Call<D>, String>) {

@@ -9,7 +9,6 @@ mod warnings;
 
 use std::marker::PhantomData;
 
-pub use class::{Smooth2D, Smooth3D};
 use godot::prelude::*;
 use smooth_core::stages::Settings;
 use smooth_core::world::Key;
@@ -39,7 +38,7 @@ impl<D: Driven> This<D> {
     }
 
     fn settings(&self) -> Settings<D> {
-        lock::<D>().settings(self.key())
+        lock::<D>().nodes().settings(self.key())
     }
 
     /// Passes a good value on, and reports a bad one.

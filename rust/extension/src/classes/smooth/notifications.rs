@@ -31,7 +31,7 @@ pub enum Notice {
 }
 
 impl Notice {
-    fn of<D: Driven>(what: i32) -> Option<Self> {
+    pub fn of<D: Driven>(what: i32) -> Option<Self> {
         use {
             CanvasItemNotification as Canvas, Node3DNotification as Spatial,
             NodeNotification as Any,
@@ -67,14 +67,13 @@ impl Notice {
 }
 
 impl<D: Driven> This<D> {
-    pub fn notified(&self, what: i32) {
-        match Notice::of::<D>(what) {
-            None => {}
-            Some(notice) if godot::init::is_editor_hint() => self.notice(notice),
+    pub fn notified(&self, notice: Notice) {
+        match notice {
+            _ if godot::init::is_editor_hint() => self.notice(notice),
             // These two come for each node of a crowd, and need nothing looked up.
-            Some(Notice::PhysicsProcess) => nodes::seat::<D>(self.id),
-            Some(Notice::Moved) => lock::<D>().disturb(self.key()),
-            Some(notice) => self.notice(notice),
+            Notice::PhysicsProcess => nodes::seat::<D>(self.id),
+            Notice::Moved => lock::<D>().nodes().disturb(self.key()),
+            _ => self.notice(notice),
         }
     }
 
@@ -87,14 +86,16 @@ impl<D: Driven> This<D> {
             Notice::Parented => turn_interpolation_off(node),
             _ if !node.is_inside_tree() => {}
             Notice::Entered if on_main_thread() => {
-                lock::<D>().set_hidden(self.key(), !is_visible(node));
+                lock::<D>().nodes().set_hidden(self.key(), !is_visible(node));
                 nodes::enter::<D>(self.id);
             }
             Notice::Paused(is_paused) => nodes::set_paused::<D>(self.id, is_paused),
-            Notice::VisibilityChanged => lock::<D>().set_hidden(self.key(), !is_visible(node)),
+            Notice::VisibilityChanged => {
+                lock::<D>().nodes().set_hidden(self.key(), !is_visible(node))
+            }
             _ if own_reset_is_under_way() => {}
             Notice::InterpolationReset => jumps::engine_reset::<D>(node),
-            Notice::CanvasEntered => lock::<D>().note_change(self.key()),
+            Notice::CanvasEntered => lock::<D>().nodes().note_top_level(self.key()),
             _ => {}
         }
     }

@@ -49,7 +49,7 @@ impl<D: Driven> This<D> {
     }
 
     fn target(&self, node: &Gd<Node>) -> Option<Gd<Node>> {
-        let named = lock::<D>().named(self.key(), Link::Target);
+        let named = lock::<D>().nodes().named(self.key(), Link::Target);
         let target = named.map_or_else(|| node.get_parent(), find_key)?;
         let fits = self.settings().in_place || target.clone().try_cast::<D::Node>().is_ok();
         (fits && !node.is_ancestor_of(&target)).then_some(target)

@@ -4,7 +4,7 @@ use std::ffi::c_void;
 use std::ptr;
 use std::sync::OnceLock;
 
-use godot::classes::RenderingServer;
+use godot::classes::{ClassDb, RenderingServer};
 use godot::prelude::*;
 use godot::sys;
 
@@ -42,6 +42,11 @@ impl Method {
         Self { bind, call }
     }
 
+    /// For a method that older versions of the engine lack.
+    pub fn try_find(class: &str, name: &str, hash: i64) -> Option<Self> {
+        ClassDb::singleton().class_has_method(class, name).then(|| Self::find(class, name, hash))
+    }
+
     /// # Safety
     ///
     /// `object` is alive and of the method's class, `arguments` point to what the method takes,
@@ -57,53 +62,65 @@ impl Method {
     }
 }
 
-/// Transforms on their way to the rendering server: of canvas items in 2D, of instances in 3D. They
-/// have all arrived once it is dropped.
+/// Transforms on their way to the rendering server: of canvas items in 2D, of instances in 3D.
 ///
 /// The server has to fetch each of its records from memory. With no other work between the calls,
 /// the processor waits for several at once.
-pub struct Batch<D: Dimension> {
-    server: Gd<RenderingServer>,
-    waiting: [(u64, D::Packed); 32],
-    count: usize,
+pub struct Batch<D: Dimension>(Vec<(u64, D::Packed)>);
+
+impl<D: Dimension> Default for Batch<D> {
+    fn default() -> Self {
+        Self(Vec::new())
+    }
 }
 
 impl<D: Dimension> Batch<D> {
-    pub fn new() -> Self {
-        Self { server: RenderingServer::singleton(), waiting: Default::default(), count: 0 }
-    }
-
+    /// Calls nothing.
     #[inline(always)]
     pub fn set(&mut self, rid: Rid, transform: D::Packed) {
-        if self.count >= self.waiting.len() {
-            self.flush();
-        }
-        self.waiting[self.count] = (rid.to_u64(), transform);
-        self.count += 1;
+        self.0.push((rid.to_u64(), transform));
     }
 
-    #[inline(never)]
-    pub fn flush(&mut self) {
-        static METHODS: OnceLock<[Method; 2]> = OnceLock::new();
-        let method = METHODS.get_or_init(|| {
+    /// With `pins`, the 2D renderer does not blend toward them. May log: hold no borrow or lock.
+    pub fn send(&mut self, pins: bool) {
+        static METHODS: OnceLock<[Method; 3]> = OnceLock::new();
+        let [set_item, set_instance, reset_item] = *METHODS.get_or_init(|| {
             [
                 ("canvas_item_set_transform", 1_246_044_741),
                 ("instance_set_transform", 3_935_195_649),
+                ("canvas_item_reset_physics_interpolation", 2_722_037_293),
             ]
             .map(|(name, hash)| Method::find("RenderingServer", name, hash))
-        })[usize::from(D::IS_3D)];
-        for (rid, transform) in &self.waiting[..std::mem::take(&mut self.count)] {
+        });
+        let (server, count) = (RenderingServer::singleton().obj_sys(), self.0.len());
+        for (rid, transform) in &self.0 {
             let arguments = [ptr::from_ref(rid).cast(), ptr::from_ref(transform).cast()];
-            // SAFETY: the server outlives every scene. The method takes a RID, which is 64 bits and
-            // which it checks, and a transform of this dimension.
-            unsafe { method.call::<()>(self.server.obj_sys(), &arguments) }
+            // SAFETY: the server outlives every scene. Each method takes a RID, which is 64 bits and
+            // which it checks, and a setter also a transform of its dimension.
+            unsafe {
+                if D::IS_3D { set_instance } else { set_item }.call::<()>(server, &arguments);
+                if pins && !D::IS_3D {
+                    reset_item.call::<()>(server, &arguments[..1]);
+                }
+            }
+        }
+        self.0.clear();
+        if count < self.0.capacity() / 4 {
+            self.0.shrink_to(count);
         }
     }
 }
 
-impl<D: Dimension> Drop for Batch<D> {
-    fn drop(&mut self) {
-        self.flush();
+/// Has the renderer forget where these instances were, which it can since Godot 4.5. May log: hold
+/// no borrow or lock.
+pub fn teleport_instances(instances: impl Iterator<Item = Rid>) {
+    static METHOD: OnceLock<Option<Method>> = OnceLock::new();
+    let find = || Method::try_find("RenderingServer", "instance_teleport", 2_722_037_293);
+    let Some(method) = *METHOD.get_or_init(find) else { return };
+    let server = RenderingServer::singleton().obj_sys();
+    for rid in instances.map(Rid::to_u64) {
+        // SAFETY: as in `Batch::send`.
+        unsafe { method.call::<()>(server, &[ptr::from_ref(&rid).cast()]) }
     }
 }
 

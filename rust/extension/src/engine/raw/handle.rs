@@ -19,15 +19,13 @@ use std::sync::OnceLock;
 use std::sync::atomic::AtomicUsize;
 use std::sync::atomic::Ordering::{Acquire, Release};
 
-use godot::classes::Os;
 use godot::classes::node::PhysicsInterpolationMode;
 use godot::prelude::*;
 use godot::sys;
-use smooth_core::world::Access;
 
 use super::calls::{Method, ObjectPtr};
-use super::prefetch;
-use crate::engine::{Dimension, Packed, find};
+use super::node::{Class, classify, look_up};
+use crate::engine::{Dimension, Packed};
 
 struct Methods {
     /// The local one and the global one.
@@ -36,11 +34,12 @@ struct Methods {
     is_visible: Method,
     /// Only in 2D.
     sorts_by_y: Option<Method>,
+    /// Only in 3D.
+    ignores_scale: Option<Method>,
+    is_notified: Method,
     interpolation_mode: Method,
     set_local: Method,
     angular_velocity: Method,
-    /// Whether a node's fields are where [`Handle::prefetch`] expects them.
-    has_known_layout: bool,
 }
 
 /// Godot keeps these signature hashes valid through all of 4.x.
@@ -61,6 +60,8 @@ fn methods<D: Dimension>() -> &'static Methods {
             is_top_level: Method::find(reader, "is_set_as_top_level", 36_873_697),
             is_visible: Method::find(reader, "is_visible", 36_873_697),
             sorts_by_y: (!D::IS_3D).then(|| Method::find(reader, "is_y_sort_enabled", 36_873_697)),
+            ignores_scale: D::IS_3D.then(|| Method::find(reader, "is_scale_disabled", 36_873_697)),
+            is_notified: Method::find(reader, "is_transform_notification_enabled", 36_873_697),
             interpolation_mode: Method::find(
                 "Node",
                 "get_physics_interpolation_mode",
@@ -72,9 +73,6 @@ fn methods<D: Dimension>() -> &'static Methods {
             } else {
                 Method::find("RigidBody2D", "get_angular_velocity", 1_740_695_150)
             },
-            has_known_layout: cfg!(target_os = "linux")
-                && sys::GdextBuild::godot_runtime_version_triple() == (4, 6, 3)
-                && !Os::singleton().is_debug_build(),
         }
     })
 }
@@ -124,12 +122,17 @@ unsafe impl<D> Send for Handle<D> {}
 impl<D: Dimension> Handle<D> {
     /// `None` unless `id` is a living node with a transform in this space.
     pub fn new(id: InstanceId) -> Option<Self> {
+        static PLANE: [(Class, usize); 3] = [
+            (Class::new("RigidBody2D"), WRITABLE | RIGID_BODY),
+            (Class::new("Node2D"), WRITABLE),
+            (Class::new("CanvasItem"), 0),
+        ];
+        static VOLUME: [(Class, usize); 2] =
+            [(Class::new("RigidBody3D"), WRITABLE | RIGID_BODY), (Class::new("Node3D"), WRITABLE)];
         let freed = FREED.load(Acquire);
-        let object = find::<D::Spatial>(id)?.obj_sys();
+        let (class, object) =
+            (classify(id, if D::IS_3D { &VOLUME } else { &PLANE })?, look_up(id)?);
         count_destruction(object);
-        let is_writable = D::IS_3D || find::<D::Node>(id).is_some();
-        let is_rigid_body = find::<D::RigidBody>(id).is_some();
-        let class = usize::from(is_writable) * WRITABLE + usize::from(is_rigid_body) * RIGID_BODY;
         let alive_at = Cell::new(freed | class);
         Some(Self { id, object, alive_at, dimension: PhantomData })
     }
@@ -152,7 +155,7 @@ impl<D: Dimension> Handle<D> {
     #[cold]
     fn look_up(&self, freed: usize) -> bool {
         // The engine never gives an id to a second object.
-        let is_alive = self.id.lookup_validity();
+        let is_alive = look_up(self.id).is_some();
         if is_alive {
             self.alive_at.set(freed | (self.alive_at.get() & CLASS));
         }
@@ -196,6 +199,19 @@ impl<D: Dimension> Handle<D> {
         call.is_some_and(|(node, method)| unsafe { method.call(node, &[]) })
     }
 
+    #[inline]
+    pub fn ignores_scale(&self) -> bool {
+        let call = self.object().zip(methods::<D>().ignores_scale.filter(|_| D::IS_3D));
+        // SAFETY: as in `is_top_level`.
+        call.is_some_and(|(node, method)| unsafe { method.call(node, &[]) })
+    }
+
+    /// Whether the engine tells the node of its moves.
+    pub fn is_notified(&self) -> bool {
+        // SAFETY: as in `is_top_level`.
+        self.object().is_some_and(|node| unsafe { methods::<D>().is_notified.call(node, &[]) })
+    }
+
     /// Whether the node's own `physics_interpolation_mode` is Off.
     #[inline]
     pub fn is_interpolation_off(&self) -> bool {
@@ -222,27 +238,6 @@ impl<D: Dimension> Handle<D> {
                 method.call::<f64>(body, &[]).powi(2) as f32
             }
         })
-    }
-
-    /// Asks for the fields that an access will need, in the one build where their offsets are
-    /// known.
-    #[inline(always)]
-    pub fn prefetch(&self, access: Access) {
-        if methods::<D>().has_known_layout {
-            let ask = |offsets: &[usize]| {
-                offsets
-                    .iter()
-                    .for_each(|offset| prefetch(self.object.wrapping_byte_add(*offset), 1));
-            };
-            match (D::IS_3D, access) {
-                (true, Access::Local) => ask(&[0x378, 0x3a0, 0x3f8]),
-                (true, Access::Unmoved) => ask(&[0x1b8, 0x348, 0x370, 0x3f8]),
-                (true, Access::Moved) => ask(&[0x1b8, 0x348, 0x378, 0x3a0, 0x3f8, 0x428]),
-                (false, Access::Local) => ask(&[0, 0x41c, 0x430]),
-                (false, Access::Unmoved) => ask(&[0, 0x3d8, 0x3f0]),
-                (false, Access::Moved) => ask(&[0, 0x118, 0x364, 0x3d8, 0x400, 0x430]),
-            }
-        }
     }
 
     /// May notify, and so run a user's script: hold no borrow or lock.

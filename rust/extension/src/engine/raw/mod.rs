@@ -1,43 +1,28 @@
 //! All of the library's `unsafe`, behind calls that are safe whatever their caller does.
 //!
 //! Here are its entry point, a counter on its heap and a prefetch. `handle` states the one
-//! invariant that depends on the engine's objects, and `notifications` what it needs of gdext.
+//! invariant that depends on the engine's objects.
 #![allow(unsafe_code)]
 
 mod calls;
 mod handle;
 mod loan;
-mod notifications;
+pub mod node;
 
 use std::alloc::{GlobalAlloc, Layout, System};
 use std::sync::atomic::AtomicUsize;
 use std::sync::atomic::Ordering::Relaxed;
 
-pub use calls::{Batch, get_named, set_named};
+pub use calls::{Batch, get_named, set_named, teleport_instances};
 use godot::init::InitStage;
 use godot::prelude::*;
-use godot::sys;
 pub use handle::{AuthorityHandle, Handle};
 pub use loan::Loan;
-pub use notifications::{Listener, Notified};
-
-/// # Safety
-///
-/// Only the engine may call it.
-#[unsafe(no_mangle)]
-unsafe extern "C" fn smooth_library_init(
-    interface: sys::GDExtensionInterfaceGetProcAddress,
-    library: sys::GDExtensionClassLibraryPtr,
-    initialization: *mut sys::GDExtensionInitialization,
-) -> sys::GDExtensionBool {
-    // SAFETY: the arguments are the engine's, and the interface does all that the engine's does.
-    unsafe { smooth_gdext_init(notifications::with_listeners(interface), library, initialization) }
-}
 
 struct SmoothExtension;
 
 // SAFETY: the library only touches the engine from calls that the engine makes into it.
-#[gdextension(entry_symbol = smooth_gdext_init)]
+#[gdextension(entry_symbol = smooth_library_init)]
 unsafe impl ExtensionLibrary for SmoothExtension {
     fn on_stage_init(stage: InitStage) {
         if stage == InitStage::Scene {
