@@ -37,9 +37,8 @@ func test_anything_goes(dim: Dim) -> void:
 		memory.append(Performance.get_custom_monitor("smooth/memory_bytes"))
 	for node in _nodes.filter(is_instance_valid).filter(func(it): return not it.get_parent()):
 		node.free()
-	var peaks := [memory.slice(0, 5).max(), memory.slice(-5).min()]
-	print("%d operations; our heap held %d bytes at first, and %d at last" % ([_done] + peaks))
-	check(peaks[1] < peaks[0] + 100_000, "memory is flat")
+	# The first round fills the lists. A leak of 5 bytes in each operation would exceed this.
+	check(memory.max() < memory[0] + 50_000, "memory is flat: %s" % [memory])
 
 
 func _burst() -> void:
@@ -193,22 +192,25 @@ func _settle() -> void:
 			calm.merge(
 				{position_smooth_time = _dim.vec(1, 1, 1) / 200, rotation_smooth_time = 0.005}
 			)
-			calm.in_place = false
 			# A freed target reads as null, but is remembered.
 			calm.target = node.target
 			for property: String in calm:
 				node.set(property, calm[property])
 		else:
 			node.transform = _nudge()
-	await play(40, _nothing, _nothing)
+	await play(40, _nothing, RenderingServer.frame_pre_draw.emit)
 	for node in _nodes.filter(_is_smooth):
 		var root = _root_target(node)
 		# A Smooth2D's transform is relative to its parent's, and no finer than that.
 		var parent = node.get_parent()
 		var is_coarse: bool = root and parent is Node2D and not _is_sane(parent.global_transform)
 		if root and not is_coarse:
-			check_near(node.global_transform, root.global_transform, 0.01, "settled")
+			check_near(picture(node), _place_of(root), 0.01, "settled")
 	_is_busy = false
+
+
+func _place_of(node: Node) -> Variant:
+	return picture(node) if _is_smooth(node) else node.global_transform
 
 
 ## The node's target, unless that depends on a node which has none, or on the node itself.
