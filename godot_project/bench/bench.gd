@@ -3,14 +3,18 @@ extends Node
 ## machine's speed hits them alike; every figure is a median over the rounds.
 
 const Crowd := preload("crowd.gd")
+const Hitches := preload("hitches.gd")
 const Memory := preload("memory.gd")
 const Network := preload("network.gd")
 const Values := preload("values.gd")
 const WAY := Crowd.Way
-const ALL: Array[Crowd.Way] = [WAY.BUILT_IN, WAY.NONE, WAY.SCRIPT, WAY.INSERTED, WAY.IN_PLACE]
+const ALL: Array[Crowd.Way] = [WAY.BUILT_IN, WAY.NONE, WAY.ONE_NODE, WAY.IN_PLACE, WAY.INSERTED]
 ## At 144 frames and 60 ticks a second, this many frames hold exactly five ticks.
 const CYCLE := 12
 const WARM_UP := 2 * CYCLE
+## Smooth reads this many still nodes in a tick, and a new one for this many ticks.
+const READ_IN_TURNS := 700
+const NEW_TICKS := 60
 
 var _rounds := 9
 var _only := ""
@@ -54,18 +58,25 @@ func _headless() -> void:
 		await memory.measure("2D", false)
 	var thousand := Crowd.Setup.new(true, 1000)
 	var flat := Crowd.Setup.new(false, 1000)
-	var sparse := Crowd.Setup.new(true, 10_000).with({moving = 1000})
 	await _ways("3D, 1,000 moving", ALL, thousand)
 	await _ways("3D, 10,000 moving", ALL, Crowd.Setup.new(true, 10_000))
-	await _ways("3D, 10,000 of which 1,000 move", ALL, sparse)
-	await _ways("2D, 1,000 moving", [WAY.SCRIPT, WAY.NONE, WAY.INSERTED, WAY.IN_PLACE], flat)
+	await _ways("3D, 1,000 of 10,000", ALL, Crowd.Setup.new(true, 10_000).with({moving = 1000}))
+	var vast := Crowd.Setup.new(true, 100_000).with({moving = 100})
+	await _ways("3D, 100 of 100,000", [WAY.BUILT_IN, WAY.NONE, WAY.ONE_NODE], vast)
+	await _ways("3D, 500 spawned a second", ALL, thousand.with({spawns = 500}))
+	await _ways("3D, the built-in on too", ALL, thousand.with({state = "interpolated"}))
+	await _ways("2D, against a script", [WAY.SCRIPT, WAY.NONE] + ALL.slice(2), flat)
+	if _only in ["", "hitches"]:
+		var hitches := Hitches.new()
+		add_child(hitches)
+		await hitches.measure(_median, ceili(_rounds / 2.0))
 	for plain: Crowd.Setup in [thousand, flat]:
 		var dimension := "3D" if plain.is_3d else "2D"
 		var in_place := plain.with({way = WAY.IN_PLACE})
 		await _settings(dimension + ", 1,000 inserted with a setting", plain)
 		await _settings(dimension + ", 1,000 in place with a setting", in_place)
 		await _ways(dimension + ", 1,000 playing back", [WAY.INSERTED, WAY.SYNC], plain)
-		await _level(dimension + ", a level of 10,000 with 100 movers", plain.is_3d)
+		await _disabled(dimension + ", one node that is not enabled", plain)
 		await _idle(dimension + ", 10,000 that are idle", plain.is_3d)
 	if _only in ["", "growth"]:
 		await _growth()
@@ -81,7 +92,6 @@ func _settings(title: String, plain: Crowd.Setup) -> void:
 		plain.with({settings = {interpolated_channels = Smooth3D.CHANNEL_TRANSLATION}}),
 		"not enabled": plain.with({settings = {enabled = false}}),
 		"curved": plain.with({settings = {mode = Smooth3D.MODE_CURVED}}),
-		"built-in on too": plain.with({state = "interpolated"}),
 		"relative_to": plain.with({link = &"relative_to"}),
 		"damping": plain.with({settings = {damping_mode = Smooth3D.DAMPING_SPRING}}),
 	}
@@ -90,13 +100,9 @@ func _settings(title: String, plain: Crowd.Setup) -> void:
 	await _compare(title, settings)
 
 
-func _level(title: String, is_3d: bool) -> void:
-	var level := Crowd.Setup.new(is_3d, 10_100).with({moving = 100, way = WAY.IN_PLACE})
-	var levels := {
-		"a node each": level.with({smooths_still = false}),
-		"one node": level.with({way = WAY.WHOLE_SCENE}),
-	}
-	await _compare(title, levels)
+func _disabled(title: String, plain: Crowd.Setup) -> void:
+	var enabled := plain.with({way = WAY.ONE_NODE})
+	await _compare(title, {enabled = enabled, off = enabled.with({settings = {enabled = false}})})
 
 
 func _idle(title: String, is_3d: bool) -> void:
@@ -107,9 +113,9 @@ func _idle(title: String, is_3d: bool) -> void:
 	await _compare(title, idle)
 
 
-func _ways(title: String, ways: Array[Crowd.Way], setup: Crowd.Setup) -> void:
+func _ways(title: String, ways: Array, setup: Crowd.Setup) -> void:
 	var setups := {}
-	for way in ways:
+	for way: Crowd.Way in ways:
 		setups[WAY.keys()[way].to_lower()] = setup.with({way = way})
 	await _compare(title, setups)
 
@@ -147,12 +153,18 @@ func _time(setup: Crowd.Setup) -> float:
 	# Every cycle has to hold the same work, so as many snapshots too.
 	var length := CYCLE * (Crowd.TICKS_PER_SNAPSHOT if setup.way == WAY.SYNC else 1)
 	var cycle_count := clampi(roundi(50_000.0 / setup.count), 3, 10)
-	return await _time_of(Crowd.new(setup), length, cycle_count)
+	# One node has to have found every mover, or it would be timed with less to draw.
+	var ticks := NEW_TICKS + 2.0 * setup.count / READ_IN_TURNS if setup.way == WAY.ONE_NODE else 0.0
+	var crowd := Crowd.new(setup)
+	add_child(crowd)
+	await _frames(ceili(ticks / 5) * CYCLE)
+	return await _time_of(crowd, length, cycle_count)
 
 
 ## Microseconds a frame: the median over cycles, which leaves out other programs' interruptions.
 func _time_of(crowd: Node, length: int, cycle_count: int) -> float:
-	add_child(crowd)
+	if not crowd.is_inside_tree():
+		add_child(crowd)
 	await _frames(WARM_UP)
 	var cycles := []
 	for _cycle in cycle_count:

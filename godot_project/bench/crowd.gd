@@ -1,7 +1,7 @@
 extends Node
 ## Bodies with one visual each, smoothed in one of several ways. Some of them move and turn.
 
-enum Way { NONE, BUILT_IN, SCRIPT, INSERTED, IN_PLACE, WHOLE_SCENE, SYNC }
+enum Way { NONE, BUILT_IN, SCRIPT, INSERTED, IN_PLACE, ONE_NODE, SYNC }
 
 const Follower2D := preload("follower_2d.gd")
 const Follower3D := preload("follower_3d.gd")
@@ -17,19 +17,18 @@ var _clock := SmoothClock.new()
 var _mesh := BoxMesh.new()
 var _texture := ImageTexture.create_from_image(Image.create_empty(4, 4, false, Image.FORMAT_RGB8))
 var _tick := 0
+var _spawned := 0
 
 
 class Setup:
-	const CHANGEABLE := [
-		"way", "moving", "smooths_still", "has_visuals", "settings", "link", "state"
-	]
+	const CHANGEABLE := ["way", "moving", "spawns", "has_visuals", "settings", "link", "state"]
 
 	var way := Way.INSERTED
 	var is_3d: bool
 	var count: int
 	var moving: int
-	## Whether the bodies that stand still get a Smooth node too.
-	var smooths_still := true
+	## How many movers are freed, and as many spawned, in each second.
+	var spawns := 0
 	var has_visuals := true
 	## Set on every Smooth node.
 	var settings := {}
@@ -57,13 +56,17 @@ func _init(setup: Setup) -> void:
 	process_mode = PROCESS_MODE_DISABLED if setup.state == "disabled" else PROCESS_MODE_PAUSABLE
 	_deck = Node3D.new() if setup.is_3d else Node2D.new()
 	add_child(_deck)
+	# With a collision object in the game, Smooth runs its own physics space.
+	add_child(StaticBody3D.new() as Node if setup.is_3d else StaticBody2D.new())
 	if setup.link == &"relative_to":
 		_deck.add_child(_smooth(false))
 	for index in setup.count:
 		# The movers are spread among the rest, as they would be in a game.
 		_add_body(index * setup.moving % setup.count < setup.moving)
-	if setup.way == Way.WHOLE_SCENE:
-		add_child(_smooth(true))
+	if setup.way == Way.ONE_NODE:
+		var smooth := _smooth(true)
+		smooth.set("live_moves", true)
+		add_child(smooth)
 
 
 func _enter_tree() -> void:
@@ -77,6 +80,8 @@ func _exit_tree() -> void:
 func _physics_process(delta: float) -> void:
 	_tick += 1
 	var time := _tick * delta
+	while _spawned < _setup.spawns * time:
+		_respawn()
 	var turn_2d := Transform2D(time, Vector2(time, 0))
 	for index in _movers_2d.size():
 		_movers_2d[index].transform = turn_2d.translated(Vector2(index % 100, index * 0.1) * 2)
@@ -95,11 +100,24 @@ func _process(delta: float) -> void:
 	_clock.advance(delta)
 
 
+## The oldest mover goes, and a new one takes its place in the list.
+func _respawn() -> void:
+	var movers: Array = _movers_3d
+	if not _setup.is_3d:
+		movers = _movers_2d
+	var index := _spawned % movers.size()
+	var oldest: Node = movers[index]
+	oldest.queue_free()
+	_add_body(true)
+	movers[index] = movers.pop_back()
+	_spawned += 1
+
+
 func _add_body(moves: bool) -> void:
 	var body: Node = Node3D.new() if _setup.is_3d else Node2D.new()
 	body.set("visible", _setup.state != "hidden")
 	add_child(body)
-	var way := _setup.way if moves or _setup.smooths_still else Way.NONE
+	var way := _setup.way
 	if way == Way.SYNC:
 		body.add_child(_receiver())
 	elif moves and _setup.is_3d:
