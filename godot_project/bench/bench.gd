@@ -37,6 +37,9 @@ func _ready() -> void:
 			var network := Network.new(_median, _rounds)
 			add_child(network)
 			await network.sending()
+		# Last of all, because from here on Smooth keeps a physics space of its own.
+		add_child(Area3D.new())
+		await _ways("3D, with a collision object", ALL, Crowd.Setup.new(true, 1000))
 	else:
 		await _ways("2D, 1,000 moving, rendered", ALL, Crowd.Setup.new(false, 1000))
 		if _only in ["", "instances"]:

@@ -56,8 +56,6 @@ func _init(setup: Setup) -> void:
 	process_mode = PROCESS_MODE_DISABLED if setup.state == "disabled" else PROCESS_MODE_PAUSABLE
 	_deck = Node3D.new() if setup.is_3d else Node2D.new()
 	add_child(_deck)
-	# With a collision object in the game, Smooth runs its own physics space.
-	add_child(StaticBody3D.new() as Node if setup.is_3d else StaticBody2D.new())
 	if setup.link == &"relative_to":
 		_deck.add_child(_smooth(false))
 	for index in setup.count:

@@ -222,7 +222,7 @@ impl<S: Space> Pose<S> {
 
 /// Whether a basis is a rotation, but for the rounding of its entries.
 #[inline(always)]
-fn is_rotation<S: Space>(basis: &S::Matrix) -> bool {
+pub fn is_rotation<S: Space>(basis: &S::Matrix) -> bool {
     /// Squared.
     const ROUNDING: f32 = 1e-12;
     // Two axes that are each made of the others settle all angles, and the rows then the size.

@@ -135,8 +135,9 @@ impl<S: Space> Break<'_, S> {
         // One call can be found by several histories, each of which moves this picture.
         if matches!(self.jump, Jump::Cut(_))
             && report == Report::New
-            && let Some((last, finder)) = follower.signalled.replace((stamp, self.root))
-            && (last == stamp && finder != self.root)
+            && let Some(stamp) = stamp
+            && let Some((last, finder)) = follower.signalled.replace((stamp, self.root.slot()))
+            && (last == stamp && finder != self.root.slot())
         {
             report = Report::Amended;
         }

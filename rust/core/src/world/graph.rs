@@ -9,15 +9,15 @@ use std::ops::{Index, IndexMut};
 use super::lists::{KeyMap, KeySet, trim_map, trim_set};
 use super::row::{Follower, Role, Row};
 use super::scene::{Key, Kind, Scene, Visual};
-use super::scope::{Link, RecentSettings, Scope};
+use super::scope::{RecentSettings, Scope};
 use super::table::{Cursor, Id, Table};
 use crate::Space;
 use crate::stages::Settings;
 
 pub struct Graph<S: Space, T: Scene<S>> {
     table: Table<Row<S, T>>,
-    /// By [`Link`], each target and frame of reference, with a Smooth node that wants it.
-    watchers: [BTreeSet<(Key, Id)>; 2],
+    /// Each target and frame of reference, with a Smooth node that wants it.
+    watchers: BTreeSet<(Key, Id)>,
     /// Each target that is drawn in place, with the Smooth node that draws it.
     drawn_in_place: KeyMap<Id>,
     played_back: KeySet,
@@ -143,10 +143,8 @@ impl<S: Space, T: Scene<S>> Graph<S, T> {
         for (target, id) in &self.drawn_in_place {
             assert_eq!(self[*id].follower().drawn_target(), Some(*target));
         }
-        for link in [Link::Target, Link::Reference] {
-            for (node, id) in &self.watchers[link as usize] {
-                assert_eq!(self[*id].follower().watched[link as usize], Some(*node));
-            }
+        for (node, id) in &self.watchers {
+            assert!(self[*id].follower().watched.contains(&Some(*node)));
         }
     }
 }
@@ -269,8 +267,8 @@ impl<S: Space, T: Scene<S>> Graph<S, T> {
             return;
         }
         scene.walk(self.key(id), |node| {
-            let is_own = node.depth > 0 && self.find(node.key).is_none();
-            let is_own = is_own && node.kind.is_spatial() && scene.is_carried(node.key);
+            let is_own =
+                node.depth > 0 && self.find(node.key).is_none() && scene.is_carried(node.key);
             let visual = is_own.then(|| scene.visual(node.key)).filter(Visual::is_global);
             visual.into_iter().for_each(|visual| visit(node.key, visual));
             is_own || node.depth == 0
@@ -280,31 +278,26 @@ impl<S: Space, T: Scene<S>> Graph<S, T> {
 
 /// Targets and frames of reference.
 impl<S: Space, T: Scene<S>> Graph<S, T> {
-    /// Notes what a Smooth node wants, by [`Link`]. Returns what it no longer does.
+    /// Notes the target and the frame of reference that a Smooth node wants.
+    /// Returns what it no longer does.
     pub fn watch(&mut self, id: Id, nodes: [Option<Key>; 2]) -> [Option<Key>; 2] {
         let old = std::mem::replace(&mut self.table[id].follower_mut().watched, nodes);
-        std::array::from_fn(|link| {
-            let old = old[link].filter(|old| Some(*old) != nodes[link]);
-            old.inspect(|old| _ = self.watchers[link].remove(&(*old, id)));
-            self.watchers[link].extend(nodes[link].map(|new| (new, id)));
-            old
-        })
+        let unwanted = old.map(|old| old.filter(|old| !nodes.contains(&Some(*old))));
+        unwanted.into_iter().flatten().for_each(|old| _ = self.watchers.remove(&(old, id)));
+        self.watchers.extend(nodes.into_iter().flatten().map(|new| (new, id)));
+        unwanted
     }
 
     /// The Smooth nodes that want `node` as their target or frame of reference, usable or not.
-    fn watchers_by(&self, node: Key, link: Link) -> impl Iterator<Item = Id> {
-        self.watchers[link as usize].range((node, Id::FIRST)..=(node, Id::LAST)).map(|(_, id)| *id)
-    }
-
+    #[inline]
     pub fn watchers_of(&self, node: Key) -> impl Iterator<Item = Id> {
-        self.watchers_by(node, Link::Target).chain(self.watchers_by(node, Link::Reference))
+        let later = self.watchers.range((node, Id::FIRST)..);
+        later.take_while(move |(found, _)| *found == node).map(|(_, id)| *id)
     }
 
     #[inline]
     pub fn is_watched(&self, node: Key) -> bool {
-        self.watchers.iter().any(|watchers| {
-            watchers.range((node, Id::FIRST)..).next().is_some_and(|(found, _)| *found == node)
-        })
+        self.watchers_of(node).next().is_some()
     }
 
     /// Whether a node has a row even while it is still, if it is a part.
@@ -315,12 +308,12 @@ impl<S: Space, T: Scene<S>> Graph<S, T> {
 
     pub fn followers_of(&self, node: Key) -> impl Iterator<Item = Id> {
         let follows = move |id: &Id| self[*id].follower().target == Some(node);
-        self.watchers_by(node, Link::Target).filter(follows)
+        self.watchers_of(node).filter(follows)
     }
 
     pub fn riders_of(&self, node: Key) -> impl Iterator<Item = Id> {
         let rides = move |id: &Id| self[*id].follower().reference == Some(node);
-        self.watchers_by(node, Link::Reference).filter(rides)
+        self.watchers_of(node).filter(rides)
     }
 
     /// `key` or, if that is a Smooth node, what it follows in the end.

@@ -2,6 +2,8 @@
 //!
 //! Every transform that comes in is usable, and every `by` has an inverse.
 
+use std::num::NonZeroU32;
+
 use super::breaks::{after_cut, cut_picture, jump_picture, jump_pictures};
 use super::events::Announcement;
 use super::linking::Linked;
@@ -19,7 +21,7 @@ use crate::{Affine, Space, is_usable};
 #[derive(Default)]
 pub struct Jumps {
     /// Counts them, so that a row can tell whether one has reached it.
-    stamp: u64,
+    stamp: u32,
     /// The bodies that start from a node in this tick or frame, each by a Smooth node of theirs.
     starts: Vec<(Id, Key)>,
 }
@@ -32,8 +34,8 @@ impl Jumps {
         caller: Option<Id>,
         extent: Extent,
     ) -> Reach {
-        self.stamp += 1;
-        Reach::find(rows, self.stamp, root, caller, extent)
+        self.stamp = self.stamp.wrapping_add(1);
+        Reach::find(rows, NonZeroU32::MIN.saturating_add(self.stamp), root, caller, extent)
     }
 
     /// The step that a row has just sampled was a jump.

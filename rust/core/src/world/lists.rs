@@ -29,11 +29,11 @@ pub type KeyState = BuildHasherDefault<KeyHasher>;
 pub type KeyMap<V> = HashMap<Key, V, KeyState>;
 pub type KeySet = HashSet<Key, KeyState>;
 
-/// Makes room by a sixteenth, where `Vec` would double and could leave half of the memory unused.
+/// Makes room by a small share, where `Vec` would double and could leave half of the memory unused.
 #[inline]
 pub fn push_sparingly<V>(list: &mut Vec<V>, value: V) {
     if list.len() == list.capacity() {
-        list.reserve_exact(list.len() / 16 + 16);
+        list.reserve_exact(list.len() / 32 + 16);
     }
     list.push(value);
 }
@@ -43,6 +43,13 @@ pub fn trim<V>(list: &mut Vec<V>, needed: usize) {
     let needed = needed.max(list.len()) + 16;
     if needed < list.capacity() / 4 {
         list.shrink_to(needed);
+    }
+}
+
+/// Like [`trim`], for a list that grows by [`push_sparingly`] and holds much of all memory.
+pub fn trim_closely<V>(list: &mut Vec<V>) {
+    if list.len() + list.len() / 8 + 32 < list.capacity() {
+        list.shrink_to(list.len() + 16);
     }
 }
 

@@ -25,6 +25,7 @@ mod events;
 mod motion;
 mod placement;
 mod probe;
+mod renderer;
 mod row;
 mod scope;
 
@@ -39,6 +40,7 @@ mod breaks;
 mod looks;
 mod readings;
 mod staging;
+mod walk;
 
 mod linking;
 
@@ -59,7 +61,7 @@ pub use explaining::{Cover, Explaining, Stride};
 pub use jumps::Jumping;
 pub use nodes::{Census, Nodes};
 pub use placer::Write;
-pub use presenter::{Drawn, Renderer};
+pub use renderer::{Drawn, Renderer};
 pub use scene::{Key, Kind, Scene, Visit, Visual};
 pub use scope::Link;
 pub use time::{Frame, Tick};
@@ -70,7 +72,7 @@ use self::painter::Painter;
 use self::placer::Placer;
 use self::presenter::Presenter;
 use self::rows::Rows;
-use self::sampler::Sampler;
+use self::sampler::{Occasion, Sampler};
 use self::time::Phase;
 use crate::Space;
 
@@ -82,7 +84,7 @@ pub struct World<S: Space, T: Scene<S>> {
     jumps: Jumps,
     painter: Painter<S>,
     placer: Placer,
-    presenter: Presenter,
+    presenter: Presenter<S>,
 }
 
 impl<S: Space, T: Scene<S>> World<S, T> {
@@ -141,7 +143,8 @@ impl<S: Space, T: Scene<S>> World<S, T> {
     pub fn begin_tick(&mut self, is_late: bool) {
         let rows = &mut self.linker.link(&mut self.rows);
         if rows.time.phase() == Phase::Frame {
-            sampler::look_at_all(rows, is_late);
+            let occasion = if is_late { Occasion::TickAfterBodies } else { Occasion::Tick };
+            sampler::look_at_all(rows, occasion);
             self.painter.draw_remaining_parts(rows);
             self.jumps.forget_starts();
             rows.relink();
@@ -208,7 +211,7 @@ impl<S: Space, T: Scene<S>> World<S, T> {
         let rows = &mut self.linker.link(&mut self.rows);
         if rows.time.phase() == Phase::Frame && rows.time.engine_interpolates() {
             // The engine would blend a move that was made in this frame.
-            sampler::look_at_all(rows, false);
+            sampler::look_at_all(rows, Occasion::Presenting);
         }
         self.placer.begin_late_writes();
         self.redraw();

@@ -1,5 +1,7 @@
 //! A row's past and its picture, which only a Smooth node keeps while it rests.
 
+use std::num::NonZeroU32;
+
 use super::scene::Key;
 use crate::history::History;
 use crate::stages::Stages;
@@ -12,14 +14,8 @@ pub struct Motion<S: Space> {
     /// The frame that it was last drawn for, or [`NO_FRAME`] if something has changed since.
     pub drawn_frame: u64,
     /// The stamps of the last pass that drew it and of the last that presented it.
-    pub drawn_in: u64,
-    pub presented_in: u64,
-    pub stages: Option<Box<Stages<S>>>,
-    pub history: History<S>,
-    /// The global transform as last drawn.
-    picture: S::Affine,
-    /// The history's blend that the picture came of.
-    pub blend: S::Affine,
+    pub drawn_in: u32,
+    pub presented_in: u32,
     pub has_picture: bool,
     /// Whether it, or a row that it lay in when it was last drawn, moves with frames and not ticks.
     pub follows_frames: bool,
@@ -29,8 +25,14 @@ pub struct Motion<S: Space> {
     pub is_behind: bool,
     /// Whether its source has moved or jumped since it was last asleep.
     pub has_moved: bool,
+    pub stages: Option<Box<Stages<S>>>,
+    pub history: History<S>,
+    /// The global transform as last drawn.
+    picture: S::Affine,
+    /// The history's blend that the picture came of.
+    pub blend: S::Affine,
     /// The stamp of the last jump that reached it, and the body that made that, if it has one.
-    pub jump: (u64, Option<Key>),
+    pub jump: (Option<NonZeroU32>, Option<Key>),
 }
 
 impl<S: Space> Motion<S> {
@@ -48,7 +50,7 @@ impl<S: Space> Motion<S> {
             is_off_path: false,
             is_behind: false,
             has_moved: false,
-            jump: (0, None),
+            jump: (None, None),
         }
     }
 
@@ -75,6 +77,12 @@ impl<S: Space> Motion<S> {
             self.picture = picture;
         }
         is_usable
+    }
+
+    /// Takes the blend as the picture, for a history whose blends are all usable.
+    #[inline(always)]
+    pub fn show_blend(&mut self) {
+        self.picture = self.blend;
     }
 
     /// Takes a new picture, and the blend that it came of.

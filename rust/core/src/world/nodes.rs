@@ -85,7 +85,7 @@ impl<S: Space, T: Scene<S>> Nodes<'_, S, T> {
     /// It has been made.
     pub fn add(&mut self, key: Key) {
         let id = self.rows.insert(key, Role::Follower);
-        self.rows.schedule.give_motion(id, Box::new(Motion::new(History::default())));
+        self.rows.schedule.give_motion(id, Motion::new(History::default()));
     }
 
     /// It has been freed.

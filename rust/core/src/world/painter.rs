@@ -6,6 +6,8 @@
 //! A frame's first pass draws every Smooth node that is awake. The later ones, after scripts have
 //! run, take only those that asked to be revisited, and those whose anchors a script has moved.
 
+use std::ops::Range;
+
 use super::linking::Linked;
 use super::looks::look;
 use super::placer::Placer;
@@ -18,7 +20,7 @@ use crate::{Space, is_usable};
 
 #[derive(Default)]
 pub struct Painter<S: Space> {
-    pass: u64,
+    pass: u32,
     staging: Staging<S>,
     /// The rows that wait for another to be drawn.
     waiting: Vec<Id>,
@@ -26,7 +28,7 @@ pub struct Painter<S: Space> {
 
 impl<S: Space> Painter<S> {
     pub fn begin_pass(&mut self) {
-        self.pass += 1;
+        self.pass = self.pass.wrapping_add(1).max(1);
     }
 
     /// A frame's first pass.
@@ -165,29 +167,42 @@ impl<S: Space> Painter<S> {
 
     #[inline(always)]
     fn draw_steady<T: Scene<S>>(&mut self, rows: &mut Rows<S, T>, id: Id) {
-        let (row, frame) = (&rows.graph[id], rows.time.frame());
-        let outer = rows.graph.outer(id).map(|outer| rows.schedule.motion(outer));
-        let (outer, follows_frames) = outer.map(|it| (*it.picture(), it.follows_frames)).unzip();
-        let motion = rows.schedule.motion_mut(id);
-        let is_new_frame = motion.drawn_frame != frame.number;
-        if motion.stages.is_some() {
-            let live = row.reads_live().then(|| *motion.history.seen());
-            if is_new_frame {
-                self.draw_picture(rows, id, Given { live, outer, was_steady: true });
-            }
+        let (row, motion) = (&rows.graph[id], rows.schedule.motion(id));
+        // A part is not woken by a change of its outer picture, or of its scope's mode.
+        if motion.drawn_frame == rows.time.frame().number && row.is_follower() {
             return;
         }
-        // A part is not woken by a change of its scope's mode.
-        if is_new_frame || !row.is_follower() {
-            let mode = rows.graph.scope(row).settings().mode;
-            motion.history.blend_into(&mut motion.blend, mode, frame.fraction as f32);
-            (motion.drawn_frame, motion.follows_frames) =
-                (frame.number, follows_frames == Some(true));
+        if motion.stages.is_some() {
+            let live = row.reads_live().then(|| *motion.history.seen());
+            return self.draw_picture(rows, id, Given { live, outer: None, was_steady: true });
         }
-        let picture = outer.map_or(motion.blend, |outer| outer * motion.blend);
-        motion.set_picture(row.picture_at(&rows.scene, picture));
-        let is_settled = !motion.history.moves();
-        rows.schedule.set_settled(id, is_settled);
+        blend(rows, id);
+        compose(rows, id);
+    }
+
+    /// Blends the steady ones in a stretch of the parts that are awake. With no other work between
+    /// them, the processor works on several at once.
+    pub fn blend_parts<T: Scene<S>>(rows: &mut Rows<S, T>, stretch: Range<usize>) {
+        for index in stretch {
+            let id = rows.schedule.awake(false)[index];
+            if rows.schedule.is_steady(id) {
+                blend(rows, id);
+            }
+        }
+    }
+
+    /// Draws one of those as if it had not been moved since its sample.
+    #[inline(always)]
+    pub fn draw_blended_part<T: Scene<S>>(&mut self, rows: &mut Rows<S, T>, id: Id) {
+        if let Some(outer) = self.undrawn_dependency(rows, id) {
+            self.draw_dependency(rows, outer);
+        }
+        compose(rows, id);
+    }
+
+    #[inline(never)]
+    fn draw_dependency<T: Scene<S>>(&mut self, rows: &mut Rows<S, T>, id: Id) {
+        self.draw(rows, id);
     }
 
     #[inline(never)]
@@ -271,6 +286,34 @@ impl<S: Space> Painter<S> {
             rows.revisit(id);
         }
     }
+}
+
+/// Gives a steady row without stages its blend for this frame.
+#[inline(always)]
+fn blend<S: Space, T: Scene<S>>(rows: &mut Rows<S, T>, id: Id) {
+    let (mode, frame) = (rows.graph.settings(id).mode, rows.time.frame());
+    let motion = rows.schedule.motion_mut(id);
+    motion.history.blend_into(&mut motion.blend, mode, frame.fraction as f32);
+    motion.drawn_frame = frame.number;
+    let is_settled = !motion.history.moves();
+    rows.schedule.set_settled(id, is_settled);
+}
+
+/// Makes that blend its picture, in its outer row's.
+#[inline(always)]
+fn compose<S: Space, T: Scene<S>>(rows: &mut Rows<S, T>, id: Id) {
+    let outer = rows.graph.outer(id).map(|outer| rows.schedule.motion(outer));
+    let outer = outer.map(|outer| (*outer.picture(), outer.follows_frames));
+    let motion = rows.schedule.motion_mut(id);
+    let picture = match outer {
+        None if motion.history.is_rigid() => return motion.show_blend(),
+        None => motion.blend,
+        Some((outer, follows_frames)) => {
+            motion.follows_frames = follows_frames;
+            outer * motion.blend
+        }
+    };
+    motion.set_picture(rows.graph[id].picture_at(&rows.scene, picture));
 }
 
 /// Returns whether a steady Smooth node can be drawn for the whole frame. If a move of its target

@@ -12,7 +12,7 @@ use super::rows::Rows;
 use super::scene::Scene;
 use super::table::Id;
 use super::time::Phase;
-use crate::{Affine, Space, is_usable};
+use crate::{Affine, Matrix, Space, is_usable};
 
 /// How many writes are worked out before they are made: enough to be worth a lock, and few enough
 /// for their nodes to stay in the cache.
@@ -128,9 +128,7 @@ impl Placer {
                 if batch.len() == BATCH || !(batch.is_empty() || is_independent(rows, id)) {
                     return true;
                 }
-                if let Some(write) = self.plan_write(rows, id) {
-                    batch.push(write);
-                }
+                self.plan_write(rows, id, batch);
             }
             self.placed += 1;
         }
@@ -144,23 +142,23 @@ impl Placer {
         &mut self,
         rows: &mut Rows<S, T>,
         id: Id,
-    ) -> Option<Write<S, T>> {
+        batch: &mut Vec<Write<S, T>>,
+    ) {
         let scope = &rows.graph[id].follower().scope;
         let is_seated = rows.time.phase() == Phase::Tick
             && scope.settings().sits_in_ticks()
             && !(rows.time.is_paused() && scope.is_paused);
-        let Some(place) = place(rows, id, is_seated) else {
-            rows.revisit(id);
-            return None;
-        };
-
+        let Some(place) = place(rows, id, is_seated) else { return rows.revisit(id) };
         let row = &mut rows.graph[id];
-        let (node, placement) = (row.node.as_ref()?, &mut row.follower.as_mut()?.placement);
+        let (Some(node), Some(follower)) = (&row.node, &mut row.follower) else { return };
+        let placement = &mut follower.placement;
         if placement.is_watched() && rows.schedule.is_awake(id) && placement.unwatch() {
             rows.events.watches.push((T::key(node), false));
         }
         let write = placement.move_to(place, T::pack(&S::Affine::IDENTITY));
-        let write = write.map(|(top_level, local)| Write { node: node.clone(), top_level, local });
+        if let Some((top_level, local)) = write {
+            batch.push(Write { node: node.clone(), top_level, local });
+        }
         if placement.take_doubt() {
             rows.revisit(id);
         }
@@ -171,7 +169,6 @@ impl Placer {
                 rows.schedule.set_settled(id, false);
             }
         }
-        write
     }
 
     /// Gives back the memory that a crowd has left, when this many Smooth nodes are awake.
@@ -227,6 +224,13 @@ fn place<S: Space, T: Scene<S>>(
     let anchor = T::unpack(&anchor);
     if global == anchor && !stays_lifted {
         return Some(Place::OnParent);
+    }
+    let history = &rows.schedule.motion(id).history;
+    if history.is_rigid() && anchor == *history.seen() {
+        // The inverse of a rotation is known without dividing.
+        let back = anchor.basis().transpose();
+        let origin = back.apply(global.origin() - anchor.origin());
+        return Some(Place::Within(T::pack(&S::Affine::new(back * global.basis(), origin))));
     }
     Some(global.relative_to(&anchor).map_or_else(lifted, |local| Place::Within(T::pack(&local))))
 }

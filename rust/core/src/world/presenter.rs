@@ -3,49 +3,34 @@
 //! The renderer keeps what it was told until the node moves. So whatever was drawn away from its
 //! node is drawn once more when it is back, or no longer ours.
 //!
-//! A row that needs it has a turn, in which it is drawn and presented. Those that sleep in it are
-//! each just the outer picture times their own transform. So they are walked through, with no
-//! picture kept for them. What needs more than that is set aside for a turn of its own.
+//! A row that needs it has a turn, in which it is drawn and presented with all that sleeps in it.
 
 use super::linking::Linked;
-use super::lists::trim;
 use super::painter::Painter;
-use super::row::{Role, Row, Told};
+use super::renderer::{Drawn, Renderer};
+use super::row::{Role, Told};
 use super::rows::Rows;
-use super::scene::{Key, Scene, Visual};
-use super::table::{Cursor, Id};
-use crate::{Affine, Space, is_usable};
+use super::scene::Scene;
+use super::table::Id;
+use super::walk::{Base, Walks};
+use crate::{Affine, Space};
 
-/// Where the renderer is to draw one node.
-pub struct Drawn<'a, S: Space, V> {
-    pub key: Key,
-    pub visual: &'a V,
-    pub picture: &'a S::Affine,
-    /// For a renderer that nests: the transform within the parent's picture, unless the node's own
-    /// will do.
-    pub local: Option<S::Affine>,
-    /// Whether the picture is to be exact, however the renderer rounds its ancestors'.
-    pub is_absolute: bool,
-}
-
-/// What takes the pictures. Like a [`Scene`], it may not run a script or log.
-pub trait Renderer<S: Space, V> {
-    /// Of two calls for one node, the later counts.
-    fn show(&mut self, drawn: &Drawn<S, V>);
-    /// Whether the node's place within its parent is rounded to pixels.
-    fn rounds(&mut self, visual: &V) -> bool;
-}
+/// How many rows have their turns before what was taken for granted in those is checked. It has to
+/// be few enough for them to stay in the cache.
+const CHUNK: usize = 32;
 
 #[derive(Default)]
-pub struct Presenter {
-    /// A pass gives each row one turn at most.
-    pass: u64,
-    set_aside: Vec<Id>,
+pub struct Presenter<S: Space> {
+    /// A pass gives each row one turn, unless that took something for granted that is not so.
+    pass: u32,
+    walks: Walks<S>,
+    /// The row that the last one lay in, with its node's global transform.
+    last_outer: Option<(Id, S::Affine)>,
 }
 
-impl Presenter {
+impl<S: Space> Presenter<S> {
     /// Has the renderer go back to the own transforms of the nodes that are no longer ours.
-    pub fn release<S: Space, T: Scene<S>>(
+    pub fn release<T: Scene<S>>(
         rows: &mut Linked<S, T>,
         renderer: &mut impl Renderer<S, T::Visual>,
     ) {
@@ -60,62 +45,125 @@ impl Presenter {
     }
 
     /// `unnoticed` are the Smooth nodes that have moved since the engine last told the renderer.
-    pub fn present<S: Space, T: Scene<S>, R: Renderer<S, T::Visual>>(
+    pub fn present<T: Scene<S>, R: Renderer<S, T::Visual>>(
         &mut self,
         rows: &mut Linked<S, T>,
         painter: &mut Painter<S>,
         renderer: &mut R,
         unnoticed: &[Id],
     ) {
-        self.pass += 1;
-        self.set_aside.extend(unnoticed);
+        (self.pass, self.last_outer) = (self.pass.wrapping_add(1).max(1), None);
+        unnoticed.iter().for_each(|id| self.walks.set_aside(*id));
+        self.take_turns_set_aside(rows, painter, renderer);
         for of_followers in [true, false] {
-            let mut index = 0;
-            loop {
-                while let Some(id) = self.set_aside.pop() {
-                    if rows.graph.is_present(id) {
+            let mut start = 0;
+            while let end = rows.schedule.awake(of_followers).len().min(start + CHUNK)
+                && start < end
+            {
+                if !of_followers {
+                    Painter::blend_parts(rows, start..end);
+                }
+                for index in std::mem::replace(&mut start, end)..end {
+                    let id = rows.schedule.awake(of_followers)[index];
+                    if needs_turn(rows, renderer, id) {
                         self.take_turn(rows, painter, renderer, id);
                     }
                 }
-                let Some(&id) = rows.schedule.awake(of_followers).get(index) else { break };
-                index += 1;
-                if needs_turn(rows, renderer, id) {
-                    self.take_turn(rows, painter, renderer, id);
-                }
+                self.take_turns_set_aside(rows, painter, renderer);
             }
         }
-        trim(&mut self.set_aside, rows.schedule.active().len());
+        self.walks.trim();
+    }
+
+    #[inline(never)]
+    fn take_turns_set_aside<T: Scene<S>, R: Renderer<S, T::Visual>>(
+        &mut self,
+        rows: &mut Linked<S, T>,
+        painter: &mut Painter<S>,
+        renderer: &mut R,
+    ) {
+        while let Some(id) = self.walks.next_set_aside(rows) {
+            if !rows.graph.is_present(id) {
+                continue;
+            }
+            painter.draw(rows, id);
+            if let Some(local) = self.begin_turn(rows, painter, id) {
+                let picture = rows.schedule.motion(id).picture();
+                let global = rows.graph.first_inner(id).and_then(|_| global_of(rows, id));
+                let base = Base { picture, global: global.as_ref().unwrap_or(picture) };
+                self.walks.show(rows, renderer, id, base, local, false);
+            }
+        }
     }
 
     #[inline(always)]
-    fn take_turn<S: Space, T: Scene<S>, R: Renderer<S, T::Visual>>(
+    fn take_turn<T: Scene<S>, R: Renderer<S, T::Visual>>(
         &mut self,
         rows: &mut Linked<S, T>,
         painter: &mut Painter<S>,
         renderer: &mut R,
         id: Id,
     ) {
-        painter.draw(rows, id);
+        // A local transform in the wrong space would be far off, whatever the global one is.
+        let is_follower = rows.graph[id].is_follower();
+        if !rows.schedule.is_steady(id) || (T::RENDERER_NESTS && !is_follower) {
+            return self.walks.set_aside(id);
+        }
+        if !is_follower {
+            painter.draw_blended_part(rows, id);
+        }
+        if let Some(local) = self.begin_turn(rows, painter, id) {
+            let motion = rows.schedule.motion(id);
+            let composed;
+            let global = match rows.graph.outer(id).and_then(|it| self.global_of_outer(rows, it)) {
+                _ if rows.graph[id].is_inserted => motion.picture(),
+                None => motion.history.seen(),
+                Some(outer) => {
+                    composed = outer * *motion.history.seen();
+                    &composed
+                }
+            };
+            let base = Base { picture: motion.picture(), global };
+            self.walks.show(rows, renderer, id, base, local, true);
+        }
+    }
+
+    #[inline(always)]
+    fn global_of_outer<T: Scene<S>>(&mut self, rows: &Rows<S, T>, outer: Id) -> Option<S::Affine> {
+        if self.last_outer.is_none_or(|(id, _)| id != outer) {
+            self.last_outer = Some((outer, global_of(rows, outer)?));
+        }
+        self.last_outer.map(|(_, global)| global)
+    }
+
+    /// Notes what the renderer is about to be told of a row that has been drawn. Returns the local
+    /// transform that goes with that, or `None` if there is nothing to tell.
+    #[inline(always)]
+    fn begin_turn<T: Scene<S>>(
+        &mut self,
+        rows: &mut Linked<S, T>,
+        painter: &mut Painter<S>,
+        id: Id,
+    ) -> Option<Option<S::Affine>> {
         let motion = rows.schedule.motion_mut(id);
         if std::mem::replace(&mut motion.presented_in, self.pass) == self.pass
             || !motion.has_picture
         {
-            return;
+            return None;
         }
         rows.open(id);
         let row = &rows.graph[id];
         let is_override = !row.is_inserted && row.role != Role::Target && rows.is_displaced(id);
-        let was_override =
-            row.told.replace(if is_override { Told::Override } else { Told::InOuter })
-                == Told::Override;
-        let is_own = is_override || was_override;
-        let local = if needs_local(rows, id, is_own) { local(rows, painter, id) } else { None };
-
-        let (cursor, picture) = (rows.graph.cursor(id), rows.schedule.motion(id).picture());
-        let mut walk = Walk { rows, renderer, set_aside: &mut self.set_aside };
-        walk.show(cursor, picture, local);
-        walk.show_inner(cursor, picture);
+        let told = row.told.replace(if is_override { Told::Override } else { Told::InOuter });
+        let is_own = is_override || told == Told::Override;
+        Some(if needs_local(rows, id, is_own) { local(rows, painter, id) } else { None })
     }
+}
+
+/// The global transform that the nodes build on whose rows lie in this one.
+fn global_of<S: Space, T: Scene<S>>(rows: &Rows<S, T>, id: Id) -> Option<S::Affine> {
+    let row = &rows.graph[id];
+    rows.scene.global(if row.is_inserted { row.node.as_ref() } else { row.source_node() }?)
 }
 
 /// Whether the engine would not draw an awake row at its picture by itself.
@@ -126,9 +174,11 @@ fn needs_turn<S: Space, T: Scene<S>>(
     id: Id,
 ) -> bool {
     let Some(row) = rows.graph.get(id).filter(|row| row.node.is_some()) else { return false };
+    if row.told.get() == Told::Override {
+        return true;
+    }
     let (motion, engine_interpolates) = (rows.schedule.motion(id), rows.time.engine_interpolates());
     match row.follower.as_deref() {
-        _ if row.told.get() == Told::Override => true,
         Some(_) if row.is_inserted => {
             engine_interpolates
                 || (T::RENDERER_NESTS && (renderer.rounds(&row.visual) || rows.builds_on_row(id)))
@@ -189,77 +239,4 @@ fn local<S: Space, T: Scene<S>>(
         },
     };
     picture.relative_to(&parent)
-}
-
-/// The way through the rows that sleep in a picture. It changes nothing but what they were told.
-struct Walk<'a, S: Space, T: Scene<S>, R> {
-    rows: &'a Rows<S, T>,
-    renderer: &'a mut R,
-    set_aside: &'a mut Vec<Id>,
-}
-
-impl<S: Space, T: Scene<S>, R: Renderer<S, T::Visual>> Walk<'_, S, T, R> {
-    /// The Smooth nodes among them are awake, and have their own turn in any case.
-    #[inline(always)]
-    fn show_inner(&mut self, outer: Cursor<Row<S, T>>, picture: &S::Affine) {
-        for cursor in outer.inner().filter(|cursor| !cursor.row().is_follower()) {
-            let row = cursor.row();
-            if self.rows.schedule.is_awake(cursor.id()) || !row.is_open {
-                self.set_aside.push(cursor.id());
-            } else if cursor.has_inner() || row.visual.is_global() || row.role == Role::Target {
-                let shown = self.show_sleeper(cursor, picture);
-                self.set_aside.extend(shown.is_none().then(|| cursor.id()));
-            }
-        }
-    }
-
-    #[inline(never)]
-    fn show_deeper(&mut self, outer: Cursor<Row<S, T>>, picture: &S::Affine) {
-        self.show_inner(outer, picture);
-    }
-
-    /// `None` if it needs a turn of its own.
-    #[inline(always)]
-    fn show_sleeper(&mut self, cursor: Cursor<Row<S, T>>, outer: &S::Affine) -> Option<()> {
-        let (row, Rows { scene, graph, .. }) = (cursor.row(), self.rows);
-        let is_target = row.role == Role::Target;
-        let picture = if is_target { *outer } else { *outer * row.read(scene)? };
-        if !is_usable(&picture) || row.has_changed_space(scene) {
-            return None;
-        }
-        let picture = row.picture_at(scene, picture);
-        let local = match row.parent() {
-            _ if !(T::RENDERER_NESTS && is_target) => None,
-            None => Some(picture),
-            Some(parent) if graph.find(T::key(parent)).is_some() => return None,
-            Some(parent) => picture.relative_to(&scene.global(parent)?),
-        };
-        row.told.set(Told::InOuter);
-        self.show(cursor, &picture, local);
-        if cursor.has_inner() {
-            self.show_deeper(cursor, &picture);
-        }
-        Some(())
-    }
-
-    #[inline(always)]
-    fn show(&mut self, cursor: Cursor<Row<S, T>>, picture: &S::Affine, local: Option<S::Affine>) {
-        let (key, visual) = (cursor.key(), &cursor.row().visual);
-        if local.is_some() || visual.is_global() {
-            let is_absolute = local.is_some() && self.is_absolute(cursor);
-            self.renderer.show(&Drawn { key, visual, picture, local, is_absolute });
-        }
-    }
-
-    /// At rest a node is rounded as it would be without Smooth, unless it was asked to snap.
-    #[inline(always)]
-    fn is_absolute(&self, cursor: Cursor<Row<S, T>>) -> bool {
-        let Rows { graph, schedule, .. } = self.rows;
-        let follower = match cursor.row().role {
-            Role::Follower => Some(cursor.id()),
-            Role::Target => graph.outer(cursor.id()),
-            _ => None,
-        };
-        follower.is_some_and(|id| !schedule.is_settled(id) || graph.settings(id).pixel_snap)
-    }
 }

@@ -45,11 +45,6 @@ impl<S: Space, T: Scene<S>, Tag> Probe<S, T, Tag> {
         }
     }
 
-    #[inline(always)]
-    pub fn global(node: T::Node, expected: T::Transform, tag: Tag) -> Self {
-        Self { expected, node, tag, is_global: true, is_top_level: false, is_hidden: false }
-    }
-
     pub fn with_tag<New>(self, tag: New) -> Probe<S, T, New> {
         let Self { expected, node, is_global, is_top_level, is_hidden, .. } = self;
         Probe { expected, node, tag, is_global, is_top_level, is_hidden }

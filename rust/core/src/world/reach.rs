@@ -3,6 +3,7 @@
 //! Finding it costs as much as the body has descendants, however many nodes there are elsewhere.
 
 use std::collections::BTreeSet;
+use std::num::NonZeroU32;
 
 use super::linking::Linked;
 use super::lists::KeySet;
@@ -38,7 +39,7 @@ impl Reach {
     /// reached in any case.
     pub fn find<S: Space, T: Scene<S>>(
         rows: &mut Linked<S, T>,
-        stamp: u64,
+        stamp: NonZeroU32,
         root: Option<Key>,
         caller: Option<Id>,
         extent: Extent,
@@ -62,11 +63,11 @@ impl Reach {
 
         loose.retain(|id| rows.graph[*id].is_part());
         let mut reach = Self { loose, riders: search.riders, ..Self::default() };
-        members.iter().for_each(|(id, _)| rows.activate(*id).jump = (stamp, None));
+        members.iter().for_each(|(id, _)| rows.activate(*id).jump = (Some(stamp), None));
         reach.loose.iter().chain(&reach.riders).for_each(|id| _ = rows.activate(*id));
         for (id, is_driven) in members {
             let outer = rows.graph.outer(id).and_then(|outer| rows.schedule.try_motion(outer));
-            if outer.is_some_and(|outer| outer.jump.0 == stamp) {
+            if outer.is_some_and(|outer| outer.jump.0 == Some(stamp)) {
                 reach.carried.push(id);
             } else {
                 rows.activate(id).jump.1 = root.filter(|_| extent == Extent::Carried);
@@ -121,7 +122,7 @@ impl Search {
         let (mut way, mut taken) = (Vec::new(), 0);
         // The depth of the node beneath which nothing is carried.
         let mut loose_from = usize::MAX;
-        scene.walk(root, |Visit { key, kind, depth, .. }| {
+        scene.walk(root, |Visit { key, depth, .. }| {
             let row = graph.find(key).map(|id| &graph[id]);
             if depth <= loose_from {
                 loose_from = usize::MAX;
@@ -131,21 +132,21 @@ impl Search {
                 (Extent::Everything, Some(follower)) if follower.is_manual() => {}
                 // Any other is reached through its target.
                 (_, Some(_)) => return false,
-                (Extent::Everything, None) if kind == Kind::Layer => return false,
+                (Extent::Everything, None) if scene.is_layer(key) => return false,
                 (Extent::Carried, None) if depth > loose_from || !scene.is_carried(key) => {
                     self.loose
                         .extend((row.is_some() || stills.note_jump(key, false)).then_some(key));
                     loose_from = loose_from.min(depth);
-                    return kind == Kind::Other;
+                    return scene.kind(key) == Kind::Other && !scene.is_layer(key);
                 }
                 (_, None) => {}
             }
             way.truncate(depth);
             way.push(key);
             taken = taken.min(depth);
-            let is_watched = graph.is_watched(key);
+            let (is_watched, driven) = (graph.is_watched(key), scene.driven_by(key));
             let needs_row = row.is_some() || stills.note_jump(key, extent == Extent::Everything);
-            if needs_row || is_watched || depth == 0 || kind == Kind::RemoteTransform {
+            if needs_row || is_watched || depth == 0 || driven.is_some() {
                 if self.known.contains(&key) {
                     return false;
                 }
@@ -159,9 +160,7 @@ impl Search {
                 self.branches.extend(followers.map(|id| (graph.key(id), is_driven)));
                 self.riders.extend(graph.riders_of(key));
             }
-            if kind == Kind::RemoteTransform {
-                self.branches.extend(scene.driven_by(key).map(|driven| (driven, true)));
-            }
+            self.branches.extend(driven.map(|driven| (driven, true)));
             true
         });
     }

@@ -1,15 +1,16 @@
 //! One row of the graph: a node, what it is to Smooth, and how it is read.
 
 use std::cell::Cell;
+use std::num::NonZeroU32;
 
 use super::placement::Placement;
 use super::probe::Likelihood;
 use super::scene::{Key, Kind, Scene};
 use super::scope::Scope;
 use super::table::Id;
-use crate::Space;
-use crate::math::pose::orthonormalized;
+use crate::math::pose::{is_rotation, orthonormalized};
 use crate::stages::{Channels, Settings};
+use crate::{Affine, Space};
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Role {
@@ -164,7 +165,7 @@ impl<S: Space, T: Scene<S>> Row<S, T> {
     pub fn read(&self, scene: &T) -> Option<S::Affine> {
         match self.source {
             Source::Missing => None,
-            Source::Fixed => Some(<S::Affine as crate::Affine>::IDENTITY),
+            Source::Fixed => Some(S::Affine::IDENTITY),
             Source::Local | Source::Global => {
                 let is_global = self.source == Source::Global;
                 scene.transform(self.source_node()?, is_global).as_ref().map(T::unpack)
@@ -197,9 +198,12 @@ impl<S: Space, T: Scene<S>> Row<S, T> {
     /// `set_disable_scale()` either.
     #[inline(always)]
     pub fn picture_at(&self, scene: &T, transform: S::Affine) -> S::Affine {
-        let is_drawn = self.is_inserted || !self.is_follower();
+        // Most pictures have no scale, and that is known sooner than the node can be asked.
+        let may_differ = !T::RENDERER_NESTS
+            && (self.is_inserted || !self.is_follower())
+            && !is_rotation::<S>(&transform.basis());
         match &self.node {
-            Some(node) if is_drawn && scene.ignores_scale(node) => without_scale::<S>(&transform),
+            Some(node) if may_differ && scene.ignores_scale(node) => without_scale::<S>(&transform),
             _ => transform,
         }
     }
@@ -279,10 +283,10 @@ pub struct Follower<S: Space, T: Scene<S>> {
     pub others: Option<Box<Others<T::Node>>>,
     /// What the user named, by `Link`.
     pub named: [Option<Key>; 2],
-    /// The nodes under which it stands among the graph's watchers, by `Link`.
+    /// The nodes under which it stands among the graph's watchers.
     pub watched: [Option<Key>; 2],
-    /// The stamp of the last cut that it signalled, and the row that found it.
-    pub signalled: Option<(u64, Id)>,
+    /// The stamp of the last cut that it signalled, and the slot of the row that found it.
+    pub signalled: Option<(NonZeroU32, u32)>,
 }
 
 /// The other nodes that some Smooth nodes have to read.

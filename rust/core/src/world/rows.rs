@@ -58,18 +58,20 @@ impl<S: Space, T: Scene<S>> Rows<S, T> {
     /// The row's motion, to change it. Does not read the scene for a Smooth node.
     #[inline]
     pub fn activate(&mut self, id: Id) -> &mut Motion<S> {
-        let motion = self.schedule.try_motion(id).is_none().then(|| self.resting_motion(id));
-        self.schedule.activate(id, motion)
+        if self.schedule.try_motion(id).is_none() {
+            self.give_resting_motion(id);
+        }
+        self.schedule.activate(id)
     }
 
     #[cold]
-    fn resting_motion(&self, id: Id) -> Box<Motion<S>> {
+    fn give_resting_motion(&mut self, id: Id) {
         let row = &self.graph[id];
         let history =
             if row.is_sampled { History::resting(&self.seen(id)) } else { History::default() };
-        let mut motion = Box::new(Motion::new(history));
+        let mut motion = Motion::new(history);
         motion.has_picture = row.node.is_some() && motion.set_picture(self.last_drawn(id));
-        motion
+        self.schedule.give_motion(id, motion);
     }
 
     /// Has the row drawn until it has come to rest again.

@@ -24,9 +24,18 @@ pub struct Sampler<S: Space> {
     limited: Vec<Id>,
 }
 
-/// Takes in the moves that were made between ticks. With `is_late`, a body that the physics server
-/// moves may have made its next step already, and is left to the tick.
-pub fn look_at_all<S: Space, T: Scene<S>>(rows: &mut Linked<S, T>, is_late: bool) {
+/// When the moves are taken in that were made between ticks.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Occasion {
+    Tick,
+    /// A body that the physics server moves may have made its next step, and is left to the tick.
+    TickAfterBodies,
+    /// What is steady is about to be presented, and is looked at then.
+    Presenting,
+}
+
+pub fn look_at_all<S: Space, T: Scene<S>>(rows: &mut Linked<S, T>, occasion: Occasion) {
+    let is_late = occasion == Occasion::TickAfterBodies;
     let Rows { scene, stills, schedule, time, .. } = &mut **rows;
     // A probe can follow a move by itself, unless the engine would blend it.
     let may_follow = |key| !(time.engine_interpolates() || (is_late && scene.is_stepped(key)));
@@ -36,7 +45,7 @@ pub fn look_at_all<S: Space, T: Scene<S>>(rows: &mut Linked<S, T>, is_late: bool
     for index in 0..rows.schedule.active().len() {
         let id = rows.schedule.active()[index];
         let Some(row) = rows.graph.get(id).filter(|row| row.is_sampled) else { continue };
-        if !row.shows_moves && rows.schedule.is_steady(id) {
+        if (!row.shows_moves || occasion == Occasion::Presenting) && rows.schedule.is_steady(id) {
             continue;
         }
         let history = &rows.schedule.motion(id).history;

@@ -12,8 +12,6 @@ pub type Key = NonZeroU64;
 pub enum Kind {
     /// It has no transform in this space.
     Other,
-    /// It has none either, and what is beneath it lies in a space of its own.
-    Layer,
     /// It has a transform that cannot be set as a whole.
     Control,
     Plain,
@@ -24,14 +22,13 @@ pub enum Kind {
     Wheel,
     /// A collision shape or polygon.
     Shape,
-    RemoteTransform,
     Camera,
     MultiMesh,
 }
 
 impl Kind {
     pub fn is_spatial(self) -> bool {
-        !matches!(self, Self::Other | Self::Layer)
+        self != Self::Other
     }
 
     /// Whether it is there to be moved by physics.
@@ -44,7 +41,6 @@ impl Kind {
 #[derive(Clone, Copy, Debug)]
 pub struct Visit {
     pub key: Key,
-    pub kind: Kind,
     /// Zero for the root of the walk.
     pub depth: usize,
     pub child_count: usize,
@@ -104,13 +100,16 @@ pub trait Scene<S: Space> {
         self.transform(node, true).as_ref().map(Self::unpack)
     }
 
-    /// Visits `root` and all beneath it that is inside the tree, parents first. It leaves out the
-    /// children of each node for which `visit` returns false.
+    /// Visits `root` and all beneath it, parents first, if it is inside the tree. It leaves out the
+    /// children of each node for which `visit` returns false. While a branch enters or leaves, some
+    /// of it is outside the tree.
     fn walk(&self, root: Key, visit: impl FnMut(Visit) -> bool);
     fn is_in_tree(&self, key: Key) -> bool;
     fn parent(&self, key: Key) -> Option<Key>;
     fn child_count(&self, key: Key) -> usize;
     fn kind(&self, key: Key) -> Kind;
+    /// Whether what is beneath the node lies in a space of its own, as beneath a CanvasLayer.
+    fn is_layer(&self, key: Key) -> bool;
     fn visual(&self, key: Key) -> Self::Visual;
     /// Whether it has a transform that builds on its parent's, if that has one.
     fn is_carried(&self, key: Key) -> bool;

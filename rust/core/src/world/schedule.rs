@@ -3,12 +3,12 @@
 //! Each row is in one [`State`], and only here can its motion be changed. So nothing can move
 //! without leaving the states in which it is passed by.
 
-use super::lists::{push_sparingly, trim};
+use super::lists::{push_sparingly, trim, trim_closely};
 use super::motion::{Motion, NO_FRAME};
 use super::probe::Probe;
 use super::scene::{Key, Scene};
 use super::table::Id;
-use crate::Space;
+use crate::{Affine, Space};
 
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub enum State {
@@ -18,6 +18,8 @@ pub enum State {
     /// Its history is still, and a probe stands in for it.
     Resting {
         shows_moves: bool,
+        /// Whether it is known to sit right on its outer row, as most visuals do.
+        is_on_outer: bool,
         index: u32,
     },
     /// Ticks sample it, but its picture is still, and frames pass it by.
@@ -39,18 +41,29 @@ pub struct Awake {
 /// The tag is its row's slot.
 pub type RowProbe<S, T> = Probe<S, T, u32>;
 
+/// A node, the global transform that a Smooth node's picture or write counts on it having, and that
+/// Smooth node.
+struct Anchor<S: Space, T: Scene<S>> {
+    node: T::Node,
+    expected: T::Transform,
+    id: Id,
+}
+
 #[derive(Default)]
-struct Slot<S: Space> {
+struct Slot {
     id: Option<Id>,
     state: State,
-    /// A Smooth node always has one. Any other row gives it up when it comes to rest.
-    motion: Option<Box<Motion<S>>>,
+    /// Its motion's index. A Smooth node always has one. Any other row gives it up as it rests.
+    motion: Option<u32>,
     /// Whether a Smooth node sleeps in this row, at any depth, and has to wake with it.
     holds_sleepers: bool,
 }
 
 pub struct Schedule<S: Space, T: Scene<S>> {
-    slots: Vec<Slot<S>>,
+    slots: Vec<Slot>,
+    /// Side by side, as every frame goes through them. Each has its row's slot in `movers`.
+    motions: Vec<Motion<S>>,
+    movers: Vec<u32>,
     /// The rows that are asleep or awake. Like the next, it may name rows that have gone.
     active: Vec<Id>,
     /// By whether they are Smooth nodes.
@@ -60,14 +73,15 @@ pub struct Schedule<S: Space, T: Scene<S>> {
     probes: [Vec<RowProbe<S, T>>; 2],
     /// For the Smooth nodes that are not revisited, what a script may yet move in this frame: the
     /// parent that a node was placed within, and a target whose moves show at once.
-    anchors: Vec<Probe<S, T, Id>>,
+    anchors: Vec<Anchor<S, T>>,
     takes_shortcuts: bool,
 }
 
 impl<S: Space, T: Scene<S>> Schedule<S, T> {
     pub fn new(takes_shortcuts: bool) -> Self {
-        let (slots, active, awake, revisited, probes, anchors) = Default::default();
-        Self { slots, active, awake, revisited, probes, anchors, takes_shortcuts }
+        let (slots, motions, movers, active, awake, revisited, probes, anchors) =
+            Default::default();
+        Self { slots, motions, movers, active, awake, revisited, probes, anchors, takes_shortcuts }
     }
 
     /// If not, every part has a row, and every row is awake and takes all steps in each pass.
@@ -84,27 +98,39 @@ impl<S: Space, T: Scene<S>> Schedule<S, T> {
         self.slots[id.slot() as usize].id = Some(id);
     }
 
-    /// For a Smooth node, which has one in any state.
-    pub fn give_motion(&mut self, id: Id, motion: Box<Motion<S>>) {
-        self.slot_mut(id).motion = Some(motion);
+    /// For a row that has none.
+    pub fn give_motion(&mut self, id: Id, motion: Motion<S>) {
+        self.slot_mut(id).motion = Some(self.motions.len() as u32);
+        push_sparingly(&mut self.motions, motion);
+        push_sparingly(&mut self.movers, id.slot());
+    }
+
+    fn drop_motion(&mut self, id: Id) {
+        let Some(index) = self.slot_mut(id).motion.take() else { return };
+        self.motions.swap_remove(index as usize);
+        self.movers.swap_remove(index as usize);
+        if let Some(moved) = self.movers.get(index as usize) {
+            self.slots[*moved as usize].motion = Some(index);
+        }
     }
 
     /// Returns the row's probe, if it was resting.
     pub fn remove(&mut self, id: Id) -> Option<RowProbe<S, T>> {
         let probe = self.take_probe(id);
+        self.drop_motion(id);
         *self.slot_mut(id) = Slot::default();
         probe
     }
 
     #[inline(always)]
-    fn slot(&self, id: Id) -> &Slot<S> {
+    fn slot(&self, id: Id) -> &Slot {
         let slot = &self.slots[id.slot() as usize];
         debug_assert_eq!(slot.id, Some(id));
         slot
     }
 
     #[inline(always)]
-    fn slot_mut(&mut self, id: Id) -> &mut Slot<S> {
+    fn slot_mut(&mut self, id: Id) -> &mut Slot {
         let slot = &mut self.slots[id.slot() as usize];
         debug_assert_eq!(slot.id, Some(id));
         slot
@@ -159,7 +185,7 @@ impl<S: Space, T: Scene<S>> Schedule<S, T> {
 
     #[inline(always)]
     pub fn try_motion(&self, id: Id) -> Option<&Motion<S>> {
-        self.slot(id).motion.as_deref()
+        self.motions.get(self.slot(id).motion? as usize)
     }
 
     /// The row is active, or a Smooth node's.
@@ -173,19 +199,19 @@ impl<S: Space, T: Scene<S>> Schedule<S, T> {
     #[inline(always)]
     pub fn motion_mut(&mut self, id: Id) -> &mut Motion<S> {
         debug_assert!(self.is_active(id), "a probe would not hear of the change");
-        self.slot_mut(id).motion.as_mut().expect("an active row has a motion")
+        let index = self.slot(id).motion.expect("an active row has a motion");
+        &mut self.motions[index as usize]
     }
 
-    /// Has ticks sample the row. `motion` is for one that has none.
+    /// Has ticks sample a row that has a motion.
     #[inline]
-    pub fn activate(&mut self, id: Id, motion: Option<Box<Motion<S>>>) -> &mut Motion<S> {
+    pub fn activate(&mut self, id: Id) -> &mut Motion<S> {
         match &mut self.slot_mut(id).state {
             State::Awake(awake) => awake.is_steady = false,
             State::Asleep => {}
             State::Inert | State::Resting { .. } => {
                 self.take_probe(id);
-                let slot = self.slot_mut(id);
-                (slot.state, slot.motion) = (State::Asleep, slot.motion.take().or(motion));
+                self.slot_mut(id).state = State::Asleep;
                 push_sparingly(&mut self.active, id);
             }
         }
@@ -247,7 +273,7 @@ impl<S: Space, T: Scene<S>> Schedule<S, T> {
     #[inline(always)]
     pub fn anchor(&mut self, id: Id, node: &T::Node, expected: T::Transform) {
         if self.awake_state(id).is_some_and(|awake| !awake.is_revisited) {
-            push_sparingly(&mut self.anchors, Probe::global(node.clone(), expected, id));
+            push_sparingly(&mut self.anchors, Anchor { node: node.clone(), expected, id });
         }
     }
 
@@ -255,8 +281,8 @@ impl<S: Space, T: Scene<S>> Schedule<S, T> {
     pub fn moved_anchors(&self, scene: &T) -> Vec<Id> {
         // The anchor of a row that was linked anew may have left the tree.
         let holds = |id: Id| self.awake_state(id).is_some_and(|awake| !awake.is_revisited);
-        let moved = self.anchors.iter().filter(|it| holds(it.tag) && it.has_changed(scene));
-        moved.map(|anchor| anchor.tag).collect()
+        let has_moved = |it: &Anchor<S, T>| scene.transform(&it.node, true) != Some(it.expected);
+        self.anchors.iter().filter(|it| holds(it.id) && has_moved(it)).map(|it| it.id).collect()
     }
 
     pub fn begin_frame(&mut self) {
@@ -282,27 +308,31 @@ impl<S: Space, T: Scene<S>> Schedule<S, T> {
     ) {
         let state = probe.map_or(State::Inert, |(probe, shows_moves)| {
             let probes = &mut self.probes[usize::from(shows_moves)];
+            let is_on_outer = probe.expected == T::pack(&S::Affine::IDENTITY);
             push_sparingly(probes, probe.with_tag(id.slot()));
-            State::Resting { shows_moves, index: probes.len() as u32 - 1 }
+            State::Resting { shows_moves, is_on_outer, index: probes.len() as u32 - 1 }
         });
-        let slot = self.slot_mut(id);
-        slot.state = state;
-        slot.motion.take_if(|_| !is_follower);
+        self.slot_mut(id).state = state;
+        if !is_follower {
+            self.drop_motion(id);
+        }
     }
 
     #[inline]
     pub fn probe(&self, id: Id) -> Option<&RowProbe<S, T>> {
-        let State::Resting { shows_moves, index } = self.state(id) else { return None };
+        let State::Resting { shows_moves, index, .. } = self.state(id) else { return None };
         self.probes[usize::from(shows_moves)].get(index as usize)
     }
 
     fn take_probe(&mut self, id: Id) -> Option<RowProbe<S, T>> {
-        let state @ State::Resting { shows_moves, index } = self.slot(id).state else {
-            return None;
-        };
+        let State::Resting { shows_moves, index, .. } = self.slot(id).state else { return None };
         let probes = &mut self.probes[usize::from(shows_moves)];
         let probe = probes.swap_remove(index as usize);
-        probes.get(index as usize).inspect(|moved| self.slots[moved.tag as usize].state = state);
+        if let Some(moved) = probes.get(index as usize)
+            && let State::Resting { index: old, .. } = &mut self.slots[moved.tag as usize].state
+        {
+            *old = index;
+        }
         Some(probe)
     }
 
@@ -324,9 +354,11 @@ impl<S: Space, T: Scene<S>> Schedule<S, T> {
     ) -> Vec<Id> {
         let mut changed = Vec::new();
         for probe in self.probes[1].iter_mut().filter(|probe| probe.has_changed(scene)) {
-            let slot = &self.slots[probe.tag as usize];
+            let slot = &mut self.slots[probe.tag as usize];
             if slot.motion.is_some() || !(may_follow(probe.key()) && probe.follow(scene)) {
                 changed.extend(slot.id);
+            } else if let State::Resting { is_on_outer, .. } = &mut slot.state {
+                *is_on_outer = false;
             }
         }
         changed
@@ -341,11 +373,14 @@ impl<S: Space, T: Scene<S>> Schedule<S, T> {
         (self.active, self.awake) = (active, awake);
         while self.slots.pop_if(|slot| slot.id.is_none()).is_some() {}
         trim(&mut self.slots, 0);
+        trim_closely(&mut self.motions);
+        trim(&mut self.movers, 0);
         trim(&mut self.active, 0);
         self.awake.iter_mut().for_each(|list| trim(list, 0));
-        self.probes.iter_mut().for_each(|list| trim(list, 0));
+        self.probes.iter_mut().for_each(trim_closely);
         trim(&mut self.revisited, 0);
-        trim(&mut self.anchors, 0);
+        self.anchors.clear();
+        trim(&mut self.anchors, self.awake[1].len());
     }
 
     /// Asserts that each row is in just the lists that its state says.
@@ -357,13 +392,12 @@ impl<S: Space, T: Scene<S>> Schedule<S, T> {
         assert_eq!(active.count(), count(|it| matches!(it, State::Asleep | State::Awake(_))));
         let awake = self.awake.iter().flatten().filter(|id| self.is_awake(**id));
         assert_eq!(awake.count(), count(|it| matches!(it, State::Awake(_))));
-        for (shows_moves, probes) in [false, true].into_iter().zip(&self.probes) {
-            for (index, probe) in (0..).zip(probes) {
-                assert_eq!(
-                    self.slots[probe.tag as usize].state,
-                    State::Resting { shows_moves, index }
-                );
-            }
+        for probe in self.probes.iter().flatten() {
+            let own = self.slots[probe.tag as usize].id.and_then(|id| self.probe(id));
+            assert!(own.is_some_and(|own| std::ptr::eq(own, probe)));
+        }
+        for (index, slot) in (0..).zip(&self.movers) {
+            assert_eq!(self.slots[*slot as usize].motion, Some(index));
         }
         let probes: usize = self.probes.iter().map(Vec::len).sum();
         assert_eq!(probes, count(|it| matches!(it, State::Resting { .. })));

@@ -8,7 +8,9 @@ use std::hash::BuildHasher;
 
 use hashbrown::HashTable;
 
-use super::lists::{KeyMap, KeySet, KeyState, fitting, push_sparingly, trim, trim_map, trim_set};
+use super::lists::{
+    KeyMap, KeySet, KeyState, fitting, push_sparingly, trim_closely, trim_map, trim_set,
+};
 use super::probe::{Likelihood, Probe};
 use super::scene::{Key, Scene};
 use crate::Space;
@@ -202,10 +204,13 @@ impl<S: Space, T: Scene<S>> Stills<S, T> {
         }
     }
 
-    /// A part is in the tree. Returns whether it has come from another parent, and needs a row to
+    /// A part is beneath its owner. Returns whether it has come from another parent, and needs a row to
     /// keep its path.
     pub fn arrive(&mut self, scene: &T, key: Key) -> bool {
-        let is_elsewhere = self.departed.get(&key).is_some_and(|old| *old != scene.parent(key));
+        let Some(old) = self.departed.get(&key).filter(|_| scene.is_in_tree(key)) else {
+            return false;
+        };
+        let is_elsewhere = *old != scene.parent(key);
         if !is_elsewhere {
             self.departed.remove(&key);
         }
@@ -273,7 +278,7 @@ impl<S: Space, T: Scene<S>> Stills<S, T> {
     }
 
     pub fn trim(&mut self) {
-        self.lists.iter_mut().for_each(|list| trim(list, 0));
+        self.lists.iter_mut().for_each(trim_closely);
         let rehash = |spot: &Spot| hash(self.lists[spot.list()][spot.index()].key());
         self.spots.shrink_to(fitting(self.spots.len(), self.spots.capacity()), rehash);
         trim_map(&mut self.departed);

@@ -7,7 +7,7 @@ use std::collections::BTreeSet;
 use std::num::NonZeroU32;
 use std::ops::{Index, IndexMut};
 
-use super::lists::{KeyMap, push_sparingly, trim, trim_map};
+use super::lists::{KeyMap, push_sparingly, trim_closely, trim_map};
 use super::scene::Key;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -18,7 +18,6 @@ pub struct Id {
 
 impl Id {
     pub const FIRST: Self = Self { index: 0, generation: NonZeroU32::MIN };
-    pub const LAST: Self = Self { index: u32::MAX, generation: NonZeroU32::MAX };
 
     /// Where the row is. After it has gone, another may be there.
     #[inline]
@@ -92,7 +91,7 @@ impl<R: Default> Table<R> {
         while self.slots.pop_if(|slot| slot.generation.is_none()).is_some() {
             self.vacant.pop_last();
         }
-        trim(&mut self.slots, 0);
+        trim_closely(&mut self.slots);
         trim_map(&mut self.ids);
     }
 

@@ -205,8 +205,7 @@ fn a_jump_reaches_just_what_jumped<S: Space>(rng: &mut Rng) {
     let level = game.add(ROOT, Kind::StaticBody);
     let [shooter, prop, pet] =
         [Kind::OtherBody, Kind::Plain, Kind::Plain].map(|kind| game.add(level, kind));
-    let [bullet, head, remote] =
-        [Kind::Plain, Kind::Plain, Kind::RemoteTransform].map(|kind| game.add(shooter, kind));
+    let [bullet, head, remote] = [(); 3].map(|()| game.add(shooter, Kind::Plain));
     game.edit(bullet, |node| node.is_top_level = true);
     game.edit(remote, |node| node.drives = Some(pet));
     let nodes = [shooter, prop, pet, bullet, ROOT].map(|parent| game.add_smooth(parent, |_| {}));

@@ -182,9 +182,9 @@ impl<S: Space> Scene<S> for Tree<S> {
     fn walk(&self, root: Key, mut visit: impl FnMut(Visit) -> bool) {
         let mut open = vec![(root, 0)];
         while let Some((key, depth)) = open.pop() {
-            let node = self.read(key, |it| it.is_in_tree.then(|| (it.kind, it.children.clone())));
-            if let Some((kind, children)) = node.flatten()
-                && visit(Visit { key, kind, depth, child_count: children.len() })
+            let node = self.read(key, |it| it.is_in_tree.then(|| it.children.clone()));
+            if let Some(children) = node.flatten()
+                && visit(Visit { key, depth, child_count: children.len() })
             {
                 open.extend(children.into_iter().rev().map(|child| (child, depth + 1)));
             }
@@ -192,6 +192,9 @@ impl<S: Space> Scene<S> for Tree<S> {
     }
     fn child_count(&self, key: Key) -> usize {
         self.read(key, |node| node.children.len()).unwrap_or(0)
+    }
+    fn is_layer(&self, _: Key) -> bool {
+        false
     }
     fn is_carried(&self, key: Key) -> bool {
         self.holds(key, |node| node.kind.is_spatial() && !node.is_top_level)

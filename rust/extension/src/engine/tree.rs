@@ -59,14 +59,14 @@ pub fn walk(root: Gd<Node>, mut visit: impl FnMut(&Gd<Node>) -> bool) {
     }
 }
 
-/// Like [`walk`], for a whole level: in the tree's order, and only through what is inside the tree.
+/// Like [`walk`], for a whole level: in the tree's order, and only if `root` is inside the tree.
 /// `visit` is given a node, its depth and its number of children, and may not change the tree.
 pub fn walk_ids(root: InstanceId, mut visit: impl FnMut(InstanceId, usize, usize) -> bool) {
     // Each node on the way down, with the children that are left.
     let mut way: Vec<(InstanceId, std::ops::Range<usize>)> = Vec::new();
-    let mut next = Some(root);
+    let mut next = Some(root).filter(|root| node::is_in_tree(*root));
     loop {
-        if let Some(id) = next.filter(|id| node::is_in_tree(*id)) {
+        if let Some(id) = next {
             let count = node::child_count(id);
             if visit(id, way.len(), count) && count > 0 {
                 way.push((id, 0..count));

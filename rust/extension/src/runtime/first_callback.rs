@@ -16,7 +16,7 @@ use godot::prelude::*;
 use smooth_core::{Affine, Dim2, Dim3, Matrix, Vector};
 
 use crate::engine::raw::node::{self, Class};
-use crate::engine::{Dimension, Twin, find, scene_tree, walk_ids};
+use crate::engine::{Dimension, Twin, find_in_tree, scene_tree, walk_ids};
 
 #[derive(Clone, Copy, Default)]
 pub enum Caller {
@@ -66,7 +66,7 @@ macro_rules! impl_physics_space {
             }
 
             fn space_of(object: InstanceId) -> Option<Rid> {
-                Some(find::<$object>(object)?.$world()?.get_space())
+                Some(find_in_tree::<$object>(object)?.$world()?.get_space())
             }
 
             fn is_active(space: Rid) -> bool {
@@ -146,7 +146,7 @@ fn active_spaces<D: PhysicsSpace>() -> Vec<Rid> {
     let mut by_viewport = HashMap::new();
     if let Some(root) = scene_tree().and_then(|tree| tree.get_root()) {
         walk_ids(root.instance_id(), |id, _, _| {
-            if D::collision_object().has(id) {
+            if D::collision_object().has(id) && node::is_in_tree(id) {
                 by_viewport.insert(node::viewport(id), id);
             }
             true

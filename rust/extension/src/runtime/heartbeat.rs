@@ -18,7 +18,7 @@ use super::{
     animations, audit, buffers, cameras, first_callback, monitors, properties, rendering, skeletons,
 };
 use crate::engine::raw::node;
-use crate::engine::{defer, find, scene_tree, walk_ids};
+use crate::engine::{defer, scene_tree, walk_ids};
 use crate::replication;
 use crate::sources::scene::key_of;
 
@@ -32,7 +32,9 @@ macro_rules! step_both {
 
 thread_local! {
     static CONNECTIONS: RefCell<Vec<(Signal, Callable)>> = const { RefCell::new(Vec::new()) };
-    static LATE_HOOK: Cell<Option<InstanceId>> = const { Cell::new(None) };
+    /// Every beat needs these, and finding them takes longer than most beats do.
+    static TREE_AND_ROOT: RefCell<Option<(Gd<SceneTree>, Gd<Window>)>> = const { RefCell::new(None) };
+    static LATE_HOOK: Cell<Option<Gd<Node>>> = const { Cell::new(None) };
     /// The number of the last tick that [`begin_tick`] ran for.
     static BEGUN_TICK: Cell<Option<u64>> = const { Cell::new(None) };
     /// Raised when a tick begins, and taken down after its last move.
@@ -46,6 +48,7 @@ pub fn start() {
     }
     let Some(tree) = scene_tree() else { return };
     let Some(root) = tree.get_root() else { return };
+    TREE_AND_ROOT.set(Some((tree.clone(), root.clone())));
     let beats: [(Signal, fn()); 4] = [
         // A script's lambda must be dropped before the script language ends, long before we do.
         (Signal::from_object_signal(&root, "tree_exited"), end_of_game),
@@ -124,6 +127,7 @@ fn begin_tick(is_late: bool) {
 }
 
 fn end_of_game() {
+    TREE_AND_ROOT.take();
     first_callback::remove::<Dim2>();
     first_callback::remove::<Dim3>();
     replication::shut_down();
@@ -138,9 +142,8 @@ fn start_of_tick() {
     begin_tick(true);
     // Physics timers and tweens run last in a tick, and deferred calls once more after them.
     // Deferring twice puts us behind the calls that those tweens defer themselves.
-    let timer =
-        scene_tree().and_then(|mut tree| tree.create_timer_ex(0.0).process_in_physics(true).done());
-    let Some(mut timer) = timer else { return };
+    let Some((mut tree, _)) = tree_and_root() else { return };
+    let Some(mut timer) = tree.create_timer_ex(0.0).process_in_physics(true).done() else { return };
     let timeout = Callable::from_fn("smooth_tick", |_| defer(end_of_tick));
     timer.connect_flags("timeout", &timeout, ConnectFlags::DEFERRED);
     replication::start_of_tick();
@@ -168,7 +171,7 @@ fn end_of_tick() {
     replication::end_of_tick();
     hear_playback();
     audit::end_tick();
-    if scene_tree().is_some_and(|tree| !tree.is_paused()) {
+    if !tree.is_paused() {
         // An audit would take a rigid body's step for a move in the frame before.
         let are_both_needed = values_move || audit::is_in_use();
         let is_needed = [lock::<Dim2>().is_asleep(), lock::<Dim3>().is_asleep()].map(|it| !it);
@@ -210,9 +213,7 @@ fn before_drawing() {
 }
 
 fn tree_and_root() -> Option<(Gd<SceneTree>, Gd<Window>)> {
-    let tree = scene_tree()?;
-    let root = tree.get_root()?;
-    Some((tree, root))
+    TREE_AND_ROOT.with_borrow(Option::clone)
 }
 
 fn this_frame() -> Option<Frame> {
@@ -229,18 +230,18 @@ fn this_frame() -> Option<Frame> {
 
 /// Adds the hook, and puts it right again if a script has found and changed it.
 fn keep_late_hook() {
-    if let Some(mut hook) = LATE_HOOK.get().and_then(find::<Node>) {
+    if let Some(mut hook) = LATE_HOOK.take().filter(Gd::is_instance_valid) {
         if hook.is_inside_tree()
             && hook.is_processing()
             && hook.get_process_mode() == ProcessMode::ALWAYS
         {
-            return;
+            return LATE_HOOK.set(Some(hook));
         }
         hook.queue_free();
     }
-    let Some(mut root) = scene_tree().and_then(|tree| tree.get_root()) else { return };
+    let Some((_, mut root)) = tree_and_root() else { return };
     let mut hook = SmoothLateHook::new_alloc().upcast::<Node>();
-    LATE_HOOK.set(Some(hook.instance_id()));
+    LATE_HOOK.set(Some(hook.clone()));
     hook.set_name("SmoothLateHook");
     hook.set_process_mode(ProcessMode::ALWAYS);
     hook.set_process_priority(i32::MAX);

@@ -104,7 +104,7 @@ impl<D: Physics> Scene<D> for Tree<D> {
 
     fn walk(&self, root: Key, mut visit: impl FnMut(Visit) -> bool) {
         walk_ids(id_of(root), |id, depth, child_count| {
-            visit(Visit { key: key_of(id), kind: kinds::of::<D>(id), depth, child_count })
+            visit(Visit { key: key_of(id), depth, child_count })
         });
     }
 
@@ -122,6 +122,10 @@ impl<D: Physics> Scene<D> for Tree<D> {
 
     fn kind(&self, key: Key) -> Kind {
         kinds::of::<D>(id_of(key))
+    }
+
+    fn is_layer(&self, key: Key) -> bool {
+        kinds::is_layer::<D>(id_of(key))
     }
 
     fn visual(&self, key: Key) -> Visual {
@@ -154,7 +158,9 @@ impl<D: Physics> Scene<D> for Tree<D> {
     }
 
     fn driven_by(&self, key: Key) -> Option<Key> {
-        let path = if D::IS_3D {
+        let path = if !kinds::is_remote_transform::<D>(id_of(key)) {
+            return None;
+        } else if D::IS_3D {
             let remote = find_key::<RemoteTransform3D>(key)?;
             remote.get_update_position().then(|| remote.get_remote_node())?
         } else {

@@ -118,6 +118,12 @@ impl<S: Space> History<S> {
         self.moves
     }
 
+    /// Whether it moves, and is known to have no stretch.
+    #[inline]
+    pub fn is_rigid(&self) -> bool {
+        self.moves && self.is_rigid
+    }
+
     /// Whether a sample at `seen` would change nothing.
     #[inline]
     pub fn is_idle(&self) -> bool {

@@ -108,6 +108,9 @@ impl Rotation for Quat {
             return wide_slerp(self, to, t);
         }
         let weight = arc_weight(dot.abs(), t);
-        (self * (1.0 - weight) + to * weight.copysign(dot)).normalize()
+        let blend = self * (1.0 - weight) + to * weight.copysign(dot);
+        // The series of 1 / sqrt(1 - x), which is exact enough for so small an arc, and far quicker.
+        let x = 2.0 * weight * (1.0 - weight) * (1.0 - dot.abs());
+        blend * (1.0 + x * (0.5 + x * (0.375 + x * 0.3125)))
     }
 }

@@ -80,7 +80,7 @@ impl Survey {
     fn walk<S: Space, T: Scene<S>>(&mut self, rows: &mut Rows<S, T>, root: Key) {
         let (mut visited, takes_shortcuts) = (0, rows.schedule.takes_shortcuts());
         let Rows { scene, graph, stills, stale, events, time, .. } = rows;
-        scene.walk(root, |node @ Visit { key, kind, depth, .. }| {
+        scene.walk(root, |node @ Visit { key, depth, .. }| {
             self.above.truncate(depth + 1);
             let (Above { owner, spread }, holder) = (self.above[depth], graph.holder_at(key));
             let id = graph.find(key);
@@ -92,7 +92,7 @@ impl Survey {
             if holder.is_some() && depth > 0 {
                 return false;
             }
-            let is_drawn = holder.or(owner).is_some();
+            let (kind, is_drawn) = (scene.kind(key), holder.or(owner).is_some());
             if is_drawn && matches!(kind, Kind::Camera | Kind::MultiMesh) {
                 events.found.push(key);
                 (kind == Kind::Camera).then(|| graph.note_camera(scene, key));

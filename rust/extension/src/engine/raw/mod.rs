@@ -66,6 +66,13 @@ unsafe impl GlobalAlloc for CountedHeap {
         unsafe { System.alloc(layout) }
     }
 
+    unsafe fn realloc(&self, block: *mut u8, layout: Layout, size: usize) -> *mut u8 {
+        self.bytes.fetch_add(size.wrapping_sub(layout.size()), Relaxed);
+        self.allocations.fetch_add(1, Relaxed);
+        // SAFETY: as above.
+        unsafe { System.realloc(block, layout, size) }
+    }
+
     unsafe fn dealloc(&self, block: *mut u8, layout: Layout) {
         self.bytes.fetch_sub(layout.size(), Relaxed);
         // SAFETY: as above.
