@@ -95,6 +95,8 @@ func _operate() -> void:
 			_spawn()
 		16:
 			get_tree().physics_interpolation = _chance(0.4)
+			# The engine would leave what was on its way at its last blend.
+			_pairs.filter(func(it): return it not in _smooths).map(_touch)
 		17 when _smooths:
 			var property: String = _pick(["enabled", "live_moves", "in_place"])
 			var smooth: Node = _pick(_smooths)[0]
@@ -109,7 +111,7 @@ func _switch_rounding_or_scale(pair: Array) -> void:
 	if _dim.is_3d:
 		pair.map(func(node): node.set_disable_scale(not node.is_scale_disabled()))
 		# The engine itself shows the change only with the next move.
-		_set_on(pair, "transform", pair[0].transform)
+		_touch(pair)
 	else:
 		_set_on([view, _control], "snap_2d_transforms_to_pixel", _chance(0.5))
 
@@ -141,6 +143,10 @@ func _move(pair: Array) -> void:
 	var place = _dim.vec(_coordinate() + 4 * reach, _coordinate() + 4 * reach, _random.randf() * 9)
 	var scale = _dim.vec(1, 1, 1) * (2 if _chance(0.1) else 1)
 	_set_on(pair, "transform", _dim.xform(place, _random.randi_range(0, 3) * PI / 2, scale))
+
+
+func _touch(pair: Array) -> void:
+	_set_on(pair, "transform", pair[0].transform)
 
 
 func _set_on(pair: Array, property: String, value: Variant) -> void:

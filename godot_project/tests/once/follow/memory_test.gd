@@ -45,8 +45,8 @@ func test_a_still_node_takes_at_most_a_hundred_bytes(dim: Dim) -> void:
 	await play(6, _nothing, draw)
 	within_limit.call("it has been carried")
 	props.free()
-	await ticks(3)
-	check(_bytes() - before < 8000, "%d bytes stay" % (_bytes() - before))
+	await play(3, _nothing, draw)
+	check(_bytes() - before < COUNT * 4, "%d bytes stay" % (_bytes() - before))
 
 
 func _bytes() -> float:

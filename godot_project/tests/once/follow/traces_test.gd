@@ -23,7 +23,7 @@ class Console:
 
 
 func test_the_physics_monitors_count_nothing_of_ours_at_rest(dim: Dim) -> void:
-	var body = add(dim, "StaticBody")
+	var body = add(dim, "Area")
 	var smooth = smooth_under(dim, body)
 	var properties := SmoothProperties.new()
 	properties.properties = [^".:position"]

@@ -198,13 +198,16 @@ impl<S: Space, T: Scene<S>> Row<S, T> {
     /// `set_disable_scale()` either.
     #[inline(always)]
     pub fn picture_at(&self, scene: &T, transform: S::Affine) -> S::Affine {
-        // Most pictures have no scale, and that is known sooner than the node can be asked.
-        let may_differ = !T::RENDERER_NESTS
-            && (self.is_inserted || !self.is_follower())
-            && !is_rotation::<S>(&transform.basis());
-        match &self.node {
-            Some(node) if may_differ && scene.ignores_scale(node) => without_scale::<S>(&transform),
-            _ => transform,
+        // Most pictures have no scale, and that is known sooner than a node can be asked.
+        if T::RENDERER_NESTS || is_rotation::<S>(&transform.basis()) {
+            return transform;
+        }
+        let own = self.node.as_ref().filter(|_| self.is_inserted);
+        let mut nodes = own.into_iter().chain(self.source_node());
+        if nodes.any(|node| scene.ignores_scale(node)) {
+            without_scale::<S>(&transform)
+        } else {
+            transform
         }
     }
 

@@ -5,8 +5,8 @@
 //! in it enter or leave another with each step.
 //!
 //! A body would be simpler, but would count as an active object. The areas count as one collision
-//! pair while they touch, so they stay apart while nothing needs the call. The space is made only
-//! when the call is first needed in a game that has collision objects.
+//! pair while they touch, and take time to step, so they leave the space while nothing needs the
+//! call. The space is made when the call is first needed in a game that has callbacks to precede.
 
 use std::cell::Cell;
 use std::collections::HashMap;
@@ -15,19 +15,26 @@ use godot::classes::{CollisionObject2D, CollisionObject3D, PhysicsServer2D, Phys
 use godot::prelude::*;
 use smooth_core::{Affine, Dim2, Dim3, Matrix, Vector};
 
-use crate::engine::raw::node::{self, Class};
+use crate::engine::raw::node::{self, Class, classify};
 use crate::engine::{Dimension, Twin, find_in_tree, scene_tree, walk_ids};
 
 #[derive(Clone, Copy, Default)]
 pub enum Caller {
-    /// The game has had no collision object, so the server has nobody to call.
+    /// The game has had no node that the server calls back.
     #[default]
     Needless,
     Absent,
     Present {
         parts: Parts,
-        is_touching: bool,
+        areas: Areas,
     },
+}
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum Areas {
+    Outside,
+    Touching,
+    Apart,
 }
 
 #[derive(Clone, Copy)]
@@ -41,13 +48,13 @@ pub struct Parts {
 /// One dimension's physics server.
 pub trait PhysicsSpace: Dimension {
     fn with_caller<T>(work: impl FnOnce(&Cell<Caller>) -> T) -> T;
-    fn collision_object() -> &'static Class;
     /// A collision object's space. Asking any other node's world would create one.
     fn space_of(object: InstanceId) -> Option<Rid>;
     fn is_active(space: Rid) -> bool;
     fn set_active(space: Rid, is_active: bool);
-    /// The space is not active yet, and the areas touch.
+    /// The space is not active yet, and the areas are not in it.
     fn make(callback: &Callable) -> Parts;
+    fn set_space(area: Rid, space: Rid);
     fn place(area: Rid, transform: Self::Affine);
     fn free(rid: Rid);
 }
@@ -58,11 +65,6 @@ macro_rules! impl_physics_space {
             fn with_caller<T>(work: impl FnOnce(&Cell<Caller>) -> T) -> T {
                 thread_local!(static CALLER: Cell<Caller> = const { Cell::new(Caller::Needless) });
                 CALLER.with(work)
-            }
-
-            fn collision_object() -> &'static Class {
-                static CLASS: Class = Class::new(stringify!($object));
-                &CLASS
             }
 
             fn space_of(object: InstanceId) -> Option<Rid> {
@@ -84,12 +86,15 @@ macro_rules! impl_physics_space {
                 let [watcher, visitor] = [(); 2].map(|()| {
                     let area = server.area_create();
                     server.area_add_shape(area, shape);
-                    server.area_set_space(area, space);
                     area
                 });
                 server.area_set_area_monitor_callback(watcher, callback);
                 server.area_set_monitorable(visitor, true);
                 Parts { space, shape, watcher, visitor }
+            }
+
+            fn set_space(area: Rid, space: Rid) {
+                <$server>::singleton().area_set_space(area, space);
             }
 
             fn place(area: Rid, transform: Self::Affine) {
@@ -106,15 +111,34 @@ macro_rules! impl_physics_space {
 impl_physics_space!(Dim2, PhysicsServer2D, CollisionObject2D, get_world_2d, circle_shape_create);
 impl_physics_space!(Dim3, PhysicsServer3D, CollisionObject3D, get_world_3d, sphere_shape_create);
 
+/// The nodes that a server calls back, each with whether it is a 3D one. An animatable body and a
+/// physical bone are moved by their calls.
+static CALLED: [(Class, bool); 7] = [
+    (Class::new("Area2D"), false),
+    (Class::new("RigidBody2D"), false),
+    (Class::new("AnimatableBody2D"), false),
+    (Class::new("Area3D"), true),
+    (Class::new("RigidBody3D"), true),
+    (Class::new("AnimatableBody3D"), true),
+    (Class::new("PhysicalBone3D"), true),
+];
+
+static COLLISION_OBJECTS: [(Class, bool); 2] =
+    [(Class::new("CollisionObject2D"), false), (Class::new("CollisionObject3D"), true)];
+
 /// Any node has entered the tree.
 pub fn note(id: InstanceId) {
-    fn note_in<D: PhysicsSpace>(id: InstanceId) {
-        if matches!(D::with_caller(Cell::get), Caller::Needless) && D::collision_object().has(id) {
-            D::with_caller(|caller| caller.set(Caller::Absent));
+    let need = |caller: &Cell<Caller>| {
+        if let Caller::Needless = caller.get() {
+            caller.set(Caller::Absent);
         }
+    };
+    // Few nodes are collision objects, which is the quicker question.
+    match classify(id, &COLLISION_OBJECTS).and_then(|_| classify(id, &CALLED)) {
+        Some(true) => Dim3::with_caller(need),
+        Some(false) => Dim2::with_caller(need),
+        None => {}
     }
-    note_in::<Dim2>(id);
-    note_in::<Dim3>(id);
 }
 
 /// Call it at the end of each tick in which the game is not paused. If it `is_needed`, `callback`
@@ -122,14 +146,25 @@ pub fn note(id: InstanceId) {
 pub fn before_step<D: PhysicsSpace>(is_needed: bool, callback: fn()) {
     /// Well beyond the margin by which a broad phase keeps a pair.
     const APART: f32 = 1000.0;
-    let (parts, was_touching) = match D::with_caller(Cell::get) {
-        Caller::Absent if is_needed => (install::<D>(callback), false),
-        Caller::Present { parts, is_touching } if is_needed || is_touching => (parts, is_touching),
-        _ => return,
+    let (parts, old) = match D::with_caller(Cell::get) {
+        Caller::Absent if is_needed => (install::<D>(callback), Areas::Outside),
+        Caller::Present { parts, areas } => (parts, areas),
+        Caller::Absent | Caller::Needless => return,
     };
-    D::with_caller(|caller| caller.set(Caller::Present { parts, is_touching: !was_touching }));
-    let place = D::Vector::splat(if was_touching { APART } else { 0.0 });
-    D::place(parts.visitor, D::Affine::new(D::Matrix::IDENTITY, place));
+    let areas = match old {
+        _ if !is_needed => Areas::Outside,
+        Areas::Touching => Areas::Apart,
+        Areas::Outside | Areas::Apart => Areas::Touching,
+    };
+    D::with_caller(|caller| caller.set(Caller::Present { parts, areas }));
+    if is_needed {
+        let place = D::Vector::splat(if areas == Areas::Apart { APART } else { 0.0 });
+        D::place(parts.visitor, D::Affine::new(D::Matrix::IDENTITY, place));
+    }
+    if (old == Areas::Outside) == is_needed {
+        let space = if is_needed { parts.space } else { Rid::Invalid };
+        [parts.watcher, parts.visitor].into_iter().for_each(|area| D::set_space(area, space));
+    }
 }
 
 fn install<D: PhysicsSpace>(callback: fn()) -> Parts {
@@ -146,7 +181,7 @@ fn active_spaces<D: PhysicsSpace>() -> Vec<Rid> {
     let mut by_viewport = HashMap::new();
     if let Some(root) = scene_tree().and_then(|tree| tree.get_root()) {
         walk_ids(root.instance_id(), |id, _, _| {
-            if D::collision_object().has(id) && node::is_in_tree(id) {
+            if classify(id, &COLLISION_OBJECTS) == Some(D::IS_3D) && node::is_in_tree(id) {
                 by_viewport.insert(node::viewport(id), id);
             }
             true
