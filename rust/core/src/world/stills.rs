@@ -43,13 +43,16 @@ pub struct Still {
 pub type StillProbe<S, T> = Probe<S, T, Still>;
 
 impl<S: Space, T: Scene<S>> StillProbe<S, T> {
+    /// Returns whether it has changed, and has been added to `changed`.
     #[inline(always)]
-    fn sample(&mut self, scene: &T, changed: &mut Vec<Key>) {
-        if self.has_changed(scene) {
+    fn sample(&mut self, scene: &T, changed: &mut Vec<Key>) -> bool {
+        let has_changed = self.has_changed(scene);
+        if has_changed {
             changed.push(self.key());
         } else {
             self.tag.past = if self.tag.past == Past::None { Past::OneSample } else { Past::Long };
         }
+        has_changed
     }
 }
 
@@ -246,8 +249,9 @@ impl<S: Space, T: Scene<S>> Stills<S, T> {
         let (mut changed, mut found, mut aged) = (Vec::new(), Vec::new(), Vec::new());
         let [likely, in_turns] = &mut self.lists;
         for probe in likely {
-            probe.sample(scene, &mut changed);
+            let has_changed = probe.sample(scene, &mut changed);
             match &mut probe.tag.likelihood {
+                _ if has_changed => {}
                 Likelihood::New(0) => aged.push(probe.key()),
                 Likelihood::New(ticks) => *ticks -= 1,
                 _ => {}
@@ -269,7 +273,7 @@ impl<S: Space, T: Scene<S>> Stills<S, T> {
         }
         self.reads_all = count <= FEW;
         self.next_turn = if self.reads_all { 0 } else { (start + turn) % count };
-        for key in aged.into_iter().filter(|key| !changed.contains(key)) {
+        for key in aged {
             let Some(mut probe) = self.find(key).map(|spot| self.remove_at(spot)) else { continue };
             probe.tag.likelihood = Likelihood::Low;
             self.insert(probe);
