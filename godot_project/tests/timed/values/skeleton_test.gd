@@ -158,6 +158,43 @@ func _check_even() -> void:
 	check_near(hand.transform, skin[2], 1e-6, "the attachment")
 
 
+func test_an_attachment_that_leaves_is_left_alone() -> void:
+	for mode: int in MODES:
+		for is_dropped: bool in [false, true]:
+			await build(mode)
+			var other := Skeleton3D.new()
+			["bone0", "bone1", "bone2"].map(other.add_bone)
+			other.set_bone_pose_position(2, Vector3.LEFT * 50)
+			body.add_child(other)
+			await play(4, _turn, _nothing)
+			hand.reparent(body if is_dropped else other)
+			hand.transform = other.get_bone_pose(2)
+			var stays := func() -> void: check_eq(hand.transform, other.get_bone_pose(2))
+			var move := func() -> void:
+				stays.call()
+				_turn()
+			await play(6, move, stays)
+
+
+func test_an_attachment_outside_the_skeleton_is_on_the_simulated_bone_in_ticks() -> void:
+	for mode: int in MODES:
+		await build(mode)
+		body.position.y = 5
+		var outside := BoneAttachment3D.new()
+		add_child(outside)
+		outside.use_external_skeleton = true
+		outside.external_skeleton = outside.get_path_to(skeleton)
+		outside.bone_name = "bone2"
+		var agrees := func() -> void:
+			check_near(outside.global_transform, hand.global_transform, 1e-5)
+		var move := func() -> void:
+			agrees.call()
+			_turn()
+		await play(3, _turn, _nothing)
+		await play(10, move, agrees)
+		outside.free()
+
+
 func _hand_at(time: float) -> Transform3D:
 	var shoulder := Transform3D(Basis(Vector3.BACK, time * RATE), Vector3.RIGHT)
 	return shoulder.translated_local(Vector3(2, 0, 0))

@@ -20,7 +20,7 @@ use smooth_core::world::Frame;
 use smooth_core::{Affine, Dim3};
 
 use super::world::drawn_transform;
-use crate::engine::{self, Twin, find, find_in_tree, lock};
+use crate::engine::{self, Twin, find_in_tree, lock};
 use crate::sinks::bones as sink;
 use crate::sources::bones as source;
 
@@ -82,7 +82,7 @@ pub fn restore() {
         state.bones.start_tick();
         drop(state);
         if skeleton.is_instance_valid() && skeleton.can_process() {
-            rig.place_attachments(|attachment| attachment.simulated);
+            rig.place_attachments(&skeleton, |attachment| attachment.simulated);
         }
     }
 }
@@ -132,7 +132,7 @@ pub fn draw(frame: &Frame) {
             sink::touch(&mut skeleton);
         }
         // Until the modifiers run, scripts find an attachment where it was last drawn, as ever.
-        rig.place_attachments(if is_moving { |at| at.drawn } else { |at| at.simulated });
+        rig.place_attachments(&skeleton, if is_moving { |at| at.drawn } else { |at| at.simulated });
     }
 }
 
@@ -283,16 +283,18 @@ impl Rig {
     }
 
     /// May run a user's script.
-    fn place_attachments(&self, choose: fn(&Displaced) -> Transform3D) {
-        let places: Vec<_> =
-            self.state().displaced.iter().map(|(node, at)| (*node, choose(at))).collect();
-        for (node, place) in places {
-            if let Some(mut node) = find::<Node3D>(node)
-                && node.get_transform() != place
-            {
-                node.set_transform(place);
-            }
+    fn place_attachments(&self, skeleton: &Gd<Skeleton3D>, choose: fn(&Displaced) -> Transform3D) {
+        if self.state().displaced.is_empty() {
+            return;
         }
+        // One that has left, or has gone to another bone, is no longer ours to put back.
+        let attached = source::attachments(skeleton);
+        let mut state = self.state();
+        state.displaced.retain(|node, at| attached.contains(&(*node, at.bone)));
+        let poses: Vec<_> = state.displaced.iter().map(|(node, at)| (*node, choose(at))).collect();
+        drop(state);
+        let place = skeleton.get_global_transform();
+        poses.into_iter().for_each(|(node, pose)| sink::attach(node, place, pose));
     }
 
     fn skeleton(&self) -> Option<Gd<Skeleton3D>> {

@@ -2,10 +2,10 @@
 //! has been posed, after which the engine puts the game's own poses back.
 
 use glam::Affine3A;
-use godot::classes::Skeleton3D;
+use godot::classes::{BoneAttachment3D, Skeleton3D};
 use godot::prelude::*;
 
-use crate::engine::Twin;
+use crate::engine::{Twin, find_in_tree};
 
 pub fn set_poses(skeleton: &mut Gd<Skeleton3D>, poses: &[(usize, Affine3A)]) {
     for (bone, pose) in poses {
@@ -32,4 +32,14 @@ pub fn touch(skeleton: &mut Gd<Skeleton3D>) {
 pub fn flush(skeleton: &Gd<Skeleton3D>) {
     let what = godot::classes::notify::Skeleton3DNotification::UPDATE_SKELETON;
     skeleton.clone().notify(what);
+}
+
+/// Puts an attachment on a bone that has this global pose, in a skeleton that is at `skeleton`.
+pub fn attach(id: InstanceId, skeleton: Transform3D, pose: Transform3D) {
+    let Some(mut node) = find_in_tree::<BoneAttachment3D>(id) else { return };
+    if node.get_use_external_skeleton() {
+        node.set_global_transform(skeleton * pose);
+    } else if node.get_transform() != pose {
+        node.set_transform(pose);
+    }
 }

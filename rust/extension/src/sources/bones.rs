@@ -6,7 +6,7 @@ use godot::prelude::*;
 use smooth_core::value::{Bones, Simulated};
 use smooth_core::{Affine, is_usable};
 
-use crate::engine::{EngineNode, Twin};
+use crate::engine::{EngineNode, Twin, find_in_tree};
 
 /// The skeleton as it stands, with no past.
 pub fn at_rest(skeleton: &Gd<Skeleton3D>) -> Bones {
@@ -24,14 +24,17 @@ pub fn simulators(skeleton: &Gd<Skeleton3D>) -> impl Iterator<Item = Gd<Physical
     children(skeleton.upcast_ref()).into_iter()
 }
 
-/// The attachments among the skeleton's children that follow their bone, each with that bone.
+/// The attachments that follow a bone of this skeleton, wherever they are, each with that bone.
 pub fn attachments(skeleton: &Gd<Skeleton3D>) -> Vec<(InstanceId, i32)> {
-    let follows = |node: &Gd<BoneAttachment3D>| {
-        (0..skeleton.get_bone_count()).contains(&node.get_bone_idx())
-            && !node.get_override_pose()
-            && !node.get_use_external_skeleton()
+    let listener = |connection: VarDictionary| {
+        let callable = connection.get("callable")?.try_to::<Callable>().ok()?;
+        find_in_tree::<BoneAttachment3D>(callable.object_id()?)
     };
-    let nodes = children(skeleton.upcast_ref()).into_iter().filter(follows);
+    let follows = |node: &Gd<BoneAttachment3D>| {
+        (0..skeleton.get_bone_count()).contains(&node.get_bone_idx()) && !node.get_override_pose()
+    };
+    let connections = skeleton.get_signal_connection_list("skeleton_updated");
+    let nodes = connections.iter_shared().filter_map(listener).filter(follows);
     nodes.map(|node| (node.instance_id(), node.get_bone_idx())).collect()
 }
 
