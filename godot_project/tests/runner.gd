@@ -88,6 +88,7 @@ func _save_settings() -> Array:
 	var settings := [
 		[get_tree(), "paused"],
 		[get_tree(), "physics_interpolation"],
+		[OS, "low_processor_usage_mode"],
 		[Engine, "time_scale"],
 		[Engine, "physics_ticks_per_second"],
 		[Engine, "physics_jitter_fix"],

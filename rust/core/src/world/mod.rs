@@ -108,6 +108,15 @@ impl<S: Space, T: Scene<S>> World<S, T> {
         [true, false].into_iter().all(|it| self.rows.schedule.awake(it).is_empty())
     }
 
+    /// Whether the coming frame has a picture to show that the renderer was not told of.
+    pub fn needs_drawing(&self) -> bool {
+        let Rows { schedule, graph, .. } = &self.rows;
+        let is_back =
+            |id| graph[id].told.get() == row::Told::Override && !self.rows.is_displaced(id);
+        let mut awake = [true, false].into_iter().flat_map(|it| schedule.awake(it));
+        awake.any(|&id| schedule.is_awake(id) && (!schedule.is_settled(id) || is_back(id)))
+    }
+
     #[inline]
     pub fn nodes(&mut self) -> Nodes<'_, S, T> {
         Nodes::new(&mut self.rows, &mut self.linker)

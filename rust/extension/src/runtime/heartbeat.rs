@@ -1,7 +1,8 @@
 //! The moments in each iteration of the engine at which the library acts.
 //!
 //! They come from signals, so that no node pays for a callback, and no user's script can replace
-//! one. Only the moment after all `_process` calls has no signal; a hidden node stands in for it.
+//! one. Only the moment after all `_process` calls has no signal; a hidden node stands in for it,
+//! and also hears when a Camera2D has moved its view.
 
 use std::cell::{Cell, RefCell};
 
@@ -15,7 +16,8 @@ use smooth_core::{Dim2, Dim3};
 use super::settle::{emit_signals, hear_playback, step};
 use super::world::{self, Passage, World, lock};
 use super::{
-    animations, audit, buffers, cameras, first_callback, monitors, properties, rendering, skeletons,
+    animations, audit, buffers, cameras, first_callback, lenses, monitors, multimeshes, properties,
+    rendering, skeletons,
 };
 use crate::engine::raw::node;
 use crate::engine::{defer, scene_tree, walk_ids};
@@ -75,7 +77,7 @@ pub fn start() {
     });
     monitors::add();
     // The root may be busy adding the very node that called us.
-    defer(keep_late_hook);
+    defer(|| _ = keep_late_hook());
     if Engine::singleton().is_in_physics_frame() {
         start_of_tick();
     }
@@ -96,6 +98,8 @@ fn pass(id: InstanceId, has_entered: bool) {
         audit::watch(key);
     } else {
         cameras::forget(id);
+        lenses::forget(id);
+        multimeshes::forget(id);
         audit::forget(key);
     }
 }
@@ -122,6 +126,7 @@ fn begin_tick(is_late: bool) {
         skeletons::restore();
         animations::begin_tick();
         step_both!(|world| world.begin_tick(is_late));
+        lenses::begin_tick();
         cameras::begin_tick();
     }
 }
@@ -165,7 +170,8 @@ fn end_of_tick() {
         engine_interpolates: tree.is_physics_interpolation_enabled(),
     };
     step_both!(|world| world.end_tick(tick));
-    cameras::end_tick(&tick);
+    lenses::end_tick();
+    multimeshes::end_tick(&tick);
     let values_move = properties::sample() | skeletons::sample();
     buffers::end_of_tick(&tick);
     replication::end_of_tick();
@@ -187,13 +193,15 @@ fn frame() {
     audit::begin_frame(&frame);
     monitors::next_frame();
     let _busy = monitors::Stopwatch::start();
-    keep_late_hook();
     replication::frame();
     hear_playback();
+    rendering::ask_for_frame();
     step_both!(|world| world.begin_frame(frame));
+    lenses::advance(&frame);
     properties::draw(&frame);
     skeletons::draw(&frame);
     buffers::draw(&frame);
+    keep_late_hook().iter_mut().for_each(|hook| cameras::begin_frame(&frame, hook));
     emit_signals::<Dim2>();
     emit_signals::<Dim3>();
 }
@@ -209,7 +217,9 @@ fn late_frame() {
 
 fn before_drawing() {
     let _busy = monitors::Stopwatch::start();
-    this_frame().inspect(rendering::render);
+    if let Some((frame, mut hook)) = this_frame().zip(keep_late_hook()) {
+        rendering::render(&frame, &mut hook);
+    }
 }
 
 fn tree_and_root() -> Option<(Gd<SceneTree>, Gd<Window>)> {
@@ -229,23 +239,25 @@ fn this_frame() -> Option<Frame> {
 }
 
 /// Adds the hook, and puts it right again if a script has found and changed it.
-fn keep_late_hook() {
+fn keep_late_hook() -> Option<Gd<Node>> {
     if let Some(mut hook) = LATE_HOOK.take().filter(Gd::is_instance_valid) {
         if hook.is_inside_tree()
             && hook.is_processing()
             && hook.get_process_mode() == ProcessMode::ALWAYS
         {
-            return LATE_HOOK.set(Some(hook));
+            LATE_HOOK.set(Some(hook.clone()));
+            return Some(hook);
         }
         hook.queue_free();
     }
-    let Some((_, mut root)) = tree_and_root() else { return };
+    let (_, mut root) = tree_and_root()?;
     let mut hook = SmoothLateHook::new_alloc().upcast::<Node>();
     LATE_HOOK.set(Some(hook.clone()));
     hook.set_name("SmoothLateHook");
     hook.set_process_mode(ProcessMode::ALWAYS);
     hook.set_process_priority(i32::MAX);
     root.add_child_ex(&hook).internal(InternalMode::BACK).done();
+    Some(hook)
 }
 
 #[derive(GodotClass)]
@@ -258,5 +270,13 @@ struct SmoothLateHook {
 impl INode for SmoothLateHook {
     fn process(&mut self, _delta: f64) {
         defer(late_frame);
+    }
+}
+
+#[godot_api]
+impl SmoothLateHook {
+    #[func(gd_self)]
+    fn _camera_moved(this: Gd<Self>, transform: Transform2D, _anchor: Vector2, _corner: Vector2) {
+        cameras::hear(transform, &mut this.upcast());
     }
 }

@@ -16,10 +16,12 @@ use godot::prelude::*;
 use smooth_core::value::{Blendable, PropertyHistory};
 use smooth_core::world::Frame;
 
+use super::lenses;
 use crate::engine::value::to_blendable;
 use crate::engine::{find, find_in_tree, report};
 use crate::sinks::property::write;
 use crate::sinks::renderer;
+use crate::sources::lens;
 use crate::sources::property::Property;
 
 thread_local! {
@@ -27,11 +29,9 @@ thread_local! {
     static GROUPS: RefCell<Vec<Rc<Group>>> = const { RefCell::new(Vec::new()) };
     /// Those in the tree, by their node.
     static INSIDE: RefCell<BTreeMap<InstanceId, Rc<Group>>> = RefCell::default();
-    /// The cameras whose projection is listed in some group.
+    /// The cameras whose lens is listed in some group.
     static LENSES: RefCell<Vec<InstanceId>> = const { RefCell::new(Vec::new()) };
 }
-
-const LENS_PROPERTIES: [&str; 5] = ["fov", "size", "near", "far", "frustum_offset"];
 
 /// One SmoothProperties node.
 pub struct Group {
@@ -65,7 +65,7 @@ struct Binding {
 struct Link {
     property: Property,
     history: PropertyHistory,
-    /// The Camera3D whose projection this property is part of.
+    /// The camera whose lens this property is part of.
     lens: Option<InstanceId>,
 }
 
@@ -130,8 +130,10 @@ pub fn draw(frame: &Frame) {
 /// projection once more, from our blends.
 pub fn render() {
     for camera in LENSES.with_borrow(Vec::clone).into_iter().filter_map(find_in_tree::<Camera3D>) {
-        if camera.is_physics_interpolated_and_enabled() {
-            renderer::show_lens(&camera, renderer::lens_of(&camera));
+        if camera.is_physics_interpolated_and_enabled()
+            && let Some(lens) = lens::read(camera.instance_id())
+        {
+            renderer::show_projection(&camera, lens);
         }
     }
 }
@@ -280,6 +282,7 @@ impl Bindings {
                 link.restore();
             }
             link.history.cut();
+            link.lens.into_iter().for_each(lenses::cut);
         }
     }
 }
@@ -305,9 +308,9 @@ impl Binding {
         self.link = None;
         let property = group.find(&self.path)?;
         if let Some(value) = value_of(&property, &self.path)? {
-            let is_lens = property.holder.try_to::<Gd<Camera3D>>().is_ok()
-                && LENS_PROPERTIES.contains(&property.name.to_string().as_str());
-            let lens = is_lens.then(|| property.holder.object_id()).flatten();
+            let is_lens = lens::PROPERTIES.contains(&property.name.to_string().as_str());
+            let lens =
+                property.holder.object_id().filter(|id| is_lens && lens::read(*id).is_some());
             self.link = Some(Link { property, history: PropertyHistory::new(value), lens });
             // It is no mistake if the node is freed later on.
             self.may_warn = false;

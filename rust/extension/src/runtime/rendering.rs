@@ -3,17 +3,17 @@
 use std::cell::{Cell, RefCell};
 use std::collections::HashSet;
 
-use godot::classes::CanvasItem;
+use godot::classes::{CanvasItem, Os};
 use godot::prelude::*;
 use smooth_core::world::Frame;
 use smooth_core::{Dim2, Dim3};
 
 use super::settle::step;
 use super::world::{drawn_transform, lock};
-use super::{cameras, properties};
+use super::{cameras, lenses, properties};
 use crate::engine::{Twin, find, find_in_tree, report};
 use crate::sinks::canvas::Items;
-use crate::sinks::renderer::Instances;
+use crate::sinks::renderer::{self, Instances};
 use crate::sources::scene::key_of;
 
 thread_local! {
@@ -21,7 +21,20 @@ thread_local! {
     static RENDERERS: Cell<(Items, Instances)> = Cell::default();
 }
 
-pub fn render(frame: &Frame) {
+/// In low-processor mode a frame is drawn only if the renderer was told of a change, and it hears
+/// of our pictures only as the frame is drawn. Call it before they are worked out.
+pub fn ask_for_frame() {
+    if Os::singleton().is_in_low_processor_usage_mode()
+        && (lock::<Dim2>().needs_drawing()
+            || lock::<Dim3>().needs_drawing()
+            || lenses::need_drawing())
+    {
+        renderer::note_change();
+    }
+}
+
+/// `listener` is the one that [`cameras::begin_frame`] takes.
+pub fn render(frame: &Frame, listener: &mut Gd<Node>) {
     let (mut items, mut instances) = RENDERERS.take();
     if items.check_viewports() {
         step::<Dim2, _>(|world| world.wake_all());
@@ -29,7 +42,7 @@ pub fn render(frame: &Frame) {
     // Idle timers and tweens may have moved things since the frame's scripts.
     step::<Dim2, _>(|world| world.last_redraw());
     step::<Dim3, _>(|world| world.last_redraw());
-    cameras::render(frame);
+    cameras::render(frame, listener);
     properties::render();
 
     lock::<Dim2>().present(&mut items);
@@ -38,6 +51,7 @@ pub fn render(frame: &Frame) {
     items.send(frame.engine_interpolates, picture_of).into_iter().for_each(warn_of_rounding);
     lock::<Dim3>().present(&mut instances);
     instances.send();
+    lenses::render(frame);
     RENDERERS.set((items, instances));
 }
 

@@ -11,7 +11,7 @@ use smooth_core::world::{Announcement, Events, Key, Link, Problem};
 use smooth_core::{Dim2, Dim3};
 
 use super::world::{Driven, World, lock};
-use super::{cameras, properties, skeletons};
+use super::{cameras, lenses, multimeshes, properties, skeletons};
 use crate::engine::{Twin, on_main_thread, report, walk_ids};
 use crate::replication::{self, News, take_news};
 use crate::sinks::{nodes, renderer};
@@ -47,8 +47,15 @@ fn write<D: Driven>(mut world: MutexGuard<'static, World<D>>) -> MutexGuard<'sta
 fn settle<D: Driven>(events: Events<D, Tree<D>>) {
     let Events { watches, found, jumped_cameras, jumped_visuals, announcements, problems } = events;
     watches.into_iter().for_each(|(key, watches)| nodes::watch::<D>(id_of(key), watches));
-    found.into_iter().for_each(|key| cameras::note(id_of(key)));
+    for id in found.into_iter().map(id_of) {
+        cameras::note(id);
+        lenses::note(id);
+        multimeshes::note(id);
+    }
     for (key, warp) in jumped_cameras {
+        if warp.is_none() {
+            lenses::cut(id_of(key));
+        }
         cameras::follow_jump(id_of(key), warp.as_ref().and_then(D::in_plane));
     }
     renderer::reset_motion_vectors(&jumped_visuals);
@@ -71,6 +78,9 @@ pub fn emit_signals<D: Driven>() {
 /// may have been made, or may show only at the second sample from now.
 fn announce<D: Driven>(jump: &Announcement<D>) {
     cut_beneath(id_of(jump.body));
+    if jump.warp.is_none() {
+        lenses::cut_beneath(id_of(jump.body));
+    }
     if !jump.is_reset {
         replication::announce_jump::<D>(id_of(jump.body), jump.warp.as_ref());
         hear_playback();

@@ -12,6 +12,7 @@ use smooth_core::world::{Drawn, Renderer, Visual as _};
 use smooth_core::{Affine, Dim2, is_same};
 
 use super::rounding::{Rounded, parent_item};
+use super::viewports::camera_group;
 use crate::engine::raw::Batch;
 use crate::engine::{Packed, Twin, find, find_in_tree};
 use crate::sources::camera_2d;
@@ -196,11 +197,7 @@ pub fn show_view(
     let anchor = Vector2::from_core(if is_centered { screen / 2.0 } else { Vec2::ZERO });
     let corner = Vector2::from_core(view.apply(screen / 2.0) - screen / 2.0);
     let arguments = [transform.to_variant(), anchor.to_variant(), corner.to_variant()];
-    camera.get_tree().call_group(
-        &format!("__cameras_{}", rid.to_u64()),
-        "_camera_moved",
-        &arguments,
-    );
+    camera.get_tree().call_group(&camera_group(&viewport), "_camera_moved", &arguments);
     Some(())
 }
 

@@ -8,3 +8,4 @@ pub mod packed;
 pub mod property;
 pub mod renderer;
 mod rounding;
+pub mod viewports;

@@ -3,9 +3,9 @@
 //! The renderer holds a global transform for each instance and camera. Those given just before it
 //! draws are the ones that count, with the project's interpolation on or off.
 
-use glam::Affine3A;
+use glam::{Affine3A, Vec3};
 use godot::classes::camera_3d::ProjectionType;
-use godot::classes::{Camera3D, CpuParticles3D, RenderingServer};
+use godot::classes::{Camera3D, CpuParticles3D, RenderingServer, XrOrigin3D, XrServer};
 use godot::prelude::*;
 use smooth_core::Dim3;
 use smooth_core::math::pose::orthonormalized;
@@ -13,6 +13,7 @@ use smooth_core::world::{self, Drawn, Key};
 
 use crate::engine::raw::{Batch, node, teleport_instances};
 use crate::engine::{Packed, Twin, find, find_in_tree};
+use crate::sources::lens::Lens;
 use crate::sources::scene::id_of;
 use crate::sources::visual::Visual;
 
@@ -58,12 +59,14 @@ fn show_special(batch: &mut Batch<Dim3>, id: InstanceId, visual: Visual, picture
             batch.set(instance, Packed::pack(&place));
         }
         Visual::Camera3D => {
-            let Some(camera) = find::<Camera3D>(id) else { return };
-            let offset = Vector3::new(camera.get_h_offset(), camera.get_v_offset(), 0.0);
-            let view = orthonormalized::<Dim3>(picture)
-                * Affine3A::from_translation(offset.to_core().into());
-            RenderingServer::singleton()
-                .camera_set_transform(camera.get_camera_rid(), Twin::from_core(view));
+            if let Some(camera) = find::<Camera3D>(id) {
+                show_camera(&camera, picture, [camera.get_h_offset(), camera.get_v_offset()]);
+            }
+        }
+        Visual::XrOrigin => {
+            if find::<XrOrigin3D>(id).is_some_and(|origin| origin.is_current()) {
+                XrServer::singleton().set_world_origin(Twin::from_core(*picture));
+            }
         }
         Visual::None | Visual::Instance(_) | Visual::Item { .. } => {}
     }
@@ -83,15 +86,13 @@ pub fn reset_motion_vectors(jumped: &[(Key, Visual)]) {
     }
 }
 
-/// The properties of a Camera3D's projection that the engine's interpolation blends.
-pub type Lens = [f32; 6];
-
-pub fn lens_of(camera: &Gd<Camera3D>) -> Lens {
-    let Vector2 { x, y } = camera.get_frustum_offset();
-    [camera.get_fov(), camera.get_size(), x, y, camera.get_near(), camera.get_far()]
+pub fn show_camera(camera: &Gd<Camera3D>, picture: &Affine3A, [right, up]: [f32; 2]) {
+    let offset = Affine3A::from_translation(Vec3::new(right, up, 0.0));
+    let view = Twin::from_core(orthonormalized::<Dim3>(picture) * offset);
+    RenderingServer::singleton().camera_set_transform(camera.get_camera_rid(), view);
 }
 
-pub fn show_lens(camera: &Gd<Camera3D>, [fov, size, x, y, near, far]: Lens) {
+pub fn show_projection(camera: &Gd<Camera3D>, [_, _, fov, size, x, y, near, far]: Lens) {
     let (mut server, rid) = (RenderingServer::singleton(), camera.get_camera_rid());
     match camera.get_projection() {
         ProjectionType::ORTHOGONAL => server.camera_set_orthogonal(rid, size, near, far),
@@ -109,4 +110,12 @@ pub fn interpolate_instances(multimesh: Rid) {
     if server.has_method(&method) {
         server.call(&method, &[multimesh.to_variant(), true.to_variant()]);
     }
+}
+
+/// Makes `RenderingServer.has_changed()` true, and changes nothing that is drawn.
+pub fn note_change() {
+    let mut server = RenderingServer::singleton();
+    let item = server.canvas_item_create();
+    server.canvas_item_clear(item);
+    server.free_rid(item);
 }

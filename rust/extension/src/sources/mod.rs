@@ -4,6 +4,7 @@ mod bodies;
 pub mod bones;
 pub mod camera_2d;
 mod kinds;
+pub mod lens;
 pub mod looks;
 pub mod packed;
 pub mod property;

@@ -13,6 +13,8 @@ pub enum Visual {
     /// Unless they are local, its particles are kept relative to the node's own transform.
     CpuParticles3D(Rid),
     Camera3D,
+    /// The eyes are placed from it, and not from their camera.
+    XrOrigin,
     Item {
         item: Rid,
         kind: ItemKind,
@@ -36,10 +38,12 @@ impl Visual {
     pub fn in_3d(id: InstanceId) -> Self {
         static PARTICLES: Class = Class::new("CPUParticles3D");
         static CAMERA: Class = Class::new("Camera3D");
+        static XR_ORIGIN: Class = Class::new("XROrigin3D");
         match node::instance(id) {
             Some(instance) if PARTICLES.has(id) => Self::CpuParticles3D(instance),
             Some(instance) => Self::Instance(instance),
             None if CAMERA.has(id) => Self::Camera3D,
+            None if XR_ORIGIN.has(id) => Self::XrOrigin,
             None => Self::None,
         }
     }
