@@ -39,6 +39,18 @@ func test_in_integrate_forces_and_area_signals(dim: Dim) -> void:
 	check(heard.count("step") >= 18 and heard.count("area") == 2, "it heard %s" % [heard])
 
 
+func test_in_integrate_forces_when_the_body_sets_off_again(dim: Dim) -> void:
+	var body = add(dim, "RigidBody")
+	body.set_script(_script(STEPPED % dim.suffix))
+	var marker = _marker(dim, smooth_under(dim, body))
+	body.stepped.connect(func(): _check_on(dim, marker, body))
+	for length in [4, 5, 6]:
+		body.linear_velocity = dim.vec(60, 0)
+		await play(length, _nothing, _nothing)
+		body.linear_velocity = dim.vec(0, 0)
+		await play(30, _nothing, _nothing)
+
+
 func test_with_an_offset_or_another_target_by_its_own_turn(dim: Dim) -> void:
 	var body = add(dim)
 	var properties := {offset = dim.vec(0, 2), followed_channels = 1, in_place = false}

@@ -157,13 +157,14 @@ pub fn before_step<D: PhysicsSpace>(is_needed: bool, callback: fn()) {
         Areas::Outside | Areas::Apart => Areas::Touching,
     };
     D::with_caller(|caller| caller.set(Caller::Present { parts, areas }));
-    if is_needed {
-        let place = D::Vector::splat(if areas == Areas::Apart { APART } else { 0.0 });
-        D::place(parts.visitor, D::Affine::new(D::Matrix::IDENTITY, place));
-    }
     if (old == Areas::Outside) == is_needed {
         let space = if is_needed { parts.space } else { Rid::Invalid };
         [parts.watcher, parts.visitor].into_iter().for_each(|area| D::set_space(area, space));
+    }
+    // Godot Physics looks only at areas that have moved since they came into their space.
+    if is_needed {
+        let place = D::Vector::splat(if areas == Areas::Apart { APART } else { 0.0 });
+        D::place(parts.visitor, D::Affine::new(D::Matrix::IDENTITY, place));
     }
 }
 
