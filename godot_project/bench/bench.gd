@@ -50,7 +50,9 @@ func _ready() -> void:
 ## A headless engine never draws, and would not charge Smooth for what it does just before.
 func _process(_delta: float) -> void:
 	if DisplayServer.get_name() == "headless":
-		get_tree().create_timer(0).timeout.connect(RenderingServer.frame_pre_draw.emit)
+		var end_of_frame := get_tree().create_timer(0).timeout
+		end_of_frame.connect(RenderingServer.frame_pre_draw.emit)
+		end_of_frame.connect(RenderingServer.frame_post_draw.emit)
 
 
 func _headless() -> void:

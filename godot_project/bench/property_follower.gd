@@ -1,6 +1,6 @@
 extends Node
-## SmoothProperties as a user would write it in GDScript, for floats only: ticks get their values
-## back, and a write in a frame is taken as it is.
+## SmoothProperties as a user would write it in GDScript, for floats only: the blend is in the
+## property only while the frame is drawn, and no write of the game's is lost.
 
 var properties: Array[NodePath]
 
@@ -19,29 +19,34 @@ func _ready() -> void:
 	_from = _to.duplicate()
 	_shown = _to.duplicate()
 	process_physics_priority = 1000
-	get_tree().physics_frame.connect(_restore)
+	get_tree().physics_frame.connect(_observe)
+	RenderingServer.frame_pre_draw.connect(_show)
+	RenderingServer.frame_post_draw.connect(_restore)
 
 
 func _physics_process(_delta: float) -> void:
 	for index in _holders.size():
 		_from[index] = _to[index]
 		_to[index] = _holders[index].get(_names[index])
-		_shown[index] = _to[index]
 
 
-func _process(_delta: float) -> void:
+func _observe() -> void:
+	for index in _holders.size():
+		_to[index] = _holders[index].get(_names[index])
+
+
+func _show() -> void:
 	var fraction := Engine.get_physics_interpolation_fraction()
 	for index in _holders.size():
 		var holder := _holders[index]
 		var property := _names[index]
 		var found: float = holder.get(property)
-		if found != _shown[index]:
+		if found != _to[index]:
 			_from[index] = found
 			_to[index] = found
-			_shown[index] = found
 		if _from[index] != _to[index]:
 			holder.set(property, lerpf(_from[index], _to[index], fraction))
-			_shown[index] = holder.get(property)
+		_shown[index] = holder.get(property)
 
 
 func _restore() -> void:

@@ -25,7 +25,8 @@ fn a_property_never_loses_what_the_game_wrote() {
         } else if rng.chance(0.1) {
             history.cut();
         } else if history.is_moving() {
-            let Blendable::Float(blend) = history.blend(is_paused, rng.float(0.0, 1.0)) else {
+            history.advance(is_paused, rng.float(0.0, 1.0));
+            let Blendable::Float(blend) = history.blend() else {
                 panic!("a float stays a float");
             };
             assert!((written - 1.000_001..=written).contains(&blend));
@@ -36,6 +37,17 @@ fn a_property_never_loses_what_the_game_wrote() {
         }
     }
     assert!(blends > 3000);
+}
+
+#[test]
+fn a_write_uses_up_as_much_of_the_blend_as_it_is_large() {
+    for (written, drawn) in [(7.0, 3.5), (9.0, 5.5), (0.0, 0.0), (100.0, 100.0)] {
+        let mut history = PropertyHistory::new(Blendable::Float(0.0));
+        history.end_tick(Blendable::Float(8.0), false);
+        history.advance(false, 0.5);
+        history.observe(Blendable::Float(written));
+        assert_eq!(history.blend(), Blendable::Float(drawn));
+    }
 }
 
 fn at(x: f32) -> Affine3A {

@@ -97,7 +97,7 @@ pub fn contents(bin: &Path) -> Result<Contents> {
         }
     }
     let manual = files::list(&root.join("docs"))?.into_iter().map(|page| format!("docs/{page}"));
-    for path in manual.chain(["LICENSE", "THIRD-PARTY.md"].map(String::from)) {
+    for path in manual.chain(["CHANGELOG.md", "LICENSE", "THIRD-PARTY.md"].map(String::from)) {
         contents.insert(path.clone(), files::read(&root.join(path))?);
     }
     // Keeps the manual's pictures out of the user's imports and exports.

@@ -1,18 +1,13 @@
 extends FollowCase
-## Bad paths, bad buffers, and setters that meddle.
+## Bad paths and bad buffers.
 
 
-class Meddler:
+class Holder:
 	extends Node
 
-	var meddle := Callable()
 	var count := 0
 	var steady := 0.0
-	var value := 0.0:
-		set(new):
-			value = new
-			if meddle.is_valid() and not Engine.is_in_physics_frame():
-				meddle.call()
+	var value := 0.0
 
 
 func test_each_bad_path_gets_one_warning_and_the_rest_goes_on() -> void:
@@ -27,7 +22,7 @@ func test_each_bad_path_gets_one_warning_and_the_rest_goes_on() -> void:
 	await play(
 		10,
 		func() -> void: holder.value += 1,
-		func() -> void: check_near(holder.value, shown_tick(), 1e-5)
+		func() -> void: _check_blended(holder, ^".:value")
 	)
 
 
@@ -36,12 +31,12 @@ func test_a_node_is_found_when_it_comes_and_when_it_is_replaced() -> void:
 	expect_warning("leads to no node")
 	await play(2, _nothing, _nothing)
 	for is_freed: bool in [true, false, true]:
-		var late := Meddler.new()
+		var late := Holder.new()
 		late.name = "Late"
 		holder.add_child(late)
 		var move := func() -> void: late.value = tick
 		await play(1, move, _nothing)
-		await play(4, move, func() -> void: check_near(late.value, shown_tick(), 1e-5))
+		await play(4, move, func() -> void: _check_blended(holder, ^"Late:value"))
 		holder.remove_child(late)
 		if is_freed:
 			late.free()
@@ -54,34 +49,8 @@ func test_a_property_that_is_listed_twice_is_blended_once() -> void:
 	await play(
 		10,
 		func() -> void: holder.value += 1,
-		func() -> void: check_near(holder.value, shown_tick(), 1e-5)
+		func() -> void: _check_blended(holder, ^".:value")
 	)
-
-
-func test_a_setter_may_do_anything_to_the_node() -> void:
-	for way in 5:
-		var holder := _holder([^".:value", ^".:steady"])
-		var smooth: SmoothProperties = holder.get_child(0)
-		var ways := [
-			smooth.snap,
-			smooth.set.bind("enabled", false),
-			smooth.set.bind("properties", [] as Array[NodePath]),
-			smooth.reparent.bind(holder),
-			smooth.free,
-		]
-		holder.meddle = func() -> void:
-			holder.meddle = Callable()
-			ways[way].call()
-		var start := tick
-		await play(
-			4,
-			func() -> void:
-				check_eq([holder.value, holder.steady], [tick - start - 1.0, tick - start - 1.0])
-				holder.value += 1
-				holder.steady += 1,
-			_nothing
-		)
-		check(holder.meddle.is_null(), "the setter has meddled")
 
 
 func test_a_refused_push_keeps_the_state() -> void:
@@ -146,8 +115,12 @@ func test_the_nodes_can_be_made_on_a_thread_and_stored() -> void:
 	check_eq([copy.properties, copy.enabled], [[^".:fov"], false])
 
 
-func _holder(paths: Array[NodePath]) -> Meddler:
-	var holder := Meddler.new()
+func _check_blended(holder: Node, path: NodePath) -> void:
+	check_near(holder.get_child(0).get_drawn_value(path), shown_tick(), 1e-5)
+
+
+func _holder(paths: Array[NodePath]) -> Holder:
+	var holder := Holder.new()
 	var smooth := SmoothProperties.new()
 	smooth.properties = paths
 	holder.add_child(smooth)

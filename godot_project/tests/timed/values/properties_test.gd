@@ -1,19 +1,11 @@
 extends FollowCase
-## SmoothProperties: ticks read what ticks wrote, and frames read the blend.
+## SmoothProperties: scripts read what the game wrote, and are given the blend when they ask.
 
 
 class Holder:
 	extends Node
 
 	var value: Variant = 0.0
-	var writes := 0
-	var counted := 0.0:
-		set(new):
-			counted = new
-			writes += 1
-	var rounded := 0.0:
-		set(new):
-			rounded = snappedf(new, 0.25)
 
 
 var _holder := Holder.new()
@@ -37,10 +29,11 @@ func test_every_type_moves_evenly_and_ticks_get_their_own_values_back() -> void:
 				_holder.value = _values_at(tick)[kind],
 			func() -> void:
 				var expected: Variant = _values_at(shown_tick())[kind]
-				check_eq(typeof(_holder.value), typeof(expected))
-				var parts := _parts(_holder.value)
+				check_eq(_holder.value, _values_at(tick)[kind], "in a frame")
+				check_eq(typeof(_drawn()), typeof(expected))
+				var parts := _parts(_drawn())
 				for index in parts.size():
-					check_near(parts[index], _parts(expected)[index], 1e-4, "in a frame")
+					check_near(parts[index], _parts(expected)[index], 1e-4, "drawn")
 		)
 
 
@@ -67,11 +60,11 @@ func test_the_engines_own_properties() -> void:
 			line.position += Vector2.ONE
 			line.material.set_shader_parameter("fill", float(tick)),
 		func() -> void:
-			check_near(camera.fov, 20 + shown_tick(), 1e-4)
-			check_near(line.points[1].x, shown_tick(), 1e-4)
-			check_near(line.position, Vector2(shown_tick(), tick), 1e-4)
+			check_near(_drawn(0), 20 + shown_tick(), 1e-4)
+			check_near(_drawn(1)[1].x, shown_tick(), 1e-4)
+			check_near(_drawn(2), shown_tick(), 1e-4)
 			if tick > 1:
-				check_near(line.material.get_shader_parameter("fill"), shown_tick(), 1e-4)
+				check_near(_drawn(3), shown_tick(), 1e-4)
 	)
 
 
@@ -85,7 +78,7 @@ func test_a_swapped_material_is_followed_and_the_old_one_gets_its_value_back() -
 	var last := tick
 	_holder.value = _material()
 	await play(2, fill, _nothing)
-	await play(5, fill, _check_shown.bind(_holder.value, "shader_parameter/fill"))
+	await play(5, fill, _check_shown)
 	check_eq(old.get_shader_parameter("fill"), float(last))
 
 
@@ -110,7 +103,7 @@ func test_a_write_in_a_frame_is_taken_as_it_is() -> void:
 	_smooth.properties = [^".:value"]
 	await play(5, _count_up, _nothing)
 	_holder.value = float(tick + 100)
-	await play(10, _count_up, func() -> void: check_near(_holder.value, 100 + shown_tick(), 1e-4))
+	await play(10, _count_up, func() -> void: check_near(_drawn(), 100 + shown_tick(), 1e-4))
 
 
 func test_a_write_to_one_point_in_each_frame_leaves_the_others_to_the_ticks() -> void:
@@ -120,29 +113,39 @@ func test_a_write_to_one_point_in_each_frame_leaves_the_others_to_the_ticks() ->
 		20,
 		func() -> void: _holder.value[0] += 1,
 		func() -> void:
-			check_near(_holder.value[0], shown_tick(), 1e-4)
-			check_eq(_holder.value[1], float(Engine.get_process_frames())),
+			check_near(_drawn()[0], shown_tick(), 1e-4)
+			check_eq(_drawn()[1], float(Engine.get_process_frames())),
 		func() -> void: _holder.value[1] = Engine.get_process_frames()
 	)
 
 
-func test_a_setter_that_rounds_does_not_pass_for_a_write() -> void:
-	_smooth.properties = [^".:rounded"]
-	await play(
-		20,
-		func() -> void: _holder.rounded += 1,
-		func() -> void: check_near(_holder.rounded, shown_tick(), 0.126)
-	)
+func test_a_slow_drain_in_frames_leaves_the_ticks_blended() -> void:
+	_smooth.properties = [^".:value"]
+	var look := func() -> void: check_near(_holder.value - _drawn(), tick - shown_tick(), 0.004)
+	await play(20, _count_up, look, func() -> void: _holder.value -= 0.001)
 
 
-func test_a_value_at_rest_is_not_written() -> void:
-	_smooth.properties = [^".:counted"]
-	await play(5, func() -> void: _holder.counted = tick, _nothing)
-	var last := tick
-	await play(1, _nothing, _nothing)
-	_holder.writes = 0
-	await play(10, _nothing, func() -> void: check_eq(_holder.counted, float(last)))
-	check_eq(_holder.writes, 0)
+func test_a_wrapped_angle_and_a_looping_path_take_the_short_way(dim: Dim) -> void:
+	var path: Node = add(dim, "Path", _holder)
+	path.curve = dim.make("Curve")
+	[dim.vec(0, 0), dim.vec(2, 0), dim.vec(0, 0)].map(path.curve.add_point)
+	var follower: Node = add(dim, "PathFollow", path)
+	var turned: Node = add(dim, "Node", _holder)
+	var turn := "rotation:z" if dim.is_3d else "rotation"
+	var length: float = path.curve.get_baked_length()
+	var rows := [[turned, turn, TAU], [follower, "progress", length], [follower, "progress_ratio", 1]]
+	for row: Array in rows:
+		_smooth.properties = [NodePath("%s:%s" % [_holder.get_path_to(row[0]), row[1]])]
+		var move := func() -> void: row[0].set_indexed(row[1], fposmod(tick * 0.3, 1) * row[2])
+		var look := func() -> void:
+			check_near(wrapf(_drawn() / row[2] - shown_tick() * 0.3, -0.5, 0.5), 0, 1e-4, row[1])
+		await play(1, move, _nothing)
+		await play(8, move, look)
+
+
+func test_a_path_that_is_not_listed_has_no_drawn_value() -> void:
+	expect_error("is not on the list")
+	check_eq(_smooth.get_drawn_value(^".:value"), null)
 
 
 func test_a_snap_before_or_after_the_change_is_a_cut() -> void:
@@ -155,10 +158,10 @@ func test_a_snap_before_or_after_the_change_is_a_cut() -> void:
 			_count_up()
 			if tick % 4 == 1:
 				_smooth.snap(),
-		func() -> void: check_near(_holder.value, tick if tick % 4 < 2 else shown_tick(), 1e-4)
+		func() -> void: check_near(_drawn(), tick if tick % 4 < 2 else shown_tick(), 1e-4)
 	)
 	_smooth.snap()
-	check_eq(_holder.value, float(tick), "in a frame")
+	check_eq(_drawn(), float(tick), "in a frame")
 
 
 func test_a_jump_of_the_body_above_is_a_cut_and_anothers_is_not(dim: Dim) -> void:
@@ -177,7 +180,7 @@ func test_a_jump_of_the_body_above_is_a_cut_and_anothers_is_not(dim: Dim) -> voi
 			if tick % 9 == 7:
 				own.get_parent().position.x += 100,
 		func() -> void:
-			check_near(_holder.value, tick if tick % 9 in [2, 7] else shown_tick(), 1e-4)
+			check_near(_drawn(), tick if tick % 9 in [2, 7] else shown_tick(), 1e-4)
 	)
 
 
@@ -189,23 +192,23 @@ func test_a_change_of_length_is_a_cut() -> void:
 		func() -> void:
 			_holder.value[0] += 1
 			_holder.value.append(0),
-		func() -> void: check_eq(_holder.value[0], float(tick))
+		func() -> void: check_eq(_drawn()[0], float(tick))
 	)
 
 
 func test_a_pause_holds_the_picture_and_resuming_never_steps_back() -> void:
 	_smooth.properties = [^".:value"]
 	await play(5, _count_up, _nothing)
-	var seen: Array[float] = [_holder.value]
+	var seen: Array[float] = [_drawn()]
 	var simulated := float(tick)
 	get_tree().paused = true
 	await play(
 		7,
 		func() -> void: check_eq(_holder.value, simulated),
-		func() -> void: check_eq(_holder.value, seen[0])
+		func() -> void: check_eq(_drawn(), seen[0])
 	)
 	get_tree().paused = false
-	await play(5, _count_up, func() -> void: seen.append(_holder.value))
+	await play(5, _count_up, func() -> void: seen.append(_drawn()))
 	for index in range(1, seen.size()):
 		check(seen[index] >= seen[index - 1])
 
@@ -214,34 +217,31 @@ func test_what_moves_during_a_pause_is_blended() -> void:
 	_smooth.properties = [^".:value"]
 	get_tree().paused = true
 	await play(2, _count_up, _nothing)
-	await play(10, _count_up, _check_shown.bind(_holder, "value"))
+	await play(10, _count_up, _check_shown)
 	var last := float(tick)
-	await play(3, _nothing, func() -> void: check_eq(_holder.value, last))
+	await play(3, _nothing, func() -> void: check_eq(_drawn(), last))
 
 
-func test_every_way_of_stopping_hands_the_simulation_back() -> void:
-	var ways := [
-		[_smooth.set.bind("enabled", false), _smooth.set.bind("enabled", true)],
-		[_holder.remove_child.bind(_smooth), _holder.add_child.bind(_smooth)],
-	]
+func test_a_node_that_is_disabled_gives_the_games_value() -> void:
 	_smooth.properties.append(^".:value")
-	for way: Array in ways:
-		await play(5, _count_up, _check_shown.bind(_holder, "value"))
-		way[0].call()
-		check_eq(_holder.value, float(tick), "at once")
-		await play(5, _count_up, func() -> void: check_eq(_holder.value, float(tick)))
-		way[1].call()
-	await play(5, _count_up, _check_shown.bind(_holder, "value"))
-	_smooth.properties.clear()
-	await play(5, _count_up, func() -> void: check_eq(_holder.value, float(tick)))
+	await play(5, _count_up, _check_shown)
+	_smooth.enabled = false
+	check_eq(_drawn(), float(tick), "at once")
+	await play(5, _count_up, func() -> void: check_eq(_drawn(), float(tick)))
+	_smooth.enabled = true
+	await play(5, _count_up, _check_shown)
 
 
 func _count_up() -> void:
 	_holder.value += 1.0
 
 
-func _check_shown(object: Object, property: String) -> void:
-	check_near(object.get(property), shown_tick(), 1e-4)
+func _drawn(index := 0) -> Variant:
+	return _smooth.get_drawn_value(_smooth.properties[index])
+
+
+func _check_shown() -> void:
+	check_near(_drawn(), shown_tick(), 1e-4)
 
 
 func _material() -> ShaderMaterial:

@@ -116,6 +116,40 @@ impl Blendable {
             _ => self.clone_from(after),
         }
     }
+
+    /// Moves the start of a blend along with a write, which turned its end from `before` into
+    /// `after`. The write shows at once, and uses up as much of the blend as it is large. So a slow
+    /// drain leaves the blend as it is, and a new value is not approached from somewhere else.
+    pub fn follow(&mut self, before: &Self, after: &Self) {
+        let all_match = self.matches(after) && before.matches(after);
+        match (&mut *self, before, after) {
+            (Self::Float(own), Self::Float(a), Self::Float(b)) => *own = own.following(*a, *b),
+            (Self::Fixed(form, own), Self::Fixed(_, a), Self::Fixed(_, b))
+                if all_match && form.is_linear() =>
+            {
+                follow_all(own, a, b);
+            }
+            (Self::List(_, own), Self::List(_, a), Self::List(_, b)) if all_match => {
+                follow_all(own, a, b);
+            }
+            (Self::Doubles(own), Self::Doubles(a), Self::Doubles(b)) if all_match => {
+                follow_all(own, a, b);
+            }
+            _ => self.clone_from(after),
+        }
+    }
+
+    /// Adds whole periods to an angle, or to each of three, to bring it closest to `other`.
+    pub fn wrap_near(&mut self, other: &Self, period: f64) {
+        let near = |own: f64, other: f64| own + ((other - own) / period).round() * period;
+        match (self, other) {
+            (Self::Float(own), Self::Float(other)) => *own = near(*own, *other),
+            (Self::Fixed(Form::Vector3, own), Self::Fixed(Form::Vector3, other)) => {
+                *own = std::array::from_fn(|at| near(own[at].into(), other[at].into()) as f32);
+            }
+            _ => {}
+        }
+    }
 }
 
 impl PartialEq for Blendable {
@@ -137,6 +171,8 @@ pub trait Number: Copy + Default + Into<f64> + Send + Sync {
     /// The linear blend, or `to` where that is not finite. It is exact if both ends are equal.
     fn toward(self, to: Self, t: f32) -> Self;
     fn is_same(self, other: Self) -> bool;
+    /// See [`Blendable::follow`].
+    fn following(self, before: Self, after: Self) -> Self;
 }
 
 macro_rules! impl_number {
@@ -150,6 +186,14 @@ macro_rules! impl_number {
             #[inline]
             fn is_same(self, other: Self) -> bool {
                 self.to_bits() == other.to_bits()
+            }
+            fn following(self, before: Self, after: Self) -> Self {
+                let left = (self - before).abs() - (after - before).abs();
+                match left > 0.0 {
+                    _ if before.is_same(after) => self,
+                    true => after + left.copysign(self - before),
+                    false => after,
+                }
             }
         }
     )*};
@@ -169,6 +213,12 @@ fn take_changed<N: Number>(own: &mut [N], before: &[N], after: &[N]) {
         if !before.is_same(*after) {
             *own = *after;
         }
+    }
+}
+
+fn follow_all<N: Number>(own: &mut [N], before: &[N], after: &[N]) {
+    for (own, (before, after)) in own.iter_mut().zip(before.iter().zip(after)) {
+        *own = own.following(*before, *after);
     }
 }
 

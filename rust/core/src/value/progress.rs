@@ -24,6 +24,12 @@ impl Progress {
         counts
     }
 
+    /// The weight of the last frame.
+    #[inline]
+    pub fn weight(&self) -> f32 {
+        self.t
+    }
+
     /// The weight for a frame with the engine's `fraction`.
     #[inline]
     pub fn advance(&mut self, is_paused: bool, fraction: f32) -> f32 {

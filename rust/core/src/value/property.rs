@@ -1,4 +1,4 @@
-//! The last two ticks of a property that holds the simulation in ticks and the blend in frames.
+//! The last two ticks of a property that holds their blend only while a frame is drawn.
 //!
 //! The game and we write to the same place. So whatever is found there and was not left by us is
 //! the game's, and must never be lost.
@@ -33,7 +33,7 @@ impl PropertyHistory {
         self.shown.is_some()
     }
 
-    /// Takes what the property holds outside a tick. A write by the game is taken as it is.
+    /// Takes what the property holds outside a tick.
     #[inline(always)]
     pub fn observe(&mut self, found: Blendable) {
         if found != *self.shown.as_ref().unwrap_or(&self.to) {
@@ -43,9 +43,10 @@ impl PropertyHistory {
 
     #[cold]
     fn take_write(&mut self, found: Blendable) {
-        let left = self.shown.take().unwrap_or_else(|| self.to.clone());
-        self.from.take_change(&left, &found);
-        self.to.take_change(&left, &found);
+        let before = self.to.clone();
+        // Of a write over the blend, only the numbers that it changed are the game's.
+        self.to.take_change(self.shown.as_ref().unwrap_or(&before), &found);
+        self.from.follow(&before, &self.to);
         self.is_moving = self.from != self.to;
         self.shown = (found != self.to).then_some(found);
     }
@@ -69,15 +70,26 @@ impl PropertyHistory {
         }
     }
 
+    /// Has the blend take the short way, for a value that comes round again after `period`.
+    pub fn wrap(&mut self, period: f64) {
+        self.from.wrap_near(&self.to, period);
+    }
+
     pub fn cut(&mut self) {
         self.from.clone_from(&self.to);
         self.is_moving = false;
     }
 
-    /// The value for a frame. Write it, and pass what the property then holds to [`Self::show`].
+    /// The first thing in a frame.
     #[inline]
-    pub fn blend(&mut self, is_paused: bool, fraction: f32) -> Blendable {
-        self.from.blend(&self.to, self.progress.advance(is_paused, fraction))
+    pub fn advance(&mut self, is_paused: bool, fraction: f32) {
+        self.progress.advance(is_paused, fraction);
+    }
+
+    /// The frame's value. Write it, and pass what the property then holds to [`Self::show`].
+    #[inline]
+    pub fn blend(&self) -> Blendable {
+        self.from.blend(&self.to, self.progress.weight())
     }
 
     #[inline]

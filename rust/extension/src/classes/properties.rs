@@ -7,29 +7,29 @@ use godot::init::is_editor_hint;
 use godot::prelude::*;
 
 use super::receiver::Receiver;
-use crate::engine::on_main_thread;
+use crate::engine::{on_main_thread, report};
 use crate::runtime::heartbeat;
 use crate::runtime::properties::{Group, look_up, value_of};
 
 /// Smooths any property that is changed in physics ticks.
 ///
-/// Add it under a node and list the properties: a field of view, a zoom, the points of a line, a
-/// colour, a shader parameter, a script's variable. Ticks read what ticks wrote, frames read the
-/// blend of the last two ticks, and a write in a frame is taken as it is.
+/// Add it under a node and list the properties: the points of a line, a bar's value, a colour, a
+/// shader parameter, a script's variable. Scripts read and write the true value. The blend of the
+/// last two ticks is in the property only while a frame is drawn, `_draw()` included.
 ///
 /// It blends floats, vectors, colours, quaternions, bases, transforms, rectangles, and packed arrays
 /// of floats, vectors and colours. An array that changes its length is not blended in that tick.
 ///
 /// ```gdscript
-/// extends Camera3D
+/// extends OmniLight3D
 ///
 /// func _ready() -> void:
 ///     var smooth := SmoothProperties.new()
-///     smooth.properties = [^".:fov"]
+///     smooth.properties = [^".:light_energy"]
 ///     add_child(smooth)
 ///
 /// func _physics_process(delta: float) -> void:
-///     fov = move_toward(fov, 40.0, 60.0 * delta)
+///     light_energy = move_toward(light_energy, 0.0, 2.0 * delta)
 /// ```
 #[derive(GodotClass)]
 #[class(tool, base = Node)]
@@ -57,6 +57,21 @@ impl SmoothProperties {
     #[func(gd_self)]
     fn snap(this: Gd<Self>) {
         Self::command(this, Group::ask_for_cut);
+    }
+
+    /// The value that a property is drawn with in this frame. `path` is one of `properties`. In a tick
+    /// it is the last frame's value. Call it on the main thread.
+    #[func(gd_self)]
+    fn get_drawn_value(this: Gd<Self>, path: NodePath) -> Variant {
+        let value = if on_main_thread() {
+            this.read(|this| this.group.clone()).drawn_value(&path)
+        } else {
+            Err("it was called on another thread. Call it on the main thread.".to_owned())
+        };
+        value.unwrap_or_else(|problem| {
+            report::error(report::describe(&this.upcast()), "get_drawn_value", problem);
+            Variant::nil()
+        })
     }
 
     #[func]

@@ -112,7 +112,8 @@ pub fn begin_frame(frame: &Frame) {
     for_each(|audit| audit.frame = Some(frame.fraction as f32));
 }
 
-fn end_frame() {
+/// Judges the frame, unless that is done.
+pub fn end_frame() {
     let mut warnings = Vec::new();
     for_each(|audit| {
         if let Some(fraction) = audit.frame.take() {

@@ -8,6 +8,7 @@ use std::cell::{Cell, RefCell};
 
 use godot::classes::node::{InternalMode, ProcessMode};
 use godot::classes::object::ConnectFlags;
+use godot::classes::tween::TweenPauseMode;
 use godot::classes::{Engine, RenderingServer, Window};
 use godot::prelude::*;
 use smooth_core::world::{Frame, Tick};
@@ -41,6 +42,8 @@ thread_local! {
     static BEGUN_TICK: Cell<Option<u64>> = const { Cell::new(None) };
     /// Raised when a tick begins, and taken down after its last move.
     static TICK_FLAG: Cell<bool> = const { Cell::new(false) };
+    /// Whether this frame needs the moment after its last tween.
+    static SHOWS_VALUES: Cell<bool> = const { Cell::new(false) };
 }
 
 /// Makes the beats run from now on. Call it on the main thread when a node enters the tree.
@@ -51,15 +54,16 @@ pub fn start() {
     let Some(tree) = scene_tree() else { return };
     let Some(root) = tree.get_root() else { return };
     TREE_AND_ROOT.set(Some((tree.clone(), root.clone())));
-    let beats: [(Signal, fn()); 4] = [
+    let server = RenderingServer::singleton();
+    let beats: [(Signal, fn()); 6] = [
         // A script's lambda must be dropped before the script language ends, long before we do.
         (Signal::from_object_signal(&root, "tree_exited"), end_of_game),
         (Signal::from_object_signal(&tree, "physics_frame"), start_of_tick),
         (Signal::from_object_signal(&tree, "process_frame"), frame),
-        (
-            Signal::from_object_signal(&RenderingServer::singleton(), "frame_pre_draw"),
-            before_drawing,
-        ),
+        (Signal::from_object_signal(&server, "frame_pre_draw"), before_drawing),
+        (Signal::from_object_signal(&server, "frame_post_draw"), after_drawing),
+        // A renderer on a thread of its own may not have finished by the next input event.
+        (Signal::from_object_signal(&root, "window_input"), after_drawing),
     ];
     for (signal, beat) in beats {
         connect(signal, Callable::from_fn("smooth_beat", move |_| beat()));
@@ -122,7 +126,7 @@ fn begin_tick(is_late: bool) {
         audit::begin_tick();
         let _busy = monitors::Stopwatch::start();
         hear_playback();
-        properties::restore();
+        properties::begin_tick();
         skeletons::restore();
         animations::begin_tick();
         step_both!(|world| world.begin_tick(is_late));
@@ -195,10 +199,12 @@ fn frame() {
     let _busy = monitors::Stopwatch::start();
     replication::frame();
     hear_playback();
-    rendering::ask_for_frame();
+    let values_move = properties::advance(&frame);
+    SHOWS_VALUES
+        .set(values_move && frame.delta > 0.0 && (rendering::is_on() || audit::is_in_use()));
+    rendering::ask_for_frame(values_move);
     step_both!(|world| world.begin_frame(frame));
     lenses::advance(&frame);
-    properties::draw(&frame);
     skeletons::draw(&frame);
     buffers::draw(&frame);
     keep_late_hook().iter_mut().for_each(|hook| cameras::begin_frame(&frame, hook));
@@ -213,10 +219,48 @@ fn late_frame() {
     step_both!(|world| world.redraw());
     emit_signals::<Dim2>();
     emit_signals::<Dim3>();
+    if SHOWS_VALUES.take() {
+        after_tweens(show_values);
+    }
+}
+
+fn show_values() {
+    let busy = monitors::Stopwatch::start();
+    properties::show();
+    drop(busy);
+    // An audit has to see what the blends move, even in a frame that is not drawn.
+    audit::end_frame();
+    if !rendering::is_on() {
+        after_drawing();
+    }
+}
+
+/// The last moment at which a write still has its transform notifications and its `_draw()` in this
+/// frame. Timers run before tweens, each in the order of their making, so the tween that the newest
+/// timer makes is the last. It needs time to pass.
+fn after_tweens(beat: fn()) {
+    let Some((mut tree, _)) = tree_and_root() else { return };
+    let Some(mut timer) = tree.create_timer(0.0) else { return };
+    let timeout = Callable::from_fn("smooth_timer", move |_| {
+        if let Some(mut tween) = tree.create_tween() {
+            tween.set_pause_mode(TweenPauseMode::PROCESS);
+            tween.tween_callback(&Callable::from_fn("smooth_tween", move |_| beat()));
+        }
+    });
+    timer.connect("timeout", &timeout);
+}
+
+fn after_drawing() {
+    let _busy = monitors::Stopwatch::start();
+    properties::hide();
 }
 
 fn before_drawing() {
     let _busy = monitors::Stopwatch::start();
+    // For a frame in which no time passes, or that a script has drawn.
+    if !Engine::singleton().is_in_physics_frame() {
+        properties::show();
+    }
     if let Some((frame, mut hook)) = this_frame().zip(keep_late_hook()) {
         rendering::render(&frame, &mut hook);
     }

@@ -12,6 +12,7 @@ mod monitors;
 mod multimeshes;
 pub mod nodes;
 pub mod properties;
+mod property_link;
 mod rendering;
 pub mod settle;
 pub mod skeletons;

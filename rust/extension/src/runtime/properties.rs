@@ -1,5 +1,5 @@
-//! What SmoothProperties nodes do at each moment: their properties hold the simulation in ticks,
-//! and the blend in frames.
+//! What SmoothProperties nodes do at each moment: their properties hold the blend while a frame is
+//! drawn, and at all other times the game's own value.
 //!
 //! Any read or write may run a user's script, which may call back in or free nodes. So a group's
 //! bindings are taken out of it while they are worked on, and calls only leave a note in the group.
@@ -10,16 +10,15 @@ use std::rc::Rc;
 use std::sync::atomic::AtomicBool;
 use std::sync::atomic::Ordering::Relaxed;
 
-use godot::classes::Camera3D;
+use godot::classes::{Camera3D, Engine};
 use godot::global::type_string;
 use godot::prelude::*;
-use smooth_core::value::{Blendable, PropertyHistory};
+use smooth_core::value::Blendable;
 use smooth_core::world::Frame;
 
-use super::lenses;
-use crate::engine::value::to_blendable;
+use super::property_link::Link;
+use crate::engine::value::{to_blendable, to_variant};
 use crate::engine::{find, find_in_tree, report};
-use crate::sinks::property::write;
 use crate::sinks::renderer;
 use crate::sources::lens;
 use crate::sources::property::Property;
@@ -31,6 +30,8 @@ thread_local! {
     static INSIDE: RefCell<BTreeMap<InstanceId, Rc<Group>>> = RefCell::default();
     /// The cameras whose lens is listed in some group.
     static LENSES: RefCell<Vec<InstanceId>> = const { RefCell::new(Vec::new()) };
+    /// Whether the properties hold their blends.
+    static ARE_SHOWN: Cell<bool> = const { Cell::new(false) };
 }
 
 /// One SmoothProperties node.
@@ -61,16 +62,9 @@ struct Binding {
     may_warn: bool,
 }
 
-/// A property that exists, and holds something that can be blended.
-struct Link {
-    property: Property,
-    history: PropertyHistory,
-    /// The camera whose lens this property is part of.
-    lens: Option<InstanceId>,
-}
-
 /// The first thing in a tick.
-pub fn restore() {
+pub fn begin_tick() {
+    ARE_SHOWN.set(false);
     GROUPS.with_borrow_mut(|groups| {
         groups.retain(|group| {
             group.is_listed.set(group.is_inside.get());
@@ -78,7 +72,7 @@ pub fn restore() {
         });
     });
     for_each_group(|group, bindings| {
-        bindings.links().for_each(Link::restore);
+        bindings.restore(|_| true);
         group.wants_cut.store(false, Relaxed);
         group.follow_paths(bindings);
         // Linked now, a new property has this tick's move blended. Its problems can wait.
@@ -90,7 +84,7 @@ pub fn restore() {
     });
 }
 
-/// The last thing in a tick. Returns whether the next will have anything to restore.
+/// The last thing in a tick. Returns whether any property is on its way.
 pub fn sample() -> bool {
     let (mut warnings, mut is_moving) = (Vec::new(), false);
     for_each_group(|group, bindings| {
@@ -102,7 +96,7 @@ pub fn sample() -> bool {
                 warnings.push((group.node, problem));
             }
         }
-        is_moving |= bindings.links().any(|link| link.history.is_moving());
+        is_moving |= bindings.links().any(|link| link.is_moving());
     });
     for (node, problem) in warnings {
         if let Some(node) = find::<Node>(node) {
@@ -112,29 +106,54 @@ pub fn sample() -> bool {
     is_moving
 }
 
-/// The first thing in a frame.
-pub fn draw(frame: &Frame) {
-    LENSES.with_borrow_mut(Vec::clear);
+/// The first thing in a frame. Returns whether there will be anything to [`show`].
+pub fn advance(frame: &Frame) -> bool {
+    hide();
+    let mut needs_drawing = false;
     for_each_group(|group, bindings| {
         if group.wants_cut.load(Relaxed) {
             bindings.cut();
         }
         for link in bindings.links() {
-            link.draw(group.is_paused.get(), frame.fraction as f32);
-            link.lens.inspect(|camera| LENSES.with_borrow_mut(|lenses| lenses.push(*camera)));
+            link.advance(group.is_paused.get(), frame.fraction as f32);
+            needs_drawing |= link.needs_drawing();
         }
+    });
+    needs_drawing
+}
+
+/// Writes the blends, unless they are there already. Call it when the frame's scripts have run.
+pub fn show() {
+    if ARE_SHOWN.replace(true) {
+        return;
+    }
+    LENSES.with_borrow_mut(Vec::clear);
+    for_each_group(|_, bindings| {
+        // One property may move another, as a Control's position does its size.
+        for step in [Link::observe, Link::show, Link::read_back] {
+            bindings.links().filter(|link| link.needs_drawing()).for_each(step);
+        }
+        let cameras = bindings.links().filter_map(|link| link.lens());
+        LENSES.with_borrow_mut(|lenses| lenses.extend(cameras));
     });
 }
 
 /// Just before drawing. With the project's interpolation on, the engine has blended each camera's
 /// projection once more, from our blends.
 pub fn render() {
-    for camera in LENSES.with_borrow(Vec::clone).into_iter().filter_map(find_in_tree::<Camera3D>) {
+    for camera in LENSES.take().into_iter().filter_map(find_in_tree::<Camera3D>) {
         if camera.is_physics_interpolated_and_enabled()
             && let Some(lens) = lens::read(camera.instance_id())
         {
             renderer::show_projection(&camera, lens);
         }
+    }
+}
+
+/// Writes the game's values back, once the frame is drawn.
+pub fn hide() {
+    if ARE_SHOWN.replace(false) {
+        for_each_group(|_, bindings| bindings.restore(Link::is_showing));
     }
 }
 
@@ -214,6 +233,29 @@ impl Group {
         });
     }
 
+    /// The value that a listed property is drawn with, or the problem and its cure. In a tick it is
+    /// the last frame's. May run a user's script.
+    pub fn drawn_value(&self, path: &NodePath) -> Result<Variant, String> {
+        if !self.paths.borrow().contains(path) {
+            return Err(format!(
+                "\"{path}\" is not on the list. Add it to properties, or write it as it stands there."
+            ));
+        }
+        let mut blend = None;
+        self.with_bindings(|bindings| {
+            let binding = bindings.list.iter_mut().find(|binding| binding.path == *path);
+            if let Some(link) = binding.and_then(|binding| binding.link.as_mut()) {
+                if !Engine::singleton().is_in_physics_frame() {
+                    link.observe();
+                }
+                blend = link.blend();
+            }
+        });
+        // A path that leads nowhere has had its warning.
+        let own = || self.find(path).ok()?.read();
+        Ok(blend.as_ref().map(to_variant).or_else(own).unwrap_or_default())
+    }
+
     /// Runs `work` if the group is at work, and otherwise lets go of its properties. Does nothing
     /// when called from within itself.
     fn with_bindings(&self, work: impl FnOnce(&mut Bindings)) {
@@ -223,8 +265,8 @@ impl Group {
             work(&mut bindings);
         }
         if !is_at_work() {
-            bindings.links().for_each(Link::restore);
-            bindings.list.iter_mut().for_each(|binding| binding.link = None);
+            bindings.restore(Link::is_showing);
+            bindings.list.iter_mut().filter_map(|it| it.link.take()).for_each(Link::release);
         }
         self.bindings.set(Some(bindings));
     }
@@ -240,11 +282,12 @@ impl Group {
                 None => Binding { path, link: None, may_warn: true },
             };
             bindings.list = bindings.paths.iter_shared().map(keep_or_make).collect();
+            old.into_iter().filter_map(|binding| binding.link).for_each(Link::release);
         }
     }
 
     fn find(&self, path: &NodePath) -> Result<Property, String> {
-        let parent = find_in_tree::<Node>(self.node).and_then(|node| node.get_parent());
+        let parent = find::<Node>(self.node).and_then(|node| node.get_parent());
         look_up(&parent.ok_or_else(String::new)?, path)
     }
 }
@@ -276,28 +319,28 @@ impl Bindings {
         self.list.iter_mut().filter_map(|binding| binding.link.as_mut())
     }
 
+    /// All are read before any is written, since one property may move another.
+    fn restore(&mut self, is_due: fn(&Link) -> bool) {
+        self.links().filter(|link| is_due(link)).for_each(Link::observe);
+        self.links().for_each(Link::restore);
+    }
+
     fn cut(&mut self) {
-        for link in self.links() {
-            if link.history.is_showing() {
-                link.restore();
-            }
-            link.history.cut();
-            link.lens.into_iter().for_each(lenses::cut);
-        }
+        self.restore(Link::is_showing);
+        self.links().for_each(Link::cut);
     }
 }
 
 impl Binding {
     fn sample(&mut self, group: &Group) -> Result<(), String> {
         if let Some(link) = &mut self.link
-            && let Some(value) = link.read()
+            && link.sample(group.is_paused.get())
         {
-            link.history.end_tick(value, group.is_paused.get());
             // A node that is still moved has hardly been replaced by another of its name.
-            let is_current = !link.property.is_indirect()
-                && (link.history.is_moving()
-                    || find_in_tree::<Node>(link.property.node()).is_some());
-            if is_current || group.find(&self.path).is_ok_and(|now| now.is_same(&link.property)) {
+            let property = link.property();
+            let is_current = !property.is_indirect()
+                && (link.is_moving() || find_in_tree::<Node>(property.node()).is_some());
+            if is_current || group.find(&self.path).is_ok_and(|now| now.is_same(property)) {
                 return Ok(());
             }
         }
@@ -308,44 +351,10 @@ impl Binding {
         self.link = None;
         let property = group.find(&self.path)?;
         if let Some(value) = value_of(&property, &self.path)? {
-            let is_lens = lens::PROPERTIES.contains(&property.name.to_string().as_str());
-            let lens =
-                property.holder.object_id().filter(|id| is_lens && lens::read(*id).is_some());
-            self.link = Some(Link { property, history: PropertyHistory::new(value), lens });
+            self.link = Some(Link::new(property, value));
             // It is no mistake if the node is freed later on.
             self.may_warn = false;
         }
         Ok(())
-    }
-}
-
-impl Link {
-    #[inline(always)]
-    fn read(&self) -> Option<Blendable> {
-        to_blendable(&self.property.read()?)
-    }
-
-    /// Returns false if the game has put something there that is not ours to overwrite.
-    #[inline(always)]
-    fn observe(&mut self) -> bool {
-        self.read().map(|found| self.history.observe(found)).is_some()
-    }
-
-    fn restore(&mut self) {
-        let is_ours = self.observe();
-        if let Some(value) = self.history.restore()
-            && is_ours
-        {
-            write(&mut self.property, value);
-        }
-    }
-
-    #[inline]
-    fn draw(&mut self, is_paused: bool, fraction: f32) {
-        if self.history.is_moving() && self.observe() && self.history.is_moving() {
-            let blend = self.history.blend(is_paused, fraction);
-            write(&mut self.property, &blend);
-            self.history.show(self.read().unwrap_or(blend));
-        }
     }
 }

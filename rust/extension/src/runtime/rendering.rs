@@ -3,7 +3,7 @@
 use std::cell::{Cell, RefCell};
 use std::collections::HashSet;
 
-use godot::classes::{CanvasItem, Os};
+use godot::classes::{CanvasItem, DisplayServer, Os, RenderingServer};
 use godot::prelude::*;
 use smooth_core::world::Frame;
 use smooth_core::{Dim2, Dim3};
@@ -21,11 +21,18 @@ thread_local! {
     static RENDERERS: Cell<(Items, Instances)> = Cell::default();
 }
 
+/// Whether the engine draws its frames, which it does not when headless or minimised.
+pub fn is_on() -> bool {
+    DisplayServer::singleton().window_can_draw()
+        && RenderingServer::singleton().is_render_loop_enabled()
+}
+
 /// In low-processor mode a frame is drawn only if the renderer was told of a change, and it hears
 /// of our pictures only as the frame is drawn. Call it before they are worked out.
-pub fn ask_for_frame() {
+pub fn ask_for_frame(values_move: bool) {
     if Os::singleton().is_in_low_processor_usage_mode()
-        && (lock::<Dim2>().needs_drawing()
+        && (values_move
+            || lock::<Dim2>().needs_drawing()
             || lock::<Dim3>().needs_drawing()
             || lenses::need_drawing())
     {

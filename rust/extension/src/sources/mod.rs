@@ -7,6 +7,7 @@ mod kinds;
 pub mod lens;
 pub mod looks;
 pub mod packed;
+pub mod period;
 pub mod property;
 pub mod scene;
 pub mod visual;
