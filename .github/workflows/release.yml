@@ -52,7 +52,7 @@ jobs:
       - if: runner.os == 'Linux'
         run: |
           sudo apt-get update
-          sudo apt-get install --yes xvfb libgl1 libgl1-mesa-dri libxcursor1 libxi6 libxinerama1 libxrandr2
+          sudo apt-get install --yes xvfb libgl1 libgl1-mesa-dri mesa-vulkan-drivers libxcursor1 libxi6 libxinerama1 libxrandr2
       - run: cargo xtask test --no-build ${{ matrix.options }}
 
   release:

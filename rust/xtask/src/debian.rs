@@ -19,8 +19,9 @@ const SUITE: &str = "forky";
 /// The newest that has Wine. That of Debian 12 lacks a library that Rust needs.
 const WINE_SUITE: &str = "trixie";
 const KEYRING: &str = "/usr/share/keyrings/debian-archive-keyring.gpg";
-/// OpenGL in software, for machines whose own driver the newer libraries cannot load.
-const GRAPHICS: [&str; 3] = ["libgl1", "libglx-mesa0", "libgl1-mesa-dri"];
+/// OpenGL and Vulkan in software, for machines whose own drivers the newer libraries cannot load.
+const GRAPHICS: [&str; 5] =
+    ["libgl1", "libglx-mesa0", "libgl1-mesa-dri", "libvulkan1", "mesa-vulkan-drivers"];
 
 pub fn is_host() -> bool {
     fs::read_to_string("/etc/os-release").is_ok_and(|text| text.lines().any(|it| it == "ID=debian"))
@@ -35,6 +36,11 @@ pub fn godot() -> Result<PathBuf> {
         }
         relink(root, &[folder.join(EDITOR), folder.join(TEMPLATE)])
     })
+}
+
+/// The software Vulkan driver that came with this editor, if [`godot`] has fetched it.
+pub fn vulkan_driver(editor: &Path) -> Option<PathBuf> {
+    Some(editor.with_file_name("root/usr/share/vulkan/icd.d/lvp_icd.json")).filter(|it| it.exists())
 }
 
 /// Returns Godot's release template for arm64, and a command that runs a program of that kind.
@@ -84,7 +90,7 @@ fn fetch(
 ) -> Result<PathBuf> {
     ensure!(is_host(), "{} is taken from Debian's packages, so this needs Debian", packages[0]);
     let folder = cache::folder()?.join(format!("debian-{name}"));
-    cache::fill_once(&folder, "", || {
+    cache::fill_once(&folder, &packages.join(" "), || {
         eprintln!("Fetching {} from Debian's `{suite}` into {}", packages[0], folder.display());
         let apt_state = tempfile::tempdir_in(&folder)?;
         let archives = download(apt_state.path(), suite, packages, architecture)?;

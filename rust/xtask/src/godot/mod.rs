@@ -69,6 +69,7 @@ impl Godot {
     pub fn command(&self, project: &Path) -> Command {
         let mut command = Command::new(&self.program);
         command.envs(ENVIRONMENT).arg("--path").arg(project);
+        command.envs(debian::vulkan_driver(&self.program).map(|it| ("VK_ICD_FILENAMES", it)));
         command
     }
 

@@ -4,7 +4,8 @@
 #[derive(Clone, Copy, PartialEq)]
 pub enum Host {
     Headless,
-    Rendered,
+    /// With this rendering method.
+    Rendered(&'static str),
     /// A game exported with the release template.
     Exported,
     Editor,
@@ -63,8 +64,10 @@ pub const CONFIGS: &[Config] = &[
     Config::new("game-jolt-144", "game", 144).with("test_jolt"),
     Config::new("game-builtin-25", "game", 25).with("test_builtin"),
     Config::new("game-builtin-144", "game", 144).with("test_builtin"),
-    Config::new("pixels-144", "pixels", 144).inside(Host::Rendered),
-    Config::new("pixels-45", "pixels", 45).inside(Host::Rendered),
+    Config::new("pixels-144", "pixels", 144).inside(Host::Rendered("gl_compatibility")),
+    Config::new("pixels-45", "pixels", 45).inside(Host::Rendered("gl_compatibility")),
+    Config::new("forward-144", "pixels", 144).inside(Host::Rendered("forward_plus")),
+    Config::new("mobile-45", "pixels", 45).inside(Host::Rendered("mobile")),
     Config::real_time("realtime"),
     Config::new("exported", "exported", 144).inside(Host::Exported),
     // A release engine leaves out the checks that make a debug one refuse bad maths.

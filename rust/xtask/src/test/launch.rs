@@ -35,9 +35,9 @@ pub fn run(godot: &Godot, config: &Config, options: &Options) -> Result<Report> 
             command.args(["--headless", RUNNER]);
             judge(command, Scanner::default())
         }
-        Host::Rendered => {
+        Host::Rendered(method) => {
             let screen = Screen::open()?;
-            screen.attach(command.arg(RUNNER));
+            screen.attach(command.args([RUNNER, "--rendering-method", method]));
             judge(command, Scanner::default())
         }
         // Setting these up takes seconds, which a filtered run should not spend on nothing.
