@@ -18,7 +18,7 @@ use super::settle::{emit_signals, hear_playback, step};
 use super::world::{self, Passage, World, lock};
 use super::{
     animations, audit, buffers, cameras, first_callback, lenses, monitors, multimeshes, properties,
-    rendering, skeletons,
+    rendering, skeletons, soft_bodies,
 };
 use crate::engine::raw::node;
 use crate::engine::{defer, scene_tree, walk_ids};
@@ -76,6 +76,7 @@ pub fn start() {
     }
     walk_ids(root.instance_id(), |id, _, _| {
         animations::note(id, true);
+        soft_bodies::note(id, true);
         first_callback::note(id);
         true
     });
@@ -97,6 +98,7 @@ fn pass(id: InstanceId, has_entered: bool) {
     let key = key_of(id);
     world::note(Passage { node: key, parent: node::parent(id).map(key_of), has_entered });
     animations::note(id, has_entered);
+    soft_bodies::note(id, has_entered);
     if has_entered {
         first_callback::note(id);
         audit::watch(key);

@@ -16,4 +16,5 @@ mod property_link;
 mod rendering;
 pub mod settle;
 pub mod skeletons;
+mod soft_bodies;
 pub mod world;

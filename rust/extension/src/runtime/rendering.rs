@@ -10,7 +10,7 @@ use smooth_core::{Dim2, Dim3};
 
 use super::settle::step;
 use super::world::{drawn_transform, lock};
-use super::{cameras, lenses, properties};
+use super::{cameras, lenses, properties, soft_bodies};
 use crate::engine::{Twin, find, find_in_tree, report};
 use crate::sinks::canvas::Items;
 use crate::sinks::renderer::{self, Instances};
@@ -56,10 +56,27 @@ pub fn render(frame: &Frame, listener: &mut Gd<Node>) {
     let own = |id| Some(find_in_tree::<CanvasItem>(id)?.get_global_transform().to_core());
     let picture_of = |id| drawn_transform::<Dim2>(id).or_else(|| own(id));
     items.send(frame.engine_interpolates, picture_of).into_iter().for_each(warn_of_rounding);
-    lock::<Dim3>().present(&mut instances);
-    instances.send();
-    lenses::render(frame);
+    if frame.engine_interpolates && renderer::blends_instances() {
+        warn_of_blended_instances();
+    } else {
+        lock::<Dim3>().present(&mut instances);
+        instances.send();
+        lenses::render(frame);
+        soft_bodies::render();
+    }
     RENDERERS.set((items, instances));
+}
+
+fn warn_of_blended_instances() {
+    thread_local!(static HAS_WARNED: Cell<bool> = const { Cell::new(false) });
+    if !lock::<Dim3>().is_asleep() && !HAS_WARNED.replace(true) {
+        report::warning(
+            "Smooth3D",
+            "physics_interpolation",
+            "Godot 4.4 would blend each picture a second time, so parts and in-place nodes are left \
+             to the engine. Turn the project's Physics Interpolation off, or use Godot 4.5 or later.",
+        );
+    }
 }
 
 fn warn_of_rounding(id: InstanceId) {

@@ -6,6 +6,7 @@
 use glam::{Affine3A, Vec3};
 use godot::classes::camera_3d::ProjectionType;
 use godot::classes::{Camera3D, CpuParticles3D, RenderingServer, XrOrigin3D, XrServer};
+use godot::init::GdextBuild;
 use godot::prelude::*;
 use smooth_core::Dim3;
 use smooth_core::math::pose::orthonormalized;
@@ -118,4 +119,9 @@ pub fn note_change() {
     let item = server.canvas_item_create();
     server.canvas_item_clear(item);
     server.free_rid(item);
+}
+
+/// Whether the project's interpolation blends whatever an instance is told, as in Godot 4.4 alone.
+pub fn blends_instances() -> bool {
+    matches!(GdextBuild::godot_runtime_version_triple(), (4, 4, _))
 }
