@@ -22,6 +22,22 @@ func test_every_kind_of_visual(dim: Dim) -> void:
 			await _walk(stage, moved if moved else stage.part, look)
 
 
+func test_a_particle_that_was_left_in_the_world_stands_still(dim: Dim) -> void:
+	for variant in 4:
+		var stage := _stage(dim, variant)
+		var puff = dim.make("GPUParticles")
+		puff.process_material = ParticleProcessMaterial.new()
+		puff.process_material.gravity = Vector3.ZERO
+		puff.set("draw_pass_1", red_quad())
+		puff.set("texture", swatch(Color.RED))
+		puff.set("visibility_aabb", AABB(Vector3.ONE * -200, Vector3.ONE * 400))
+		_put(stage.part, puff, {amount = 1, lifetime = 100, explosiveness = 1.0, fixed_fps = 0})
+		await play(4, _nothing, _nothing)
+		var look := func(image): check_near(centre(image, Color.RED).x, 20, 0.6, "%d" % variant)
+		await watch(TICKS, func(): stage.body.position.x += 8, look)
+		stage.root.free()
+
+
 func test_a_top_level_camera(dim: Dim) -> void:
 	for variant in 4:
 		var stage := _stage(dim, variant)

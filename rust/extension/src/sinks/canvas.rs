@@ -107,8 +107,11 @@ fn finish(remainder: &Remainder, picture_of: impl Fn(InstanceId) -> Option<Affin
     match kind {
         ItemKind::Unexposed => {
             show_by_moving(id, &picture);
-            if let Some((item, local)) = find(id).zip(local) {
-                pin(&item, local);
+            // The engine would blend the item from where it has just been.
+            if let Some(item) = find::<CanvasItem>(id)
+                && (local.is_some() || item.is_physics_interpolated_and_enabled())
+            {
+                pin(&item, local.unwrap_or_else(|| item.get_transform().to_core()));
             }
         }
         ItemKind::Skeleton => {
