@@ -36,6 +36,16 @@ func test_a_lens_is_cut_with_its_camera(dim: Dim) -> void:
 				await watch(4, cut, look)
 
 
+func test_a_lens_that_is_set_up_after_spawning_shows_at_once(dim: Dim) -> void:
+	for variant in 4:
+		await ticks()
+		_stage(dim, variant)
+		drawn(_camera)
+		smooth_under(dim, add(dim, "Node", _root))
+		_set_lens("zoom", 4)
+		await watch(2, _nothing, _check_lens.bind("zoom", 4, variant))
+
+
 func test_a_snap_of_the_properties_that_list_a_lens_cuts_it(dim: Dim) -> void:
 	for variant in 4:
 		_stage(dim, variant)

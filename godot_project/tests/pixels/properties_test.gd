@@ -137,7 +137,8 @@ func test_a_setter_may_do_anything_to_the_node() -> void:
 		_gauge.meddle = func() -> void:
 			_gauge.meddle = Callable()
 			ways[way].call()
-		var look := func() -> void: check_eq([_gauge.meddling, _gauge.value], [tick * 1.0, tick * 1.0])
+		var look := func() -> void:
+			check_eq([_gauge.meddling, _gauge.value], [tick * 1.0, tick * 1.0])
 		var move := func() -> void:
 			_gauge.meddling += 1
 			_gauge.value += 1

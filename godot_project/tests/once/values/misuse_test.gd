@@ -20,9 +20,7 @@ func test_each_bad_path_gets_one_warning_and_the_rest_goes_on() -> void:
 	expect_warning('".:count" is of type int, which cannot be blended')
 	expect_warning('".:steady:x" leads to nothing that has "x"')
 	await play(
-		10,
-		func() -> void: holder.value += 1,
-		func() -> void: _check_blended(holder, ^".:value")
+		10, func() -> void: holder.value += 1, func() -> void: _check_blended(holder, ^".:value")
 	)
 
 
@@ -47,9 +45,7 @@ func test_a_node_is_found_when_it_comes_and_when_it_is_replaced() -> void:
 func test_a_property_that_is_listed_twice_is_blended_once() -> void:
 	var holder := _holder([^".:value", ^":value"])
 	await play(
-		10,
-		func() -> void: holder.value += 1,
-		func() -> void: _check_blended(holder, ^".:value")
+		10, func() -> void: holder.value += 1, func() -> void: _check_blended(holder, ^".:value")
 	)
 
 

@@ -133,7 +133,9 @@ func test_a_wrapped_angle_and_a_looping_path_take_the_short_way(dim: Dim) -> voi
 	var turned: Node = add(dim, "Node", _holder)
 	var turn := "rotation:z" if dim.is_3d else "rotation"
 	var length: float = path.curve.get_baked_length()
-	var rows := [[turned, turn, TAU], [follower, "progress", length], [follower, "progress_ratio", 1]]
+	var rows := [
+		[turned, turn, TAU], [follower, "progress", length], [follower, "progress_ratio", 1]
+	]
 	for row: Array in rows:
 		_smooth.properties = [NodePath("%s:%s" % [_holder.get_path_to(row[0]), row[1]])]
 		var move := func() -> void: row[0].set_indexed(row[1], fposmod(tick * 0.3, 1) * row[2])
@@ -179,8 +181,7 @@ func test_a_jump_of_the_body_above_is_a_cut_and_anothers_is_not(dim: Dim) -> voi
 				other.snap_to_target()
 			if tick % 9 == 7:
 				own.get_parent().position.x += 100,
-		func() -> void:
-			check_near(_drawn(), tick if tick % 9 in [2, 7] else shown_tick(), 1e-4)
+		func() -> void: check_near(_drawn(), tick if tick % 9 in [2, 7] else shown_tick(), 1e-4)
 	)
 
 

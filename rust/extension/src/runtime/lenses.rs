@@ -33,7 +33,9 @@ struct Kept {
 /// A node has come under a Smooth node.
 pub fn note(id: InstanceId) {
     if let Some(lens) = lens::read(id) {
-        let kept = Kept { numbers: Numbers::at(lens), is_overridden: false };
+        let mut kept = Kept { numbers: Numbers::at(lens), is_overridden: false };
+        // A camera that is spawned in a tick may yet be set up.
+        kept.numbers.cut(Engine::singleton().is_in_physics_frame());
         LENSES.with_borrow_mut(|lenses| _ = lenses.entry(id).or_insert(kept));
     }
 }
