@@ -40,8 +40,9 @@ func test_a_lens_that_is_set_up_after_spawning_shows_at_once(dim: Dim) -> void:
 	for variant in 4:
 		await ticks()
 		_stage(dim, variant)
-		drawn(_camera)
-		smooth_under(dim, add(dim, "Node", _root))
+		_root.get_child(1).reset_physics_interpolation()
+		# Any call has Smooth take note of the new camera.
+		smooth_under(dim, add(dim, "Node", _root)).snap_to_target()
 		_set_lens("zoom", 4)
 		await watch(2, _nothing, _check_lens.bind("zoom", 4, variant))
 

@@ -38,6 +38,35 @@ func test_a_particle_that_was_left_in_the_world_stands_still(dim: Dim) -> void:
 		stage.root.free()
 
 
+## The engine gives particles nothing of a move that was made in a tick.
+func test_particles_inherit_the_velocity_that_they_would_without_smooth() -> void:
+	for variant in 4:
+		var stage := _stage(Dim.new(true), variant)
+		await play(4, func(): stage.body.position.x += 4, _nothing)
+		var material := ParticleProcessMaterial.new()
+		material.gravity = Vector3.ZERO
+		material.inherit_velocity_ratio = 1.0
+		var properties := {
+			process_material = material,
+			draw_pass_1 = red_quad(),
+			visibility_aabb = AABB(Vector3.ONE * -200, Vector3.ONE * 400),
+			amount = 60,
+			fixed_fps = 0,
+			emitting = false
+		}
+		var sparks := GPUParticles3D.new()
+		_put(stage.part, sparks, properties)
+		await play(4, func(): stage.body.position.x += 4, _nothing)
+		sparks.emitting = true
+		var start: float = drawn(sparks).origin.x
+		var look := func(image: Image):
+			for x in int(start) - 5:
+				check(image.get_pixel(x, 64).r < 0.8, "a particle at %d, variant %d" % [x, variant])
+		await watch(12, func(): stage.body.position.x += 4, look)
+		check(centre(view.get_texture().get_image(), Color.RED).x > start, "there is a trail")
+		stage.root.free()
+
+
 func test_a_top_level_camera(dim: Dim) -> void:
 	for variant in 4:
 		var stage := _stage(dim, variant)

@@ -1,5 +1,5 @@
 extends PixelCase
-## SmoothProperties in frames that are drawn: the screen shows the blend, and the game never meets it.
+## SmoothProperties in drawn frames: the screen shows the blend, and the game never meets it.
 
 const STEP := 8.0
 

@@ -12,7 +12,7 @@ pub struct Events<S: Space, T: Scene<S>> {
     pub jumped_visuals: Vec<(Key, T::Visual)>,
     pub announcements: Vec<Announcement<S>>,
     pub problems: Vec<(Key, Problem)>,
-    /// The cameras and MultiMeshes that have come under a Smooth node, which need more than a pose.
+    /// The nodes that have come under a Smooth node and need more than a pose, such as cameras.
     pub found: Vec<Key>,
     /// The Smooth nodes that are to be passed to `World::disturb` whenever they move, or no longer.
     pub watches: Vec<(Key, bool)>,

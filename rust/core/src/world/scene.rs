@@ -24,6 +24,8 @@ pub enum Kind {
     Shape,
     Camera,
     MultiMesh,
+    /// It works its velocity out from where its node is in frames.
+    Emitter,
 }
 
 impl Kind {

@@ -17,8 +17,8 @@ use smooth_core::{Dim2, Dim3};
 use super::settle::{emit_signals, hear_playback, step};
 use super::world::{self, Passage, World, lock};
 use super::{
-    animations, audit, buffers, cameras, first_callback, lenses, monitors, multimeshes, properties,
-    rendering, skeletons, soft_bodies,
+    animations, audit, buffers, cameras, emitters, first_callback, lenses, monitors, multimeshes,
+    properties, rendering, skeletons, soft_bodies,
 };
 use crate::engine::raw::node;
 use crate::engine::{defer, scene_tree, walk_ids};
@@ -104,6 +104,7 @@ fn pass(id: InstanceId, has_entered: bool) {
         audit::watch(key);
     } else {
         cameras::forget(id);
+        emitters::forget(id);
         lenses::forget(id);
         multimeshes::forget(id);
         audit::forget(key);
@@ -205,7 +206,8 @@ fn frame() {
     SHOWS_VALUES
         .set(values_move && frame.delta > 0.0 && (rendering::is_on() || audit::is_in_use()));
     rendering::ask_for_frame(values_move);
-    step_both!(|world| world.begin_frame(frame));
+    step::<Dim2, _>(|world| world.begin_frame(frame));
+    emitters::overlook(|| step::<Dim3, _>(|world| world.begin_frame(frame)));
     lenses::advance(&frame);
     skeletons::draw(&frame);
     buffers::draw(&frame);

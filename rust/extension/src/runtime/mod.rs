@@ -4,6 +4,7 @@ mod animations;
 pub mod audit;
 pub mod buffers;
 mod cameras;
+mod emitters;
 mod first_callback;
 pub mod heartbeat;
 pub mod jumps;

@@ -11,7 +11,7 @@ use smooth_core::world::{Announcement, Events, Key, Link, Problem};
 use smooth_core::{Dim2, Dim3};
 
 use super::world::{Driven, World, lock};
-use super::{cameras, lenses, multimeshes, properties, skeletons};
+use super::{cameras, emitters, lenses, multimeshes, properties, skeletons};
 use crate::engine::{Twin, on_main_thread, report, walk_ids};
 use crate::replication::{self, News, take_news};
 use crate::sinks::{nodes, renderer};
@@ -49,6 +49,7 @@ fn settle<D: Driven>(events: Events<D, Tree<D>>) {
     watches.into_iter().for_each(|(key, watches)| nodes::watch::<D>(id_of(key), watches));
     for id in found.into_iter().map(id_of) {
         cameras::note(id);
+        emitters::note(id);
         lenses::note(id);
         multimeshes::note(id);
     }

@@ -20,7 +20,8 @@ static PLANE: [(Class, Kind); 10] = [
     (Class::new("CanvasItem"), Kind::Plain),
 ];
 
-static VOLUME: [(Class, Kind); 11] = [
+static VOLUME: [(Class, Kind); 12] = [
+    (Class::new("GPUParticles3D"), Kind::Emitter),
     (Class::new("MultiMeshInstance3D"), Kind::MultiMesh),
     (Class::new("VisualInstance3D"), Kind::Plain),
     (Class::new("CollisionShape3D"), Kind::Shape),
