@@ -145,7 +145,8 @@ impl<S: Space> Recorder<S> {
         let Some(previous) = &self.previous else {
             self.first_cuts = self.first_cuts.wrapping_add((announced.cut == Cut::Certain).into());
             let marks = Marks { cuts: self.first_cuts, shifts: 0, frame: self.frame };
-            self.current = Some(Sample::first(time, transform, marks));
+            // There is no frame that it has left.
+            (self.current, self.to_old_frame) = (Some(Sample::first(time, transform, marks)), None);
             return;
         };
         let sample = previous.followed_by(time, transform, self.frame, announced, &self.shift);
