@@ -18,8 +18,9 @@ func test_the_ragdoll() -> void:
 func test_the_rope() -> void:
 	var demo := open("rope/rope")
 	await play(0.5)
-	for side: String in ["Raw", "Smoothed"]:
-		await _check_places(demo.get_node(side + "/Rope").get_point_position.bind(7), side != "Raw")
+	var smooth: SmoothProperties = demo.get_node("%SmoothProperties")
+	await _check_places(demo.get_node("Raw/Rope").get_point_position.bind(7), false)
+	await _check_places(func() -> Vector2: return smooth.get_drawn_value(^".:points")[7], true)
 
 
 func test_the_crowd() -> void:
