@@ -100,40 +100,32 @@ impl Blendable {
     /// Takes over what a write changed, which turned `before` into `after`: single numbers where
     /// they are independent of each other, and otherwise the whole value.
     pub fn take_change(&mut self, before: &Self, after: &Self) {
-        let all_match = self.matches(after) && before.matches(after);
-        match (&mut *self, before, after) {
-            (Self::Fixed(form, own), Self::Fixed(_, a), Self::Fixed(_, b))
-                if all_match && form.is_linear() =>
-            {
-                take_changed(own, a, b);
-            }
-            (Self::List(_, own), Self::List(_, a), Self::List(_, b)) if all_match => {
-                take_changed(own, a, b);
-            }
-            (Self::Doubles(own), Self::Doubles(a), Self::Doubles(b)) if all_match => {
-                take_changed(own, a, b);
-            }
-            _ => self.clone_from(after),
-        }
+        self.meet(Write::Replaces, before, after);
     }
 
     /// Moves the start of a blend along with a write, which turned its end from `before` into
     /// `after`. The write shows at once, and uses up as much of the blend as it is large. So a slow
     /// drain leaves the blend as it is, and a new value is not approached from somewhere else.
     pub fn follow(&mut self, before: &Self, after: &Self) {
+        self.meet(Write::Drags, before, after);
+    }
+
+    fn meet(&mut self, write: Write, before: &Self, after: &Self) {
         let all_match = self.matches(after) && before.matches(after);
         match (&mut *self, before, after) {
-            (Self::Float(own), Self::Float(a), Self::Float(b)) => *own = own.following(*a, *b),
+            (Self::Float(own), Self::Float(a), Self::Float(b)) => {
+                write.apply(std::slice::from_mut(own), &[*a], &[*b]);
+            }
             (Self::Fixed(form, own), Self::Fixed(_, a), Self::Fixed(_, b))
                 if all_match && form.is_linear() =>
             {
-                follow_all(own, a, b);
+                write.apply(own, a, b);
             }
             (Self::List(_, own), Self::List(_, a), Self::List(_, b)) if all_match => {
-                follow_all(own, a, b);
+                write.apply(own, a, b);
             }
             (Self::Doubles(own), Self::Doubles(a), Self::Doubles(b)) if all_match => {
-                follow_all(own, a, b);
+                write.apply(own, a, b);
             }
             _ => self.clone_from(after),
         }
@@ -189,11 +181,7 @@ macro_rules! impl_number {
             }
             fn following(self, before: Self, after: Self) -> Self {
                 let left = (self - before).abs() - (after - before).abs();
-                match left > 0.0 {
-                    _ if before.is_same(after) => self,
-                    true => after + left.copysign(self - before),
-                    false => after,
-                }
+                if left > 0.0 { after + left.copysign(self - before) } else { after }
             }
         }
     )*};
@@ -208,17 +196,22 @@ fn blend_all<N: Number>(from: &[N], to: &[N], t: f32) -> Vec<N> {
     from.iter().zip(to).map(|(from, to)| from.toward(*to, t)).collect()
 }
 
-fn take_changed<N: Number>(own: &mut [N], before: &[N], after: &[N]) {
-    for (own, (before, after)) in own.iter_mut().zip(before.iter().zip(after)) {
-        if !before.is_same(*after) {
-            *own = *after;
-        }
-    }
+/// What a write does to the counterpart of each number that it has changed.
+#[derive(Clone, Copy)]
+enum Write {
+    Replaces,
+    Drags,
 }
 
-fn follow_all<N: Number>(own: &mut [N], before: &[N], after: &[N]) {
-    for (own, (before, after)) in own.iter_mut().zip(before.iter().zip(after)) {
-        *own = own.following(*before, *after);
+impl Write {
+    fn apply<N: Number>(self, own: &mut [N], before: &[N], after: &[N]) {
+        for (own, (before, after)) in own.iter_mut().zip(before.iter().zip(after)) {
+            *own = match self {
+                _ if before.is_same(*after) => *own,
+                Self::Replaces => *after,
+                Self::Drags => own.following(*before, *after),
+            };
+        }
     }
 }
 
