@@ -47,6 +47,8 @@ mod linking;
 mod placer;
 mod reach;
 
+mod carrying;
+
 mod jumps;
 mod painter;
 
