@@ -15,7 +15,7 @@ use smooth_core::world::{Frame, Tick};
 use smooth_core::{Dim2, Dim3};
 
 use super::settle::{emit_signals, hear_playback, step};
-use super::world::{self, Passage, World, lock};
+use super::world::{self, Driven, Passage, World, lock};
 use super::{
     animations, audit, buffers, cameras, emitters, first_callback, lenses, monitors, multimeshes,
     properties, rendering, skeletons, soft_bodies,
@@ -187,10 +187,14 @@ fn end_of_tick() {
     if !tree.is_paused() {
         // An audit would take a rigid body's step for a move in the frame before.
         let are_both_needed = values_move || audit::is_in_use();
-        let is_needed = [lock::<Dim2>().is_asleep(), lock::<Dim3>().is_asleep()].map(|it| !it);
-        first_callback::before_step::<Dim2>(are_both_needed || is_needed[0], || begin_tick(false));
-        first_callback::before_step::<Dim3>(are_both_needed || is_needed[1], || begin_tick(false));
+        ask_for_first_callback::<Dim2>(are_both_needed);
+        ask_for_first_callback::<Dim3>(are_both_needed);
     }
+}
+
+fn ask_for_first_callback<D: Driven>(is_needed_anyway: bool) {
+    let is_needed = is_needed_anyway || !lock::<D>().is_asleep();
+    first_callback::before_step::<D>(is_needed, || begin_tick(false));
 }
 
 fn frame() {

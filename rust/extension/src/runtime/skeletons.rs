@@ -190,8 +190,10 @@ impl Rig {
         let has_limbs = self.state().bones.limbs().next().is_some();
         let to_skeleton = has_limbs.then(|| to_skeleton(&skeleton)).flatten();
         // Asking for a global pose may have the skeleton emit signals.
-        let displaced: Vec<_> =
-            self.state_for(&skeleton).displaced.values().map(|at| at.bone).collect();
+        let state = self.state_for(&skeleton);
+        let displaced = state.in_tick.then(|| state.displaced.values().map(|at| at.bone).collect());
+        let displaced: Vec<_> = displaced.unwrap_or_default();
+        drop(state);
         let displaced: Vec<_> =
             displaced.into_iter().map(|it| skeleton.get_bone_global_pose(it)).collect();
         let mut state = self.state_for(&skeleton);
