@@ -7,6 +7,8 @@ const PATIENCE_MS := 40000
 const GAME := """extends Node3D
 func _physics_process(_delta: float) -> void:
 	$Crate.position.x += 0.1
+	# A thread sends the findings, and drops those that still wait when the game ends.
+	OS.delay_msec(10)
 	if Engine.get_physics_frames() > 90 and get_tree().current_scene == self:
 		get_tree().quit()
 """
