@@ -71,6 +71,7 @@ func _headless() -> void:
 	await _ways("3D, 500 spawned a second", ALL, thousand.with({spawns = 500}))
 	await _ways("3D, the built-in on too", ALL, thousand.with({state = "interpolated"}))
 	await _ways("2D, against a script", [WAY.SCRIPT, WAY.NONE] + ALL.slice(2), flat)
+	await _ways("2D, 2,000 lights", ALL, Crowd.Setup.new(false, 2000).with({has_lights = true}))
 	if _only in ["", "hitches"]:
 		var hitches := Hitches.new()
 		add_child(hitches)

@@ -21,7 +21,9 @@ var _spawned := 0
 
 
 class Setup:
-	const CHANGEABLE := ["way", "moving", "spawns", "has_visuals", "settings", "link", "state"]
+	const CHANGEABLE := [
+		"way", "moving", "spawns", "has_visuals", "has_lights", "settings", "link", "state"
+	]
 
 	var way := Way.INSERTED
 	var is_3d: bool
@@ -30,6 +32,8 @@ class Setup:
 	## How many movers are freed, and as many spawned, in each second.
 	var spawns := 0
 	var has_visuals := true
+	## In 2D, whether the visuals are lights.
+	var has_lights := false
 	## Set on every Smooth node.
 	var settings := {}
 	## "target" moves each Smooth node off its body, and "relative_to" names a moving deck.
@@ -163,6 +167,10 @@ func _visual() -> Node:
 		var instance := MeshInstance3D.new()
 		instance.mesh = _mesh
 		return instance
+	if _setup.has_lights:
+		var light := PointLight2D.new()
+		light.texture = _texture
+		return light
 	var sprite := Sprite2D.new()
 	sprite.texture = _texture
 	return sprite

@@ -139,6 +139,26 @@ impl Bones {
         simulated.map(|(key, limb)| (key.1, blend_transforms::<Dim3>(&limb.from, &limb.to, self.t)))
     }
 
+    /// Each bone's pose in the skeleton's space: as the last tick left it, and as it is drawn.
+    /// `to_skeleton` leads there from the world.
+    pub fn global_poses(&self, to_skeleton: &Affine3A) -> Vec<[Affine3A; 2]> {
+        let mut order: Vec<_> = (0..self.count()).map(|bone| self.key(bone)).collect();
+        order.sort_unstable();
+        let mut poses = vec![[Affine3A::IDENTITY; 2]; self.count()];
+        for key @ (_, bone) in order {
+            let [last, drawn] = self.parents[bone].map_or([Affine3A::IDENTITY; 2], |it| poses[it]);
+            let blend = |from, to| blend_transforms::<Dim3>(from, to, self.t);
+            let drawn = match self.limbs.get(&key) {
+                Some(limb) if !limb.is_released && limb.influence == 1.0 => {
+                    *to_skeleton * blend(&limb.from, &limb.to)
+                }
+                _ => drawn * blend(&self.from[bone], &self.to[bone]),
+            };
+            poses[bone] = [last * self.to[bone], drawn];
+        }
+        poses
+    }
+
     /// The bones that are simulated or just were, parents first.
     pub fn limbs(&self) -> impl Iterator<Item = usize> {
         self.limbs.keys().map(|key| key.1)

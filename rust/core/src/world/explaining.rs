@@ -4,7 +4,7 @@ use super::jumps::mover_of;
 use super::linking::Linked;
 use super::row::{Role, Row};
 use super::rows::Rows;
-use super::scene::{Key, Kind, Scene};
+use super::scene::{Key, Scene};
 use super::table::Id;
 use crate::Space;
 use crate::history::{History, Mode};
@@ -64,6 +64,16 @@ impl<'a, S: Space, T: Scene<S>> Explaining<'a, S, T> {
         self.drawing_of(key).is_some_and(|(_, settings)| settings.enabled)
     }
 
+    /// The settings of the nearest inserted node whose writes move this one.
+    pub fn placed_by(&self, key: Key) -> Option<Settings<S>> {
+        let Rows { graph, scene, .. } = &*self.0;
+        let carriers = std::iter::successors(Some(key), |key| scene.transform_parent(*key));
+        let mut followers = carriers.filter_map(|key| graph.find_follower(key));
+        followers
+            .find(|id| graph[*id].is_inserted && !self.0.only_rides(*id))
+            .map(|id| *graph.settings(id))
+    }
+
     pub fn cover(&self, key: Key) -> Cover {
         let Rows { graph, scene, .. } = &*self.0;
         let is_off = |id: Id| graph[id].follower().follows_parent && !graph.settings(id).enabled;
@@ -73,7 +83,7 @@ impl<'a, S: Space, T: Scene<S>> Explaining<'a, S, T> {
             None if graph.followers_of(key).any(is_off) => Cover::Disabled,
             None => Cover::Nothing,
             Some((_, settings)) if !settings.enabled => Cover::Disabled,
-            Some((Role::Part { .. }, _)) if opts_out() && scene.kind(key) != Kind::Wheel => {
+            Some((Role::Part { .. }, _)) if opts_out() && !scene.kind(key).is_off_by_default() => {
                 Cover::OptedOut
             }
             Some((Role::Part { .. }, _)) => Cover::Ticks,

@@ -240,8 +240,7 @@ impl<S: Space, T: Scene<S>> Graph<S, T> {
         let (key, row) = (self.key(id), &self[id]);
         let is_wanted = match (row.role, &row.node) {
             (Role::Part { .. }, Some(node)) => {
-                // A wheel is off only because the engine blends it in a way of its own.
-                row.is_sampled && (!scene.opts_out(node) || row.kind == Kind::Wheel)
+                row.is_sampled && (!scene.opts_out(node) || row.kind.is_off_by_default())
             }
             (Role::Ancestor, _) => !engine_interpolates || scene.is_interpolated(key),
             _ => false,

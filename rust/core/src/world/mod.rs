@@ -76,7 +76,7 @@ use self::presenter::Presenter;
 use self::rows::Rows;
 use self::sampler::{Occasion, Sampler};
 use self::time::Phase;
-use crate::Space;
+use crate::{Space, is_same};
 
 /// After any call that takes `&mut self`, make the writes and act on the events.
 pub struct World<S: Space, T: Scene<S>> {
@@ -168,6 +168,11 @@ impl<S: Space, T: Scene<S>> World<S, T> {
     /// The bodies have had their step. Puts the nodes on them that do not ride along by themselves.
     pub fn seat_all(&mut self) {
         self.placer.seat_all(&mut self.linker.link(&mut self.rows), false);
+    }
+
+    /// Between two frames, puts the nodes on their targets as a tick would have.
+    pub fn seat_until_frame(&mut self) {
+        self.placer.seat_between_ticks(&mut self.linker.link(&mut self.rows));
     }
 
     /// Puts one Smooth node on its target, if this is a tick.
@@ -266,6 +271,31 @@ impl<S: Space, T: Scene<S>> World<S, T> {
         }
         let motion = rows.schedule.motion(id);
         motion.has_picture.then_some(*motion.picture())
+    }
+
+    /// Like [`Self::drawn_transform`], within the picture of the node's parent.
+    pub fn drawn_local(&mut self, key: Key) -> Option<S::Affine> {
+        self.drawn_transform(key)?;
+        let id = self.rows.graph.find(key)?;
+        presenter::local(&mut self.rows, &mut self.painter, id)
+    }
+
+    /// Like [`Self::drawn_transform`], but `None` also for a node that is drawn where it is.
+    pub fn displaced_picture(&mut self, key: Key) -> Option<S::Affine> {
+        let Rows { scene, graph, schedule, .. } = &*self.linker.link(&mut self.rows);
+        let mut carriers = std::iter::successors(Some(key), |key| scene.transform_parent(*key));
+        let nearest = carriers.find_map(|key| graph.find(key))?;
+        graph.outward(nearest).find(|id| schedule.is_awake(*id))?;
+        let own = scene.global(&scene.node(key)?)?;
+        self.drawn_transform(key).filter(|picture| !is_same(picture, &own))
+    }
+
+    /// The global transform that a tick would find a node at, if it is anything to us.
+    pub fn place_in_ticks(&mut self, key: Key) -> Option<S::Affine> {
+        let stays = self.explain().placed_by(key).is_none_or(|it| !it.sits_in_ticks());
+        let rows = &mut self.linker.link(&mut self.rows);
+        rows.row_for(key)?;
+        if stays { rows.scene.global(&rows.scene.node(key)?) } else { rows.simulated(key) }
     }
 
     /// A Smooth node can no longer process, or can again.

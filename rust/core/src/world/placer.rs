@@ -34,6 +34,8 @@ pub struct Placer {
     placed: usize,
     /// A pass queues each node once.
     pass: u64,
+    /// Whether this pass puts nodes on their targets although it is no tick.
+    seats: bool,
     /// The nodes that were written after the engine last told nodes of their parents' moves. `None`
     /// until it has done so in this frame.
     written_late: Option<Vec<Id>>,
@@ -45,7 +47,7 @@ impl Placer {
     }
 
     pub fn begin_pass(&mut self) {
-        self.pass += 1;
+        (self.pass, self.seats) = (self.pass + 1, false);
     }
 
     /// The engine will not tell any node of a move again before it draws.
@@ -69,6 +71,11 @@ impl Placer {
                 self.enqueue(rows, id);
             }
         }
+    }
+
+    pub fn seat_between_ticks<S: Space, T: Scene<S>>(&mut self, rows: &mut Linked<S, T>) {
+        self.seat_all(rows, true);
+        self.seats = true;
     }
 
     /// Puts one node on its target, if this is a tick.
@@ -145,7 +152,7 @@ impl Placer {
         batch: &mut Vec<Write<S, T>>,
     ) {
         let scope = &rows.graph[id].follower().scope;
-        let is_seated = rows.time.phase() == Phase::Tick
+        let is_seated = (self.seats || rows.time.phase() == Phase::Tick)
             && scope.settings().sits_in_ticks()
             && !(rows.time.is_paused() && scope.is_paused);
         let Some(place) = place(rows, id, is_seated) else { return rows.revisit(id) };

@@ -180,7 +180,7 @@ fn needs_turn<S: Space, T: Scene<S>>(
     let (motion, engine_interpolates) = (rows.schedule.motion(id), rows.time.engine_interpolates());
     match row.follower.as_deref() {
         Some(_) if row.is_inserted => {
-            engine_interpolates
+            (engine_interpolates || renderer.needs_every_picture())
                 || (T::RENDERER_NESTS && (renderer.rounds(&row.visual) || rows.builds_on_row(id)))
         }
         // It may have a whole level beneath it, which is best left alone.
@@ -215,7 +215,7 @@ fn needs_local<S: Space, T: Scene<S>>(rows: &Rows<S, T>, id: Id, is_own: bool) -
 
 /// A drawn row's picture, within that of the node that the renderer builds it on.
 #[inline(always)]
-fn local<S: Space, T: Scene<S>>(
+pub fn local<S: Space, T: Scene<S>>(
     rows: &mut Rows<S, T>,
     painter: &mut Painter<S>,
     id: Id,

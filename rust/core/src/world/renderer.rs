@@ -21,4 +21,8 @@ pub trait Renderer<S: Space, V> {
     fn show(&mut self, drawn: &Drawn<S, V>);
     /// Whether the node's place within its parent is rounded to pixels.
     fn rounds(&mut self, visual: &V) -> bool;
+    /// Whether it is also to be told of the pictures that an inserted node's transform shows.
+    fn needs_every_picture(&self) -> bool {
+        false
+    }
 }

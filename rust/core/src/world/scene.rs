@@ -23,14 +23,24 @@ pub enum Kind {
     /// A collision shape or polygon.
     Shape,
     Camera,
-    MultiMesh,
-    /// It works its velocity out from where its node is in frames.
-    Emitter,
+    /// Like a camera, it needs more than a pose: it reads its transform for itself, or hands it on.
+    Reader,
+    /// A reader too.
+    CpuParticles2D,
 }
 
 impl Kind {
     pub fn is_spatial(self) -> bool {
         self != Self::Other
+    }
+
+    /// Whether the engine turns its interpolation mode Off, so that this says nothing of the game.
+    pub fn is_off_by_default(self) -> bool {
+        matches!(self, Self::Wheel | Self::Control | Self::CpuParticles2D)
+    }
+
+    pub fn is_reader(self) -> bool {
+        matches!(self, Self::Camera | Self::Reader | Self::CpuParticles2D)
     }
 
     /// Whether it is there to be moved by physics.

@@ -1,12 +1,10 @@
 //! The moments in each iteration of the engine at which the library acts.
 //!
 //! They come from signals, so that no node pays for a callback, and no user's script can replace
-//! one. Only the moment after all `_process` calls has no signal; a hidden node stands in for it,
-//! and also hears when a Camera2D has moved its view.
+//! one. For those that have no signal, a hidden node stands in.
 
 use std::cell::{Cell, RefCell};
 
-use godot::classes::node::{InternalMode, ProcessMode};
 use godot::classes::object::ConnectFlags;
 use godot::classes::tween::TweenPauseMode;
 use godot::classes::{Engine, RenderingServer, Window};
@@ -14,11 +12,11 @@ use godot::prelude::*;
 use smooth_core::world::{Frame, Tick};
 use smooth_core::{Dim2, Dim3};
 
+use super::readers::{self, cameras, gpu_particles, motion_vectors, soft_bodies};
 use super::settle::{emit_signals, hear_playback, step};
 use super::world::{self, Driven, Passage, World, lock};
 use super::{
-    animations, audit, buffers, cameras, emitters, first_callback, lenses, monitors, multimeshes,
-    properties, rendering, skeletons, soft_bodies,
+    animations, audit, buffers, first_callback, hook, monitors, properties, rendering, skeletons,
 };
 use crate::engine::raw::node;
 use crate::engine::{defer, scene_tree, walk_ids};
@@ -37,7 +35,6 @@ thread_local! {
     static CONNECTIONS: RefCell<Vec<(Signal, Callable)>> = const { RefCell::new(Vec::new()) };
     /// Every beat needs these, and finding them takes longer than most beats do.
     static TREE_AND_ROOT: RefCell<Option<(Gd<SceneTree>, Gd<Window>)>> = const { RefCell::new(None) };
-    static LATE_HOOK: Cell<Option<Gd<Node>>> = const { Cell::new(None) };
     /// The number of the last tick that [`begin_tick`] ran for.
     static BEGUN_TICK: Cell<Option<u64>> = const { Cell::new(None) };
     /// Raised when a tick begins, and taken down after its last move.
@@ -68,6 +65,7 @@ pub fn start() {
     for (signal, beat) in beats {
         connect(signal, Callable::from_fn("smooth_beat", move |_| beat()));
     }
+    soft_bodies::hear_last(&Signal::from_object_signal(&server, "frame_pre_draw"));
     for (signal, has_entered) in [("node_added", true), ("node_removed", false)] {
         let callable = Callable::from_fn("smooth_tree", move |arguments| {
             arguments.iter().filter_map(|it| node::id_in(it)).for_each(|id| pass(id, has_entered));
@@ -76,7 +74,7 @@ pub fn start() {
     }
     walk_ids(root.instance_id(), |id, _, _| {
         animations::note(id, true);
-        soft_bodies::note(id, true);
+        readers::note_entered(id);
         first_callback::note(id);
         true
     });
@@ -98,15 +96,12 @@ fn pass(id: InstanceId, has_entered: bool) {
     let key = key_of(id);
     world::note(Passage { node: key, parent: node::parent(id).map(key_of), has_entered });
     animations::note(id, has_entered);
-    soft_bodies::note(id, has_entered);
     if has_entered {
+        readers::note_entered(id);
         first_callback::note(id);
         audit::watch(key);
     } else {
-        cameras::forget(id);
-        emitters::forget(id);
-        lenses::forget(id);
-        multimeshes::forget(id);
+        readers::forget(id);
         audit::forget(key);
     }
 }
@@ -128,13 +123,13 @@ fn begin_tick(is_late: bool) {
     if BEGUN_TICK.replace(Some(number)) != Some(number) {
         audit::begin_tick();
         let _busy = monitors::Stopwatch::start();
+        rendering::finish();
         hear_playback();
         properties::begin_tick();
         skeletons::restore();
         animations::begin_tick();
         step_both!(|world| world.begin_tick(is_late));
-        lenses::begin_tick();
-        cameras::begin_tick();
+        readers::begin_tick();
     }
 }
 
@@ -177,8 +172,7 @@ fn end_of_tick() {
         engine_interpolates: tree.is_physics_interpolation_enabled(),
     };
     step_both!(|world| world.end_tick(tick));
-    lenses::end_tick();
-    multimeshes::end_tick(&tick);
+    readers::end_tick(&tick);
     let values_move = properties::sample() | skeletons::sample();
     buffers::end_of_tick(&tick);
     replication::end_of_tick();
@@ -204,6 +198,7 @@ fn frame() {
     audit::begin_frame(&frame);
     monitors::next_frame();
     let _busy = monitors::Stopwatch::start();
+    rendering::finish();
     replication::frame();
     hear_playback();
     let values_move = properties::advance(&frame);
@@ -211,13 +206,26 @@ fn frame() {
         .set(values_move && frame.delta > 0.0 && (rendering::is_on() || audit::is_in_use()));
     rendering::ask_for_frame(values_move);
     step::<Dim2, _>(|world| world.begin_frame(frame));
-    emitters::overlook(|| step::<Dim3, _>(|world| world.begin_frame(frame)));
-    lenses::advance(&frame);
+    gpu_particles::overlook(|| step::<Dim3, _>(|world| world.begin_frame(frame)));
+    readers::begin_frame(&frame);
     skeletons::draw(&frame);
     buffers::draw(&frame);
     keep_late_hook().iter_mut().for_each(|hook| cameras::begin_frame(&frame, hook));
     emit_signals::<Dim2>();
     emit_signals::<Dim3>();
+}
+
+fn after_processing() {
+    let _busy = monitors::Stopwatch::start();
+    this_frame().iter().for_each(readers::after_processing);
+    defer(late_frame);
+}
+
+/// With its interpolation on, the engine works out `get_global_transform_interpolated()` before the
+/// frame begins, and only once. That is the picture if inserted nodes then sit on their targets.
+fn before_engine_blends() {
+    let _busy = monitors::Stopwatch::start();
+    step::<Dim3, _>(|world| world.seat_until_frame());
 }
 
 /// After all `_process` calls, and the calls that they deferred.
@@ -227,6 +235,9 @@ fn late_frame() {
     step_both!(|world| world.redraw());
     emit_signals::<Dim2>();
     emit_signals::<Dim3>();
+    if !rendering::is_on() {
+        motion_vectors::forget_jumps();
+    }
     if SHOWS_VALUES.take() {
         after_tweens(show_values);
     }
@@ -260,6 +271,7 @@ fn after_tweens(beat: fn()) {
 
 fn after_drawing() {
     let _busy = monitors::Stopwatch::start();
+    rendering::finish();
     properties::hide();
 }
 
@@ -290,45 +302,6 @@ fn this_frame() -> Option<Frame> {
     })
 }
 
-/// Adds the hook, and puts it right again if a script has found and changed it.
 fn keep_late_hook() -> Option<Gd<Node>> {
-    if let Some(mut hook) = LATE_HOOK.take().filter(Gd::is_instance_valid) {
-        if hook.is_inside_tree()
-            && hook.is_processing()
-            && hook.get_process_mode() == ProcessMode::ALWAYS
-        {
-            LATE_HOOK.set(Some(hook.clone()));
-            return Some(hook);
-        }
-        hook.queue_free();
-    }
-    let (_, mut root) = tree_and_root()?;
-    let mut hook = SmoothLateHook::new_alloc().upcast::<Node>();
-    LATE_HOOK.set(Some(hook.clone()));
-    hook.set_name("SmoothLateHook");
-    hook.set_process_mode(ProcessMode::ALWAYS);
-    hook.set_process_priority(i32::MAX);
-    root.add_child_ex(&hook).internal(InternalMode::BACK).done();
-    Some(hook)
-}
-
-#[derive(GodotClass)]
-#[class(init, internal, base = Node)]
-struct SmoothLateHook {
-    base: Base<Node>,
-}
-
-#[godot_api]
-impl INode for SmoothLateHook {
-    fn process(&mut self, _delta: f64) {
-        defer(late_frame);
-    }
-}
-
-#[godot_api]
-impl SmoothLateHook {
-    #[func(gd_self)]
-    fn _camera_moved(this: Gd<Self>, transform: Transform2D, _anchor: Vector2, _corner: Vector2) {
-        cameras::hear(transform, &mut this.upcast());
-    }
+    hook::keep(&mut tree_and_root()?.1, hook::Beats { after_processing, before_engine_blends })
 }

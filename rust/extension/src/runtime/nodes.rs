@@ -6,10 +6,11 @@ use smooth_core::stages::Settings;
 use smooth_core::world::Link;
 
 use super::heartbeat;
+use super::readers::draw_order;
 use super::settle::{hear_playback, step, step_in_notification};
 use super::world::{self, Driven, lock};
 use crate::engine::{defer, find, find_in_tree, on_main_thread, parent_of};
-use crate::sinks::{canvas, nodes};
+use crate::sinks::nodes;
 use crate::sources::scene::key_of;
 
 /// Now on the main thread, and else with the engine's next deferred calls.
@@ -56,14 +57,20 @@ pub fn enter<D: Driven>(id: InstanceId) {
     find(id).into_iter().for_each(nodes::turn_interpolation_off);
     set_up_if_inside::<D>(id);
     if !D::IS_3D {
-        // Its children have yet to enter.
-        defer(move || canvas::let_through(id));
+        draw_order::note(id);
     }
     if let Some(mut node) = find::<D::Node>(id)
         && sits_on_parent
         && parent_of::<D>(&node).is_some()
     {
         D::set_local(&mut node, D::Affine::IDENTITY);
+    }
+}
+
+/// It has gained or lost a child, or they have changed places.
+pub fn note_children<D: Driven>(id: InstanceId) {
+    if !D::IS_3D && on_main_thread() {
+        draw_order::note(id);
     }
 }
 

@@ -4,7 +4,7 @@ use godot::classes::CanvasItem;
 use godot::prelude::*;
 use smooth_core::value::{Blendable, PropertyHistory};
 
-use super::lenses;
+use super::readers::lenses;
 use crate::engine::raw::node;
 use crate::engine::value::to_blendable;
 use crate::engine::{find, find_in_tree};

@@ -8,11 +8,13 @@ use godot::prelude::*;
 use smooth_core::world::Frame;
 use smooth_core::{Dim2, Dim3};
 
+use super::properties;
+use super::readers::{cameras, draw_order, lenses, motion_vectors, remotes, soft_bodies};
 use super::settle::step;
 use super::world::{drawn_transform, lock};
-use super::{cameras, lenses, properties, soft_bodies};
 use crate::engine::{Twin, find, find_in_tree, report};
 use crate::sinks::canvas::Items;
+use crate::sinks::detour;
 use crate::sinks::renderer::{self, Instances};
 use crate::sources::scene::key_of;
 
@@ -42,6 +44,7 @@ pub fn ask_for_frame(values_move: bool) {
 
 /// `listener` is the one that [`cameras::begin_frame`] takes.
 pub fn render(frame: &Frame, listener: &mut Gd<Node>) {
+    finish();
     let (mut items, mut instances) = RENDERERS.take();
     if items.check_viewports() {
         step::<Dim2, _>(|world| world.wake_all());
@@ -53,18 +56,29 @@ pub fn render(frame: &Frame, listener: &mut Gd<Node>) {
     properties::render();
 
     lock::<Dim2>().present(&mut items);
+    frame.engine_interpolates.then(|| remotes::present::<Dim2>(&mut items));
     let own = |id| Some(find_in_tree::<CanvasItem>(id)?.get_global_transform().to_core());
     let picture_of = |id| drawn_transform::<Dim2>(id).or_else(|| own(id));
     items.send(frame.engine_interpolates, picture_of).into_iter().for_each(warn_of_rounding);
+    draw_order::render();
     if frame.engine_interpolates && renderer::blends_instances() {
         warn_of_blended_instances();
     } else {
+        instances.keep_past(!lock::<Dim3>().is_asleep() && motion_vectors::are_in_use());
         lock::<Dim3>().present(&mut instances);
+        frame.engine_interpolates.then(|| remotes::present::<Dim3>(&mut instances));
         instances.send();
+        motion_vectors::reset_jumped();
         lenses::render(frame);
         soft_bodies::render();
     }
     RENDERERS.set((items, instances));
+}
+
+/// Undoes what was only for the renderer to see. May run a user's script.
+pub fn finish() {
+    soft_bodies::after_drawing();
+    detour::put_bodies_back();
 }
 
 fn warn_of_blended_instances() {

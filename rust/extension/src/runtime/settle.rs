@@ -10,11 +10,12 @@ use smooth_core::history::Report;
 use smooth_core::world::{Announcement, Events, Key, Link, Problem};
 use smooth_core::{Dim2, Dim3};
 
+use super::readers::{self, cameras, doppler, lenses, motion_vectors};
 use super::world::{Driven, World, lock};
-use super::{cameras, emitters, lenses, multimeshes, properties, skeletons};
+use super::{properties, skeletons};
 use crate::engine::{Twin, on_main_thread, report, walk_ids};
 use crate::replication::{self, News, take_news};
-use crate::sinks::{nodes, renderer};
+use crate::sinks::nodes;
 use crate::sources::scene::{Tree, find_key, id_of, key_of};
 
 /// Changes a world, and then does all that comes of it, but for `teleported`.
@@ -35,9 +36,10 @@ pub fn step_in_notification<D: Driven>(work: impl FnOnce(&mut World<D>)) {
 }
 
 fn write<D: Driven>(mut world: MutexGuard<'static, World<D>>) -> MutexGuard<'static, World<D>> {
-    let mut batch = Vec::new();
+    let (mut batch, mut muted) = (Vec::new(), None);
     while world.next_writes(&mut batch) {
         drop(world);
+        muted.get_or_insert_with(doppler::mute::<D>);
         batch.drain(..).for_each(|write| nodes::write(&write));
         world = lock::<D>();
     }
@@ -47,19 +49,14 @@ fn write<D: Driven>(mut world: MutexGuard<'static, World<D>>) -> MutexGuard<'sta
 fn settle<D: Driven>(events: Events<D, Tree<D>>) {
     let Events { watches, found, jumped_cameras, jumped_visuals, announcements, problems } = events;
     watches.into_iter().for_each(|(key, watches)| nodes::watch::<D>(id_of(key), watches));
-    for id in found.into_iter().map(id_of) {
-        cameras::note(id);
-        emitters::note(id);
-        lenses::note(id);
-        multimeshes::note(id);
-    }
+    found.into_iter().map(id_of).for_each(readers::note_drawn);
     for (key, warp) in jumped_cameras {
         if warp.is_none() {
             lenses::cut(id_of(key));
         }
         cameras::follow_jump(id_of(key), warp.as_ref().and_then(D::in_plane));
     }
-    renderer::reset_motion_vectors(&jumped_visuals);
+    motion_vectors::note_jumps(jumped_visuals);
     announcements.iter().for_each(announce::<D>);
     problems.into_iter().for_each(|(key, problem)| report_problem::<D>(key, problem));
 }

@@ -3,7 +3,8 @@
 //! A skeleton runs its modifiers whenever a pose has changed, and once in each frame or tick,
 //! according to its mode. A run in a tick is only watched, and a run in a frame gets the blend. A
 //! ragdoll's blend goes in right after its simulator, so that the simulator's influence and all
-//! later modifiers apply to it.
+//! later modifiers apply to it. In a frame without a run we ask for one, unless spring bones would
+//! take a step in it.
 //!
 //! The engine undoes our poses after each run, but not the BoneAttachment3D nodes that followed
 //! them. Those we put back for each tick.
@@ -125,10 +126,13 @@ pub fn draw(frame: &Frame) {
             true => !is_paused || has_advanced || state.skin != Skin::Blended,
             false => state.skin != Skin::Plain,
         };
-        state.runs_for_us = is_due && !runs_anyway;
+        let has_springs = is_due && !runs_anyway && source::has_springs(&skeleton);
+        state.runs_for_us = is_due && !runs_anyway && !has_springs;
         let is_moving = state.bones.is_moving();
         drop(state);
-        if is_due && !runs_anyway {
+        if has_springs {
+            rig.pose_without_modifiers(&skeleton);
+        } else if is_due && !runs_anyway {
             sink::touch(&mut skeleton);
         }
         // Until the modifiers run, scripts find an attachment where it was last drawn, as ever.
@@ -232,6 +236,22 @@ impl Rig {
             sink::set_poses(skeleton, &blended);
             sink::set_global_poses(skeleton, &limbs);
         });
+    }
+
+    /// Poses the skins with the blend of what the modifiers made in the last two ticks.
+    fn pose_without_modifiers(&self, skeleton: &Gd<Skeleton3D>) {
+        let to_skeleton = to_skeleton(skeleton).unwrap_or_default();
+        let mut state = self.state_for(skeleton);
+        let (poses, frame) = (state.bones.global_poses(&to_skeleton), state.frame);
+        state.skin = if state.bones.is_moving() { Skin::Blended } else { Skin::Plain };
+        let displaced = state.attachments.iter().filter_map(|&(node, bone)| {
+            let [simulated, drawn] = poses.get(bone as usize)?.map(Twin::from_core);
+            Some((node, Displaced { bone, simulated, drawn, frame }))
+        });
+        state.displaced = displaced.collect();
+        drop(state);
+        let drawn: Vec<_> = poses.iter().map(|[_, drawn]| *drawn).collect();
+        source::skins(skeleton).iter().for_each(|skin| sink::pose_skin(skeleton, skin, &drawn));
     }
 
     /// The connection lasts as long as the simulator, and does nothing once the rig is gone.

@@ -14,6 +14,7 @@ use smooth_core::{Dim2, Dim3};
 use super::first_callback::PhysicsSpace;
 use crate::engine;
 use crate::replication::Replicated;
+use crate::sinks::detour;
 use crate::sources::scene::{Tree, key_of};
 
 pub type World<D> = world::World<D, Tree<D>>;
@@ -69,9 +70,16 @@ pub fn lock<D: Driven>() -> MutexGuard<'static, World<D>> {
 
 /// The global transform that a node is drawn with, unless that is simply its own.
 pub fn drawn_transform<D: Driven>(id: InstanceId) -> Option<D::Affine> {
-    if engine::on_main_thread() {
+    if detour::includes(id) {
+        None
+    } else if engine::on_main_thread() {
         lock::<D>().drawn_transform(key_of(id))
     } else {
         lock::<D>().nodes().last_picture(key_of(id))
     }
+}
+
+/// A node's picture in this frame, if that is not where it is. It is quick for a node at rest.
+pub fn displaced_picture<D: Driven>(id: InstanceId) -> Option<D::Affine> {
+    lock::<D>().displaced_picture(key_of(id))
 }

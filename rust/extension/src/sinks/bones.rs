@@ -2,7 +2,7 @@
 //! has been posed, after which the engine puts the game's own poses back.
 
 use glam::Affine3A;
-use godot::classes::{BoneAttachment3D, Skeleton3D};
+use godot::classes::{BoneAttachment3D, RenderingServer, Skeleton3D, SkinReference};
 use godot::prelude::*;
 
 use crate::engine::{Twin, find_in_tree};
@@ -25,6 +25,21 @@ pub fn touch(skeleton: &mut Gd<Skeleton3D>) {
     if skeleton.get_bone_count() > 0 {
         let position = skeleton.get_bone_pose_position(0);
         skeleton.set_bone_pose_position(0, position);
+    }
+}
+
+/// Poses a skin as the skeleton would, from each bone's pose in its space. No modifier runs.
+pub fn pose_skin(skeleton: &Gd<Skeleton3D>, reference: &Gd<SkinReference>, poses: &[Affine3A]) {
+    let Some(skin) = reference.get_skin() else { return };
+    let (mut server, rid) = (RenderingServer::singleton(), reference.get_skeleton());
+    for bind in 0..skin.get_bind_count() {
+        let name = GString::from(&skin.get_bind_name(bind));
+        let bone =
+            if name.is_empty() { skin.get_bind_bone(bind) } else { skeleton.find_bone(&name) };
+        if let Some(pose) = usize::try_from(bone).ok().and_then(|bone| poses.get(bone)) {
+            let pose = Transform3D::from_core(*pose) * skin.get_bind_pose(bind);
+            server.skeleton_bone_set_transform(rid, bind, pose);
+        }
     }
 }
 

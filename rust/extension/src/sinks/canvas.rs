@@ -6,14 +6,15 @@
 
 use glam::{Affine2, Vec2};
 use godot::classes::notify::NodeNotification;
-use godot::classes::{Bone2D, Camera2D, CanvasItem, CpuParticles2D, RenderingServer, Skeleton2D};
+use godot::classes::{Bone2D, Camera2D, CpuParticles2D, RenderingServer, Skeleton2D, TileMapLayer};
 use godot::prelude::*;
 use smooth_core::world::{Drawn, Renderer, Visual as _};
-use smooth_core::{Affine, Dim2, is_same};
+use smooth_core::{Affine, Dim2};
 
-use super::rounding::{Rounded, parent_item};
+use super::detour::{self, Detour};
+use super::rounding::Rounded;
 use super::viewports::camera_group;
-use crate::engine::raw::Batch;
+use crate::engine::raw::{Batch, node, pose};
 use crate::engine::{Packed, Twin, find, find_in_tree};
 use crate::sources::camera_2d;
 use crate::sources::scene::id_of;
@@ -49,8 +50,15 @@ impl Items {
         engine_interpolates: bool,
         picture_of: impl Fn(InstanceId) -> Option<Affine2>,
     ) -> Vec<InstanceId> {
+        let is_due = |it: &Remainder| it.kind != ItemKind::Tiles || has_occluders(it.id);
+        // A detour gives the item its node's transform again, so these come first.
+        for remainder in std::mem::take(&mut self.remainders).into_iter().filter(is_due) {
+            finish(&remainder, &picture_of);
+            if remainder.kind == ItemKind::Tiles {
+                detour::put_bodies_back_later(remainder.id);
+            }
+        }
         self.batch.send(engine_interpolates);
-        std::mem::take(&mut self.remainders).iter().for_each(|it| finish(it, &picture_of));
         let rounded_off = self.rounded.correct(&mut self.batch);
         self.batch.send(true);
         rounded_off
@@ -58,7 +66,7 @@ impl Items {
 
     #[inline(never)]
     fn show_special(&mut self, drawn: &Drawn<Dim2, Visual>) {
-        let (&Visual::Item { item, kind, .. }, id) = (drawn.visual, id_of(drawn.key)) else {
+        let (&Visual::Item { item, kind, viewport }, id) = (drawn.visual, id_of(drawn.key)) else {
             return;
         };
         if self.rounds(drawn.visual) {
@@ -69,6 +77,8 @@ impl Items {
             return;
         }
         let Drawn { picture: &picture, local, .. } = *drawn;
+        let snaps = kind == ItemKind::Control && viewport.is_some_and(node::snaps_controls);
+        let local = if snaps { local.map(snapped) } else { local };
         local.inspect(|local| self.batch.set(item, Packed::pack(local)));
         if drawn.visual.is_global() {
             self.remainders.push(Remainder { id, kind, picture, local });
@@ -95,25 +105,10 @@ impl Renderer<Dim2, Visual> for Items {
     }
 }
 
-/// Has the renderer draw `item` at `local`, with no blending of its own.
-fn pin(item: &Gd<CanvasItem>, local: Affine2) {
-    let mut server = RenderingServer::singleton();
-    server.canvas_item_set_transform(item.get_canvas_item(), Twin::from_core(local));
-    server.canvas_item_reset_physics_interpolation(item.get_canvas_item());
-}
-
 fn finish(remainder: &Remainder, picture_of: impl Fn(InstanceId) -> Option<Affine2>) {
     let Remainder { id, kind, picture, local } = *remainder;
     match kind {
-        ItemKind::Unexposed => {
-            show_by_moving(id, &picture);
-            // The engine would blend the item from where it has just been.
-            if let Some(item) = find::<CanvasItem>(id)
-                && (local.is_some() || item.is_physics_interpolated_and_enabled())
-            {
-                pin(&item, local.unwrap_or_else(|| item.get_transform().to_core()));
-            }
-        }
+        ItemKind::Unexposed | ItemKind::Tiles => show_on_detour(id, &picture, local),
         ItemKind::Skeleton => {
             if let Some(skeleton) = find::<Skeleton2D>(id) {
                 RenderingServer::singleton().skeleton_set_base_transform_2d(
@@ -123,46 +118,38 @@ fn finish(remainder: &Remainder, picture_of: impl Fn(InstanceId) -> Option<Affin
             }
         }
         ItemKind::Bone => _ = show_bone(id, &picture, picture_of),
-        ItemKind::Plain | ItemKind::CpuParticles => {}
+        ItemKind::Plain | ItemKind::Control | ItemKind::CpuParticles => {}
     }
 }
 
-/// Puts the node at its picture for as long as it takes to tell the renderer. That it is back is
-/// news only with the next transform notifications, after this frame has been drawn.
-fn show_by_moving(id: InstanceId, picture: &Affine2) {
-    type Step<'a> = &'a dyn Fn(&mut Gd<Node2D>);
-    let Some(mut node) = find_in_tree::<Node2D>(id) else { return };
-    let (own, is_interpolated) = (node.get_transform(), node.is_physics_interpolated_and_enabled());
-    if !is_interpolated && is_same(&node.get_global_transform().to_core(), picture) {
-        return;
+/// Has a node tell the renderer of its picture by itself.
+fn show_on_detour(id: InstanceId, picture: &Affine2, local: Option<Affine2>) {
+    let is_interpolated = node::is_interpolated(id);
+    let away = node::is_in_tree(id).then(|| Detour::<Dim2>::to(id, picture));
+    detour::announce_place(id);
+    if is_interpolated && node::is_in_tree(id) {
+        pose::notify(id, NodeNotification::RESET_PHYSICS_INTERPOLATION);
     }
-    let parent = parent_item(&node.clone().upcast()).map(|parent| parent.get_global_transform());
-    let Some(local) = picture.relative_to(&parent.unwrap_or_default().to_core()) else { return };
-    let (rotation, scale, skew) = (node.get_rotation(), node.get_scale(), node.get_skew());
-    let steps: [Step; 8] = [
-        &|node| node.set_transform(Twin::from_core(local)),
-        &|node| node.force_update_transform(),
-        &|node| {
-            if is_interpolated {
-                node.clone().upcast::<Node>().notify(NodeNotification::RESET_PHYSICS_INTERPOLATION);
-            }
-        },
-        // A transform alone would not bring back a rotation past half a turn, or a negative scale.
-        &|node| node.set_position(own.origin),
-        &|node| node.set_rotation(rotation),
-        &|node| node.set_scale(scale),
-        &|node| node.set_skew(skew),
-        &|node| {
-            if node.get_transform() != own {
-                node.set_transform(own);
-            }
-        },
-    ];
-    for step in steps {
-        if node.is_instance_valid() && node.is_inside_tree() {
-            step(&mut node);
-        }
+    drop(away);
+    // The engine would blend the item from where it has just been.
+    if let Some(item) =
+        (is_interpolated && local.is_none()).then(|| node::canvas_item(id)).flatten()
+    {
+        RenderingServer::singleton().canvas_item_reset_physics_interpolation(item);
     }
+}
+
+fn has_occluders(layer: InstanceId) -> bool {
+    let tiles = find::<TileMapLayer>(layer).and_then(|layer| layer.get_tile_set());
+    tiles.is_some_and(|tiles| tiles.get_occlusion_layers_count() > 0)
+}
+
+/// As the engine does with a control that is not turned.
+fn snapped(local: Affine2) -> Affine2 {
+    let is_upright = (local.x_axis.to_angle() * 4.0).sin().abs() < 1e-5;
+    let translation =
+        if is_upright { (local.translation + 0.5).floor() } else { local.translation };
+    Affine2 { translation, ..local }
 }
 
 fn show_bone(
@@ -202,18 +189,4 @@ pub fn show_view(
     let arguments = [transform.to_variant(), anchor.to_variant(), corner.to_variant()];
     camera.get_tree().call_group(&camera_group(&viewport), "_camera_moved", &arguments);
     Some(())
-}
-
-/// Lets the parent's y-sorting and material pass through a Smooth2D to its children.
-pub fn let_through(id: InstanceId) {
-    let Some(node) = find_in_tree::<CanvasItem>(id) else { return };
-    let (mut server, item) = (RenderingServer::singleton(), node.get_canvas_item());
-    let sorted = parent_item(&node).is_some_and(|parent| parent.is_y_sort_enabled());
-    server.canvas_item_set_sort_children_by_y(item, sorted || node.is_y_sort_enabled());
-    let uses_parents = |child: Gd<Node>| {
-        child.try_cast::<CanvasItem>().is_ok_and(|it| it.get_use_parent_material())
-    };
-    if node.get_material().is_none() && node.get_children().iter_shared().any(uses_parents) {
-        server.canvas_item_set_use_parent_material(item, true);
-    }
 }

@@ -2,6 +2,8 @@
 
 pub mod bones;
 pub mod canvas;
+pub mod detour;
+pub mod draw_order;
 pub mod multimesh;
 pub mod nodes;
 pub mod packed;

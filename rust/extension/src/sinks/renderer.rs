@@ -3,6 +3,8 @@
 //! The renderer holds a global transform for each instance and camera. Those given just before it
 //! draws are the ones that count, with the project's interpolation on or off.
 
+use std::collections::HashMap;
+
 use glam::{Affine3A, Vec3};
 use godot::classes::camera_3d::ProjectionType;
 use godot::classes::{Camera3D, CpuParticles3D, RenderingServer, XrOrigin3D, XrServer};
@@ -12,8 +14,9 @@ use smooth_core::Dim3;
 use smooth_core::math::pose::orthonormalized;
 use smooth_core::world::{self, Drawn, Key};
 
+use super::detour::{self, Detour};
 use crate::engine::raw::{Batch, node, teleport_instances};
-use crate::engine::{Packed, Twin, find, find_in_tree};
+use crate::engine::{Dimension, Packed, Twin, find, find_in_tree};
 use crate::sources::lens::Lens;
 use crate::sources::scene::id_of;
 use crate::sources::visual::Visual;
@@ -24,6 +27,8 @@ pub struct Instances {
     batch: Batch<Dim3>,
     /// Those that take more than their picture.
     special: Vec<(Key, Visual, Affine3A)>,
+    /// Each instance as it was last drawn, while that matters.
+    past: Option<HashMap<u64, <Dim3 as Dimension>::Packed>>,
 }
 
 impl world::Renderer<Dim3, Visual> for Instances {
@@ -38,14 +43,25 @@ impl world::Renderer<Dim3, Visual> for Instances {
     fn rounds(&mut self, _: &Visual) -> bool {
         false
     }
+
+    fn needs_every_picture(&self) -> bool {
+        self.past.is_some()
+    }
 }
 
 impl Instances {
+    /// A motion vector starts at the transform that the renderer last took in, which it does
+    /// whenever an instance is freed. In a tick that is no picture, so the last has to be kept.
+    pub fn keep_past(&mut self, is_kept: bool) {
+        self.past = is_kept.then(|| self.past.take().unwrap_or_default());
+    }
+
     /// Hands them all to the renderer, and is then ready for the next frame.
     pub fn send(&mut self) {
         for (key, visual, picture) in self.special.drain(..) {
             show_special(&mut self.batch, id_of(key), visual, &picture);
         }
+        self.past.iter_mut().for_each(|past| self.batch.recall(past));
         self.batch.send(false);
     }
 }
@@ -58,6 +74,11 @@ fn show_special(batch: &mut Batch<Dim3>, id: InstanceId, visual: Visual, picture
             let is_local = emitter.get_use_local_coordinates();
             let place = if is_local { *picture } else { emitter.get_global_transform().to_core() };
             batch.set(instance, Packed::pack(&place));
+        }
+        Visual::GridMap => {
+            let _away = node::is_in_tree(id).then(|| Detour::<Dim3>::to(id, picture));
+            detour::announce_place(id);
+            detour::put_bodies_back_later(id);
         }
         Visual::Camera3D => {
             if let Some(camera) = find::<Camera3D>(id) {
@@ -74,7 +95,7 @@ fn show_special(batch: &mut Batch<Dim3>, id: InstanceId, visual: Visual, picture
 }
 
 /// Keeps temporal anti-aliasing from smearing a jump.
-pub fn reset_motion_vectors(jumped: &[(Key, Visual)]) {
+pub fn reset_motion_vectors<'a>(jumped: impl Iterator<Item = &'a (Key, Visual)>) {
     let instance = |(key, visual): &(Key, Visual)| match visual {
         // A script that ran since the jump may have freed it.
         Visual::Instance(rid) | Visual::CpuParticles3D(rid) => {
@@ -82,9 +103,7 @@ pub fn reset_motion_vectors(jumped: &[(Key, Visual)]) {
         }
         _ => None,
     };
-    if !jumped.is_empty() {
-        teleport_instances(jumped.iter().filter_map(instance));
-    }
+    teleport_instances(jumped.filter_map(instance));
 }
 
 pub fn show_camera(camera: &Gd<Camera3D>, picture: &Affine3A, [right, up]: [f32; 2]) {

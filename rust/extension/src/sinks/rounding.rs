@@ -16,7 +16,7 @@ use crate::engine::{Packed, Twin, find, find_in_tree};
 use crate::sources::scene::id_of;
 use crate::sources::visual::Visual;
 
-pub fn parent_item(item: &Gd<CanvasItem>) -> Option<Gd<CanvasItem>> {
+fn parent_item(item: &Gd<CanvasItem>) -> Option<Gd<CanvasItem>> {
     if item.is_set_as_top_level() { None } else { item.get_parent()?.try_cast().ok() }
 }
 

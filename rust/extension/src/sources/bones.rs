@@ -1,12 +1,16 @@
 //! Reading a skeleton: its bones, its ragdoll, and what hangs on it.
 
 use glam::Affine3A;
-use godot::classes::{BoneAttachment3D, PhysicalBone3D, PhysicalBoneSimulator3D, Skeleton3D};
+use godot::classes::{
+    BoneAttachment3D, MeshInstance3D, PhysicalBone3D, PhysicalBoneSimulator3D, Skeleton3D,
+    SkeletonModifier3D, SkinReference,
+};
 use godot::prelude::*;
 use smooth_core::value::{Bones, Simulated};
 use smooth_core::{Affine, is_usable};
 
-use crate::engine::{EngineNode, Twin, find_in_tree};
+use crate::engine::raw::node::Class;
+use crate::engine::{EngineNode, Twin, find_in_tree, walk_ids};
 
 /// The skeleton as it stands, with no past.
 pub fn at_rest(skeleton: &Gd<Skeleton3D>) -> Bones {
@@ -36,6 +40,28 @@ pub fn attachments(skeleton: &Gd<Skeleton3D>) -> Vec<(InstanceId, i32)> {
     let connections = skeleton.get_signal_connection_list("skeleton_updated");
     let nodes = connections.iter_shared().filter_map(listener).filter(follows);
     nodes.map(|node| (node.instance_id(), node.get_bone_idx())).collect()
+}
+
+/// Whether it has spring bones, which take a step in each run of the modifiers, however short.
+pub fn has_springs(skeleton: &Gd<Skeleton3D>) -> bool {
+    let modifiers = children::<SkeletonModifier3D>(skeleton.upcast_ref());
+    modifiers.iter().any(|it| it.is_class("SpringBoneSimulator3D") && it.is_active())
+}
+
+/// What binds meshes to the skeleton: those among its children, its siblings and their children.
+pub fn skins(skeleton: &Gd<Skeleton3D>) -> Vec<Gd<SkinReference>> {
+    let mut skins = Vec::new();
+    let root = skeleton.get_parent().map_or(skeleton.instance_id(), |it| it.instance_id());
+    walk_ids(root, |id, depth, _| {
+        static MESH: Class = Class::new("MeshInstance3D");
+        let is_bound = |mesh: &Gd<MeshInstance3D>| {
+            mesh.try_get_node_as(&mesh.get_skeleton_path()).as_ref() == Some(skeleton)
+        };
+        let mesh = MESH.has(id).then(|| find_in_tree(id)).flatten().filter(is_bound);
+        skins.extend(mesh.and_then(|it| it.get_skin_reference()).filter(|it| !skins.contains(it)));
+        depth < 2
+    });
+    skins
 }
 
 /// Where the physics has put the bones that `simulator` poses.

@@ -3,7 +3,7 @@
 mod bodies;
 pub mod bones;
 pub mod camera_2d;
-mod kinds;
+pub mod kinds;
 pub mod lens;
 pub mod looks;
 pub mod packed;

@@ -68,6 +68,8 @@ pub const CONFIGS: &[Config] = &[
     Config::new("pixels-45", "pixels", 45).inside(Host::Rendered("gl_compatibility")),
     Config::new("forward-144", "pixels", 144).inside(Host::Rendered("forward_plus")),
     Config::new("mobile-45", "pixels", 45).inside(Host::Rendered("mobile")),
+    // Only this renderer has them.
+    Config::new("motion-vectors", "motion_vectors", 144).inside(Host::Rendered("forward_plus")),
     Config::real_time("realtime"),
     Config::new("exported", "exported", 144).inside(Host::Exported),
     // A release engine leaves out the checks that make a debug one refuse bad maths.

@@ -93,7 +93,7 @@ impl Survey {
                 return false;
             }
             let (kind, is_drawn) = (scene.kind(key), holder.or(owner).is_some());
-            if is_drawn && matches!(kind, Kind::Camera | Kind::MultiMesh | Kind::Emitter) {
+            if is_drawn && kind.is_reader() {
                 events.found.push(key);
                 (kind == Kind::Camera).then(|| graph.note_camera(scene, key));
             }

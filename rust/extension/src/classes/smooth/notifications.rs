@@ -90,6 +90,7 @@ impl<D: Driven> This<D> {
                 nodes::enter::<D>(self.id);
             }
             Notice::Paused(is_paused) => nodes::set_paused::<D>(self.id, is_paused),
+            Notice::ChildrenChanged => nodes::note_children::<D>(self.id),
             Notice::VisibilityChanged => {
                 lock::<D>().nodes().set_hidden(self.key(), !is_visible(node))
             }

@@ -43,7 +43,6 @@ impl<D: Driven> This<D> {
             }
         } else if let Some(target) = target {
             warnings.extend(self.rival(&target));
-            warnings.extend(not_drawn_in_place::<D>(&target));
         }
         warnings.iter().map(GString::from).collect()
     }
@@ -121,53 +120,6 @@ fn problem_beneath<D: Driven>(
             "would hit the body, which is no longer its parent. Move it directly under the body, or \
              call add_exception() and turn Exclude Parent off.",
         )
-    } else {
-        None
-    }
-}
-
-/// What the renderer cannot be told to draw somewhere else, as far as it is likely to move.
-fn not_drawn_in_place<D: Driven>(target: &Gd<Node>) -> Vec<String> {
-    let is_scene_root = target.get_owner().is_none();
-    let can_move = |node: &Gd<Node>| {
-        let mut above = std::iter::successors(Some(node.clone()), |node| node.get_parent());
-        let moves = |node: Gd<Node>| {
-            is::<D>(&node, "PhysicsBody")
-                && (!is::<D>(&node, "StaticBody") || is::<D>(&node, "AnimatableBody"))
-        };
-        !is_scene_root || above.any(moves)
-    };
-    let mut warnings = Vec::new();
-    walk(target.clone(), |node| {
-        if let Some(problem) = problem_in_place::<D>(node)
-            && can_move(node)
-        {
-            let (path, suffix) = (target.get_path_to(node), D::SUFFIX);
-            let name = if node == target { node.get_name().to_string() } else { path.to_string() };
-            warnings.push(format!(
-                "\"{name}\" {problem} beneath a Smooth{suffix} of its own, with In Place off."
-            ));
-        }
-        // Beneath an inserted node, things are really moved.
-        !is::<D>(node, "Smooth") || node.get("in_place").booleanize()
-    });
-    warnings
-}
-
-fn problem_in_place<D: Driven>(node: &Gd<Node>) -> Option<&'static str> {
-    let has_occluders = || {
-        let tiles = node.get("tile_set").try_to::<Gd<godot::classes::TileSet>>();
-        tiles.is_ok_and(|tiles| tiles.get_occlusion_layers_count() > 0)
-    };
-    if is::<D>(node, "CPUParticles") && !node.get("local_coords").booleanize() {
-        Some("emits from where it is in ticks. Turn Local Coords on, use GPU particles, or put it")
-    } else if D::IS_3D && node.is_class("GridMap") {
-        Some("is a GridMap, which cannot be drawn in place. If it moves, put it")
-    } else if !D::IS_3D
-        && (node.is_class("TileMapLayer") || node.is_class("TileMap"))
-        && has_occluders()
-    {
-        Some("has tiles whose shadows cannot be drawn in place. If it moves, put it")
     } else {
         None
     }

@@ -1,5 +1,6 @@
 //! Calls that go straight to the engine, where gdext's checks would cost more than the work.
 
+use std::collections::HashMap;
 use std::ffi::c_void;
 use std::ptr;
 use std::sync::OnceLock;
@@ -79,6 +80,19 @@ impl<D: Dimension> Batch<D> {
     #[inline(always)]
     pub fn set(&mut self, rid: Rid, transform: D::Packed) {
         self.0.push((rid.to_u64(), transform));
+    }
+
+    /// Has the renderer take in where these were in the `last` frame, whatever it was told since.
+    /// Then keeps this frame's there. May log: hold no borrow or lock.
+    pub fn recall(&self, last: &mut HashMap<u64, D::Packed>) {
+        let past = self.0.iter().filter_map(|(rid, _)| Some((*rid, *last.get(rid)?)));
+        Self(past.collect()).send(false);
+        // It takes all transforms in whenever an instance is freed.
+        let mut server = RenderingServer::singleton();
+        let instance = server.instance_create();
+        server.free_rid(instance);
+        last.clear();
+        last.extend(self.0.iter().copied());
     }
 
     /// With `pins`, the 2D renderer does not blend toward them. May log: hold no borrow or lock.

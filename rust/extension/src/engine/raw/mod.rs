@@ -8,6 +8,7 @@ mod calls;
 mod handle;
 mod loan;
 pub mod node;
+pub mod pose;
 
 use std::alloc::{GlobalAlloc, Layout, System};
 use std::sync::atomic::AtomicUsize;

@@ -9,7 +9,7 @@ use std::sync::OnceLock;
 use godot::prelude::*;
 use godot::sys;
 
-use super::calls::{Method, ObjectPtr};
+use super::calls::ObjectPtr;
 
 /// One of the engine's classes. An engine that lacks it has no objects of it.
 pub struct Class {
@@ -99,20 +99,23 @@ pub fn id_in(argument: &Variant) -> Option<InstanceId> {
     })?
 }
 
-/// Calls a getter, given by its class, name and signature hash, if the object is of that class.
+/// Calls a method, given by its class, name and signature hash, if the object is of that class.
 /// Godot keeps these hashes valid through all of 4.x.
 macro_rules! ask {
     ($id:expr, $class:literal, $name:literal, $hash:literal ($($argument:expr),*) -> $result:ty) => {{
+        use std::sync::OnceLock;
+        use $crate::engine::raw::{calls::Method, node::Class};
         static CLASS: Class = Class::new($class);
         static METHOD: OnceLock<Option<Method>> = OnceLock::new();
         CLASS.find($id).and_then(|object| {
             let method = (*METHOD.get_or_init(|| Method::try_find($class, $name, $hash)))?;
             // SAFETY: the engine has just found the object, and it is of the method's class. Each
-            // use below has the types of its hash, with 64 bits for an integer, an enum or a RID.
-            Some(unsafe { method.call::<$result>(object, &[$(ptr::from_ref(&$argument).cast()),*]) })
+            // use has the types of its hash, with 64 bits for a number, an enum or a RID.
+            Some(unsafe { method.call::<$result>(object, &[$(std::ptr::from_ref(&$argument).cast()),*]) })
         })
     }};
 }
+pub(super) use ask;
 
 pub fn is_in_tree(id: InstanceId) -> bool {
     ask!(id, "Node", "is_inside_tree", 36_873_697() -> bool).unwrap_or(false)
@@ -151,6 +154,33 @@ pub fn is_top_level_3d(id: InstanceId) -> Option<bool> {
 
 pub fn is_top_level_2d(id: InstanceId) -> Option<bool> {
     ask!(id, "CanvasItem", "is_set_as_top_level", 36_873_697() -> bool)
+}
+
+pub fn is_processing_internal(id: InstanceId) -> bool {
+    ask!(id, "Node", "is_processing_internal", 36_873_697() -> bool).unwrap_or(false)
+}
+
+/// Whether the engine's interpolation is on, for the project and for this node.
+pub fn is_interpolated(id: InstanceId) -> bool {
+    ask!(id, "Node", "is_physics_interpolated_and_enabled", 36_873_697() -> bool).unwrap_or(false)
+}
+
+/// `None` unless it is a canvas item.
+pub fn sorts_by_y(id: InstanceId) -> Option<bool> {
+    ask!(id, "CanvasItem", "is_y_sort_enabled", 36_873_697() -> bool)
+}
+
+pub fn is_behind_parent(id: InstanceId) -> bool {
+    ask!(id, "CanvasItem", "is_draw_behind_parent_enabled", 36_873_697() -> bool).unwrap_or(false)
+}
+
+pub fn uses_parent_material(id: InstanceId) -> bool {
+    ask!(id, "CanvasItem", "get_use_parent_material", 36_873_697() -> bool).unwrap_or(false)
+}
+
+pub fn snaps_controls(viewport: InstanceId) -> bool {
+    ask!(viewport, "Viewport", "is_snap_controls_to_pixels_enabled", 36_873_697() -> bool)
+        .unwrap_or(false)
 }
 
 pub fn instance(id: InstanceId) -> Option<Rid> {

@@ -1,18 +1,18 @@
 //! The views of the Camera2D nodes that Smooth draws, which are made from their pictures.
 
 use std::cell::{Cell, RefCell};
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use glam::{Affine2, Vec2};
-use godot::classes::Camera2D;
+use godot::classes::{Camera2D, Engine};
 use godot::prelude::*;
 use smooth_core::stages::{self, View2D};
 use smooth_core::world::Frame;
 use smooth_core::{Affine, Dim2};
 
 use super::lenses;
-use super::world::{drawn_transform, lock};
 use crate::engine::{Twin, find, find_in_tree};
+use crate::runtime::world::{drawn_transform, lock};
 use crate::sinks::canvas;
 use crate::sinks::viewports::CanvasTransforms;
 use crate::sources::camera_2d;
@@ -26,6 +26,9 @@ thread_local! {
     /// The frame that scripts are in, with the time that is still to pass until it is drawn. It is
     /// `None` in ticks.
     static FRAME: Cell<Option<Frame>> = const { Cell::new(None) };
+    /// The cameras that have scrolled in a tick since the last frame although the engine blends
+    /// them. That is the only trace that `reset_smoothing()` then leaves.
+    static SCROLLED: RefCell<BTreeSet<InstanceId>> = RefCell::default();
 }
 
 /// What a camera shows in one frame.
@@ -36,14 +39,12 @@ struct Shot {
     properties: stages::Camera2D,
 }
 
-/// A node has come under a Smooth node.
 pub fn note(id: InstanceId) {
     if find::<Camera2D>(id).is_some() {
         VIEWS.with_borrow_mut(|views| _ = views.entry(id).or_default());
     }
 }
 
-/// Any node is leaving the tree.
 pub fn forget(id: InstanceId) {
     VIEWS.with_borrow_mut(|views| views.remove(&id));
 }
@@ -77,8 +78,20 @@ pub fn begin_frame(frame: &Frame, listener: &mut Gd<Node>) {
 pub fn hear(transform: Transform2D, listener: &mut Gd<Node>) {
     if let Some(frame) = FRAME.get() {
         CANVAS_TRANSFORMS.with_borrow_mut(|transforms| transforms.hear(transform));
-        set_canvas_transforms(&shots(&frame), listener);
+        return set_canvas_transforms(&shots(&frame), listener);
     }
+    if !Engine::singleton().is_in_physics_frame() {
+        return;
+    }
+    let has_scrolled = |camera: &Gd<Camera2D>| {
+        let (id, viewport) = (camera.instance_id(), camera_2d::viewport_of(camera));
+        // A change of the lens scrolls too.
+        (camera.is_physics_interpolated_and_enabled() && !lenses::has_changed_in_tick(id))
+            && viewport.is_some_and(|it| it.get_canvas_transform() == transform)
+    };
+    let cameras: Vec<_> = VIEWS.with_borrow(|views| views.keys().copied().collect());
+    let scrolled = cameras.into_iter().filter_map(find_in_tree).filter(has_scrolled);
+    SCROLLED.with_borrow_mut(|all| all.extend(scrolled.map(|it| it.instance_id())));
 }
 
 /// Call it just before the frame is drawn.
@@ -88,6 +101,7 @@ pub fn render(frame: &Frame, listener: &mut Gd<Node>) {
     VIEWS.with_borrow_mut(|views| {
         views.iter_mut().for_each(|(id, view)| *view = shots.get(id).map(|shot| shot.view));
     });
+    SCROLLED.take();
     if is_in_frame {
         set_canvas_transforms(&shots, listener);
     }
@@ -124,6 +138,10 @@ fn shot(camera: &Gd<Camera2D>, last: Option<View2D>, frame: &Frame) -> Option<Sh
     let lag = |view: &View2D| view.smoothed.distance(view.dragged);
     let was_reset = |last: &View2D| lag(&engine) < 1e-3 && lag(last) > 1.0;
     let mut view = last.filter(|last| !was_reset(last)).unwrap_or_else(|| {
+        if last.is_none() && SCROLLED.with_borrow(|all| all.contains(&id)) {
+            let place = picture.translation;
+            return View2D { dragged: place, smoothed: place, ..engine };
+        }
         let behind = picture.translation - camera.get_global_position().to_core();
         View2D { dragged: engine.dragged + behind, smoothed: engine.smoothed + behind, ..engine }
     });

@@ -12,9 +12,10 @@ use smooth_core::history::Numbers;
 use smooth_core::world::{Cover, Frame};
 use smooth_core::{Dim2, Dim3};
 
-use super::world::{Driven, drawn_transform, lock};
+use super::doppler;
 use crate::engine::raw::node;
 use crate::engine::{Twin, find, find_in_tree};
+use crate::runtime::world::{Driven, drawn_transform, lock};
 use crate::sinks::renderer;
 use crate::sources::lens::{self, Lens};
 use crate::sources::scene::key_of;
@@ -26,21 +27,20 @@ thread_local! {
 
 struct Kept {
     numbers: Numbers<8>,
+    before_tick: Lens,
     /// Whether the renderer has another lens than the camera's own.
     is_overridden: bool,
 }
 
-/// A node has come under a Smooth node.
 pub fn note(id: InstanceId) {
     if let Some(lens) = lens::read(id) {
-        let mut kept = Kept { numbers: Numbers::at(lens), is_overridden: false };
+        let mut kept = Kept { numbers: Numbers::at(lens), before_tick: lens, is_overridden: false };
         // A camera that is spawned in a tick may yet be set up.
         kept.numbers.cut(Engine::singleton().is_in_physics_frame());
         LENSES.with_borrow_mut(|lenses| _ = lenses.entry(id).or_insert(kept));
     }
 }
 
-/// Any node is leaving the tree.
 pub fn forget(id: InstanceId) {
     let kept = LENSES.with_borrow_mut(|lenses| lenses.remove(&id));
     if kept.is_some_and(|kept| kept.is_overridden)
@@ -51,7 +51,10 @@ pub fn forget(id: InstanceId) {
 }
 
 pub fn begin_tick() {
-    for_each(|_, kept, own| kept.numbers.look(own));
+    for_each(|_, kept, own| {
+        kept.numbers.look(own);
+        kept.before_tick = own;
+    });
 }
 
 pub fn end_tick() {
@@ -86,6 +89,11 @@ pub fn cut_beneath(body: InstanceId) {
     cameras.into_iter().for_each(cut);
 }
 
+/// Whether a camera has another lens than when the tick began.
+pub fn has_changed_in_tick(id: InstanceId) -> bool {
+    LENSES.with_borrow(|all| all.get(&id).map(|kept| kept.before_tick)) != lens::read(id)
+}
+
 /// The lens that a camera is drawn with, as things stand.
 pub fn drawn(id: InstanceId) -> Option<Lens> {
     let mut numbers = LENSES.with_borrow(|lenses| Some(lenses.get(&id)?.numbers))?;
@@ -108,6 +116,7 @@ pub fn render(frame: &Frame) {
         let lens = kept.numbers.drawn();
         // The engine's own blend knows nothing of our cuts.
         let is_contested = frame.engine_interpolates && is_blended::<Dim3>(node);
+        let is_contested = is_contested || doppler::is_muted(camera.instance_id());
         if std::mem::replace(&mut kept.is_overridden, lens != own) || lens != own || is_contested {
             shown.push((camera.instance_id(), lens));
         }

@@ -3,37 +3,35 @@
 //! It works its velocity out from its last position, in each tick and in each frame. Beneath an
 //! inserted node that would point backwards, and its particles would inherit it.
 
-use std::cell::RefCell;
-use std::collections::BTreeSet;
-
-use godot::classes::GpuParticles3D;
 use godot::classes::notify::NodeNotification;
 use godot::prelude::*;
+use smooth_core::Dim3;
 
-use crate::engine::{find, find_in_tree};
+use crate::engine::find_in_tree;
+use crate::runtime::roster::Roster;
+use crate::runtime::world::lock;
+use crate::sources::scene::key_of;
 
 thread_local! {
-    /// Those that a Smooth node draws.
-    static EMITTERS: RefCell<BTreeSet<InstanceId>> = RefCell::default();
+    /// Those that an inserted node moves.
+    static EMITTERS: Roster = Roster::default();
 }
 
-/// A node has come under a Smooth node.
 pub fn note(id: InstanceId) {
-    if find::<GpuParticles3D>(id).is_some() {
-        EMITTERS.with_borrow_mut(|all| all.insert(id));
+    if lock::<Dim3>().explain().placed_by(key_of(id)).is_some() {
+        EMITTERS.with(|all| all.add(id));
     }
 }
 
-/// Any node is leaving the tree.
 pub fn forget(id: InstanceId) {
-    EMITTERS.with_borrow_mut(|all| all.remove(&id));
+    EMITTERS.with(|all| all.remove(id));
 }
 
 /// Runs `place`, which moves inserted nodes to their pictures. May run a user's script.
 pub fn overlook(place: impl FnOnce()) {
     let position = |id| Some(find_in_tree::<Node3D>(id)?.get_global_position());
     let before: Vec<_> =
-        EMITTERS.with_borrow(|all| all.iter().map(|id| (*id, position(*id))).collect());
+        EMITTERS.with(Roster::ids).into_iter().map(|id| (id, position(id))).collect();
     place();
     let moved = before.into_iter().filter(|(id, before)| position(*id) != *before);
     for mut emitter in moved.filter_map(|(id, _)| find_in_tree::<Node>(id)) {

@@ -1,39 +1,33 @@
 //! Beneath an inserted Smooth node, whose interpolation mode is Off, the engine still blends a
 //! MultiMesh's instances if it would have without that node.
 
-use std::cell::RefCell;
-use std::collections::BTreeSet;
-
 use godot::classes::node::PhysicsInterpolationMode;
 use godot::classes::{MultiMesh, MultiMeshInstance2D, MultiMeshInstance3D};
 use godot::prelude::*;
 use smooth_core::world::Tick;
 
-use super::buffers;
 use crate::engine::find;
+use crate::runtime::buffers;
+use crate::runtime::roster::Roster;
 use crate::sinks::renderer;
 
 thread_local! {
     /// Those whose interpolation was off when they came under a Smooth node.
-    static NODES: RefCell<BTreeSet<InstanceId>> = RefCell::default();
+    static NODES: Roster = Roster::default();
 }
 
-/// A node has come under a Smooth node.
 pub fn note(id: InstanceId) {
-    let is_instance =
-        find::<MultiMeshInstance2D>(id).is_some() || find::<MultiMeshInstance3D>(id).is_some();
-    if is_instance && find::<Node>(id).is_some_and(|node| !node.is_physics_interpolated()) {
-        NODES.with_borrow_mut(|nodes| nodes.insert(id));
+    if find::<Node>(id).is_some_and(|node| !node.is_physics_interpolated()) {
+        NODES.with(|all| all.add(id));
     }
 }
 
-/// Any node is leaving the tree.
 pub fn forget(id: InstanceId) {
-    NODES.with_borrow_mut(|nodes| nodes.remove(&id));
+    NODES.with(|all| all.remove(id));
 }
 
 pub fn end_tick(tick: &Tick) {
-    let nodes = NODES.with_borrow(|all| tick.engine_interpolates.then(|| all.clone()));
+    let nodes = tick.engine_interpolates.then(|| NODES.with(Roster::ids));
     for node in nodes.into_iter().flatten().filter_map(find).filter(is_off_through_us) {
         if let Some(multimesh) = multimesh_of(node).filter(|it| !buffers::writes(it.instance_id()))
         {

@@ -1,0 +1,94 @@
+//! A hidden child of the root, for the moments that have no signal. It also hears when a Camera2D
+//! has moved its view.
+
+use std::cell::Cell;
+
+use godot::classes::node::{InternalMode, PhysicsInterpolationMode, ProcessMode};
+use godot::classes::notify::Node3DNotification;
+use godot::classes::{Engine, Window};
+use godot::prelude::*;
+
+use super::readers::cameras;
+
+thread_local! {
+    static HOOK: Cell<Option<Gd<Node>>> = const { Cell::new(None) };
+}
+
+#[derive(Clone, Copy)]
+pub struct Beats {
+    /// After all `_process` calls, and before the calls that they deferred.
+    pub after_processing: fn(),
+    /// Just before the engine's interpolation blends its nodes, for a frame that follows no tick.
+    pub before_engine_blends: fn(),
+}
+
+/// Adds the hook, and puts it right again if a script has found and changed it.
+pub fn keep(root: &mut Gd<Window>, beats: Beats) -> Option<Gd<Node>> {
+    if let Some(mut hook) = HOOK.take().filter(Gd::is_instance_valid) {
+        if hook.is_inside_tree()
+            && hook.is_processing()
+            && hook.get_process_mode() == ProcessMode::ALWAYS
+        {
+            HOOK.set(Some(hook.clone()));
+            return Some(hook);
+        }
+        hook.queue_free();
+    }
+    let new = |base| SmoothLateHook { beats, frame: 0, base };
+    let mut hook = Gd::from_init_fn(new).upcast::<Node>();
+    HOOK.set(Some(hook.clone()));
+    hook.set_name("SmoothLateHook");
+    hook.set_process_mode(ProcessMode::ALWAYS);
+    hook.set_process_priority(i32::MAX);
+    hook.set_physics_interpolation_mode(PhysicsInterpolationMode::OFF);
+    root.add_child_ex(&hook).internal(InternalMode::BACK).done();
+    Some(hook)
+}
+
+#[derive(GodotClass)]
+#[class(no_init, internal, base = Node3D)]
+struct SmoothLateHook {
+    beats: Beats,
+    /// The number of the frame that it last processed in.
+    frame: u64,
+    base: Base<Node3D>,
+}
+
+#[godot_api]
+impl INode3D for SmoothLateHook {
+    fn process(&mut self, _delta: f64) {
+        self.frame = Engine::singleton().get_process_frames();
+        let engine_interpolates = self.base().get_tree().is_physics_interpolation_enabled();
+        self.base_mut().set_notify_transform(engine_interpolates);
+        self.ask_for_notification();
+        let (beat, _released) = (self.beats.after_processing, self.base_mut());
+        beat();
+    }
+
+    /// The engine hands transform notifications out several times in a frame, and then once more
+    /// before it blends.
+    fn on_notification(&mut self, what: Node3DNotification) {
+        if what != Node3DNotification::TRANSFORM_CHANGED {
+            return;
+        }
+        let engine = Engine::singleton();
+        if engine.get_process_frames() == self.frame {
+            self.ask_for_notification();
+        } else if !engine.is_in_physics_frame() {
+            let (beat, _released) = (self.beats.before_engine_blends, self.base_mut());
+            beat();
+        }
+    }
+}
+
+#[godot_api]
+impl SmoothLateHook {
+    #[func(gd_self)]
+    fn _camera_moved(this: Gd<Self>, transform: Transform2D, _anchor: Vector2, _corner: Vector2) {
+        cameras::hear(transform, &mut this.upcast());
+    }
+
+    fn ask_for_notification(&mut self) {
+        self.base_mut().set_position(Vector3::ZERO);
+    }
+}
