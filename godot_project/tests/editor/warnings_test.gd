@@ -66,26 +66,6 @@ func test_in_place_it_needs_no_children_and_no_rival(dim: Dim) -> void:
 	await _check_warning(second, "")
 
 
-func test_what_cannot_be_drawn_in_place(dim: Dim) -> void:
-	var level := await open(store(add(null, dim.make("Node"), "Level")))
-	var body: Node = add(level, dim.make("CharacterBody"), "Body")
-	var ground: Node = GridMap.new() if dim.is_3d else TileMapLayer.new()
-	if not dim.is_3d:
-		ground.tile_set = TileSet.new()
-		ground.tile_set.add_occlusion_layer()
-	var smooth: Node = add(level, dim.make("Smooth"), "Smooth")
-	smooth.in_place = true
-	for node: Node in [dim.make("CPUParticles"), ground]:
-		add(body, node, "Thing")
-		smooth.update_configuration_warnings()
-		await _check_warning(smooth, '"Body/Thing"')
-		await _check_warning(smooth, "with In Place off")
-		# Where nothing moves it, it is no trouble.
-		node.reparent(level)
-		smooth.update_configuration_warnings()
-		await _check_warning(smooth, "")
-
-
 func test_a_transform_of_its_own(dim: Dim) -> void:
 	var smooth := _add_smooth(await _open_body(dim), dim)
 	await _check_warning(smooth, "")

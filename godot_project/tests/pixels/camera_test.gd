@@ -81,6 +81,31 @@ func test_a_pause_holds_a_lens(dim: Dim) -> void:
 		get_tree().paused = false
 
 
+func test_reset_smoothing_after_a_cut_stops_the_glide_and_nothing_else_does() -> void:
+	var dim := Dim.new(false)
+	for variant in 4:
+		get_tree().physics_interpolation = variant & 1
+		var resets := variant & 2 != 0
+		tick = 0
+		var stage: Node = add(dim, "Node", view)
+		smooth_under(dim, stage, {in_place = true})
+		square(dim, stage, Color.RED).position.x = 40
+		var lens: Camera2D = camera(dim, stage)
+		lens.position_smoothing_enabled = true
+		var move := func() -> void:
+			if tick == 3:
+				lens.position.x = 40
+				lens.offset.y = 0 if resets else 1
+				Smooth2D.snap_node(lens)
+				if resets:
+					lens.reset_smoothing()
+		var look := func(image: Image) -> void:
+			if tick > 2:
+				check_eq(centre(image, Color.RED).x == SIZE / 2.0, resets, "variant %d" % variant)
+		await watch(6, move, look)
+		stage.free()
+
+
 func test_frames_read_the_canvas_transform_that_is_drawn() -> void:
 	for variant in 4:
 		for smooths: bool in [false, true]:

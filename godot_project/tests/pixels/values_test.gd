@@ -57,11 +57,14 @@ func test_a_cameras_projection_is_blended_once() -> void:
 
 func test_a_skin() -> void:
 	for mode: int in SkeletonCase.MODES:
-		for built_in: bool in [false, true]:
+		for variant in 4:
+			var built_in := variant & 1 != 0
 			var skeleton := Skeleton3D.new()
 			skeleton.modifier_callback_mode_process = mode
 			skeleton.add_bone("root")
 			skeleton.add_child(_skinned_quad())
+			if variant & 2:
+				skeleton.add_child(SpringBoneSimulator3D.new())
 			skeleton.add_child(SmoothSkeleton3D.new())
 			_stage(Dim.new(true), built_in).add_child(skeleton)
 			var move := func() -> void:
