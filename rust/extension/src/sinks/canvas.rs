@@ -5,7 +5,7 @@
 //! global transforms besides.
 
 use glam::{Affine2, Vec2};
-use godot::classes::notify::NodeNotification;
+use godot::classes::notify::{CanvasItemNotification, NodeNotification};
 use godot::classes::{Bone2D, Camera2D, CpuParticles2D, RenderingServer, Skeleton2D, TileMapLayer};
 use godot::prelude::*;
 use smooth_core::world::{Drawn, Renderer, Visual as _};
@@ -124,9 +124,12 @@ fn finish(remainder: &Remainder, picture_of: impl Fn(InstanceId) -> Option<Affin
 
 /// Has a node tell the renderer of its picture by itself.
 fn show_on_detour(id: InstanceId, picture: &Affine2, local: Option<Affine2>) {
+    if !node::is_in_tree(id) {
+        return;
+    }
     let is_interpolated = node::is_interpolated(id);
-    let away = node::is_in_tree(id).then(|| Detour::<Dim2>::to(id, picture));
-    detour::announce_place(id);
+    let away = Detour::<Dim2>::to(id, picture);
+    pose::notify(id, CanvasItemNotification::TRANSFORM_CHANGED);
     if is_interpolated && node::is_in_tree(id) {
         pose::notify(id, NodeNotification::RESET_PHYSICS_INTERPOLATION);
     }

@@ -9,7 +9,7 @@ use std::marker::PhantomData;
 
 use godot::classes::notify::Node3DNotification;
 use godot::prelude::*;
-use smooth_core::{Affine, is_same, is_usable};
+use smooth_core::{Affine, Matrix, is_same, is_usable};
 
 use crate::engine::raw::pose::{self, Components, Notifications};
 use crate::engine::raw::{Handle, node};
@@ -60,8 +60,10 @@ impl<D: Dimension> Drop for Muted<D> {
 pub struct Detour<D: Dimension> {
     node: Handle<D>,
     own: D::Packed,
-    components: Components,
+    /// `None` if the node is neither turned nor scaled, so that there is nothing to lose.
+    components: Option<Components>,
     away: D::Packed,
+    muted: Option<Muted<D>>,
 }
 
 impl<D: Dimension> Detour<D> {
@@ -70,11 +72,13 @@ impl<D: Dimension> Detour<D> {
         let node = Handle::<D>::new(id)?;
         let (own, now) = (node.transform(false)?, node.global().filter(|it| !is_same(it, global))?);
         let away = Some(own.unpack() * global.relative_to(&now)?).filter(is_usable)?;
-        let (components, away) = (Components::of::<D>(id)?, Packed::pack(&away));
-        let _muted = Muted::<D>::branch(id);
+        let is_plain = own.unpack().basis() == D::Matrix::IDENTITY;
+        let (components, away) =
+            (if is_plain { None } else { Components::of::<D>(id) }, Packed::pack(&away));
+        let muted = Some(Muted::branch(id));
         node.set_local(&away);
         AWAY.with_borrow_mut(|all| all.push(id));
-        Some(Self { node, own, components, away })
+        Some(Self { node, own, components, away, muted })
     }
 }
 
@@ -85,11 +89,12 @@ impl<D: Dimension> Drop for Detour<D> {
         if self.node.transform(false) != Some(self.away) {
             return;
         }
-        let _muted = Muted::<D>::branch(id);
+        self.muted.get_or_insert_with(|| Muted::branch(id));
         self.node.set_local(&self.own);
         // The engine works one out from the other, and only one of the two ways is exact.
-        if Components::of::<D>(id) != Some(self.components) {
-            self.components.assign_to(id);
+        if let Some(components) = self.components.filter(|it| Components::of::<D>(id) != Some(*it))
+        {
+            components.assign_to(id);
             if self.node.transform(false) != Some(self.own) {
                 self.node.set_local(&self.own);
             }
@@ -97,10 +102,15 @@ impl<D: Dimension> Drop for Detour<D> {
     }
 }
 
-/// Several nodes, each at a global transform of its own.
+/// Several nodes, each at a global transform of its own. Other moves are notified meanwhile.
 pub fn all_to<D: Dimension>(mut places: Vec<(InstanceId, D::Affine)>) -> Vec<Detour<D>> {
     places.sort_by_cached_key(|(id, _)| lineage(*id).count());
-    places.iter().filter_map(|(id, global)| Detour::to(*id, global)).collect()
+    let begin = |(id, global): &(_, _)| {
+        let mut detour = Detour::to(*id, global)?;
+        detour.muted = None;
+        Some(detour)
+    };
+    places.iter().filter_map(begin).collect()
 }
 
 /// Whether the node, or one above it, is on a detour.
