@@ -151,7 +151,7 @@ func test_y_sorting_swaps_when_the_pictures_cross() -> void:
 		)
 		square(dim, stage.part, Color.RED).scale = Vector2(8, 8)
 		var look := func(image: Image):
-			var y := 56 + 4 * maxf(shown_tick() - _start, 1)
+			var y := 56 + 4 * shown_tick() - _start
 			if absf(y - 67) > 0.01:
 				check_eq(image.get_pixel(20, 66), Color.RED if y > 67 else Color.GREEN, "at %s" % y)
 		await watch(6, func(): stage.body.position.y = 56 + 4 * (tick - _start), look)

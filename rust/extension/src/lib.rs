@@ -17,9 +17,11 @@ mod classes;
 /// Runs once, when the engine has loaded the library.
 fn start_up() {
     classes::clock::install();
+    runtime::whole_game::install();
 }
 
 /// Runs once, before the library is unloaded.
 fn shut_down() {
+    runtime::whole_game::shut_down();
     runtime::heartbeat::shut_down();
 }

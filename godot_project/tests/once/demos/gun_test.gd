@@ -46,7 +46,7 @@ func test_the_engine_blends_the_gun_when_it_has_its_turn() -> void:
 
 func _widest_gaps(demo: Node) -> Dictionary:
 	var gaps := {}
-	await play(0.3)
+	await play(1.0)
 	for frame in 720:
 		await drawn()
 		for shot: Node2D in get_tree().get_nodes_in_group("shots"):

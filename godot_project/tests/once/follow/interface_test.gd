@@ -152,7 +152,8 @@ func _properties(dim: Dim) -> Dictionary:
 	var properties := {
 		enabled = [true, false],
 		in_place = [false, true],
-		live_moves = [false, true],
+		live_moves = [true, false],
+		find_jumps = [false, true],
 		interpolated_channels = [7, 5],
 		followed_channels = [7, 1],
 		offset = [dim.vec(0, 0), dim.vec(1, -2, 3)],

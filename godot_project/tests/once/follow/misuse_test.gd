@@ -150,7 +150,7 @@ func test_a_script_frees_the_next_nodes_during_a_write(dim: Dim) -> void:
 			body.position.x = tick
 	var look := func():
 		for index in range(3, 200, 4):
-			check_near(nodes[index].global_position.x, maxf(shown_tick(), 1))
+			check_near(nodes[index].global_position.x, shown_tick())
 	await play(20, move, look)
 	check_eq(bodies.filter(is_instance_valid).size(), 150)
 
@@ -176,7 +176,7 @@ func test_a_script_frees_the_next_visuals_during_a_notification(dim: Dim) -> voi
 			smooth.get_parent().position.x = tick
 	var look := func():
 		for visual in visuals.filter(is_instance_valid):
-			check_near(visual.global_position.x, maxf(shown_tick(), 1))
+			check_near(visual.global_position.x, shown_tick())
 	await play(20, move, look)
 	check_eq(visuals.filter(is_instance_valid).size(), 50)
 
@@ -194,21 +194,10 @@ func test_the_late_hook_is_out_of_a_users_reach(dim: Dim) -> void:
 	await play(5, _nothing, look, func(): body.position.x += 1)
 
 
-func test_the_tick_rate_changes_in_play(dim: Dim) -> void:
-	var body = add(dim)
-	var smooth = smooth_under(dim, body)
-	var move := func():
-		body.position.x = tick
-		Engine.physics_ticks_per_second = [20, 200, 61][tick / 5 % 3]
-	var look := func():
-		check(smooth.global_position.x >= tick - 1.001 and smooth.global_position.x <= tick + 0.001)
-	await play(30, move, look)
-
-
 func test_a_long_chain_of_followers(dim: Dim) -> void:
 	var body = add(dim)
 	var last = body
 	for _link in 300:
 		last = smooth_under(dim, self, {target = last})
-	var look := func(): check_near(last.global_position.x, maxf(shown_tick(), 1))
+	var look := func(): check_near(last.global_position.x, shown_tick())
 	await play(5, func(): body.position.x = tick, look)

@@ -35,7 +35,7 @@ func test_a_scene_is_loaded_and_instantiated_on_worker_threads(dim: Dim) -> void
 		thread.start(stream)
 	var body = add(dim)
 	var smooth = smooth_under(dim, body)
-	var look := func(): check_near(smooth.global_position.x, maxf(shown_tick(), 1))
+	var look := func(): check_near(smooth.global_position.x, shown_tick())
 	await play(60, func(): body.position.x = tick, look)
 	for thread: Thread in threads:
 		var level = thread.wait_to_finish()
@@ -79,7 +79,7 @@ func test_nodes_in_sub_thread_groups(dim: Dim) -> void:
 		bodies.append(body)
 	var look := func():
 		for body in bodies:
-			var lag := 1 - Engine.get_physics_interpolation_fraction() if tick > 1 else 0.0
+			var lag := 1 - Engine.get_physics_interpolation_fraction()
 			check_near(body.get_child(0).global_position.x, body.position.x - lag)
 	await play(20, _nothing, look)
 	check_eq(jumps.size(), 8)

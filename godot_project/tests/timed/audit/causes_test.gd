@@ -15,7 +15,7 @@ func test_with_one_tick_a_frame(dim: Dim) -> void:
 	var raw: Node = thing(dim, "Raw")
 	var copy: Node = thing(dim, "Copy")
 	var fine: Node = thing(dim, "Fine")
-	var waiting: Node = thing(dim, "Waiting", "Node", {})
+	var waiting: Node = thing(dim, "Waiting", "Node", {live_moves = false})
 	var expected := ["Copy raw_follower", "Raw unsmoothed", "Waiting sampled"]
 	expected = expected.slice(2) if built_in else expected
 	expect(expected)
@@ -151,7 +151,7 @@ func test_a_script_that_copies_a_body_in_frames(dim: Dim) -> void:
 
 
 func test_a_target_that_moves_in_frames(dim: Dim) -> void:
-	var waiting: Node = thing(dim, "Waiting", "Node", {})
+	var waiting: Node = thing(dim, "Waiting", "Node", {live_moves = false})
 	var live: Node = thing(dim, "Live", "Node", {live_moves = true})
 	var head: Node = thing(dim, "Head", "Node", {interpolated_channels = 1})
 	expect(["Waiting sampled"])

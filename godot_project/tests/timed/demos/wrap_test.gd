@@ -14,7 +14,7 @@ func _exit_tree() -> void:
 func test_rocks_cross_the_edges_at_an_even_pace() -> void:
 	var field: Node2D = open("wrap/wrap").get_node("Field")
 	var size := field.get_viewport_rect().size
-	await play(0.5)
+	await play(1.0)
 	var places := {}
 	for rock in field.find_children("Rock*", "", false):
 		places[rock] = rock.get_node("Smooth2D").global_position

@@ -3,6 +3,8 @@ extends FollowCase
 
 
 func test_announced_from_the_frame_after_the_move(dim: Dim) -> void:
+	Engine.physics_ticks_per_second = 5
+	await ticks(3)
 	for call in ["warp", "snap_to_target", "teleport_to"]:
 		var body = add(dim)
 		var smooth = smooth_under(dim, body)
@@ -15,8 +17,7 @@ func test_announced_from_the_frame_after_the_move(dim: Dim) -> void:
 				var arguments := {warp = [dim.shift(100)], teleport_to = [body.transform]}
 				smooth.callv(call, arguments.get(call, []))
 		# The move has to be in a frame's last tick, which only that frame knows.
-		await play(10, move, _nothing)
-		Engine.physics_ticks_per_second = 5
+		await play(3, move, _nothing)
 		var jump_tick := tick + 1
 		var jump := func():
 			move.call()
@@ -29,7 +30,6 @@ func test_announced_from_the_frame_after_the_move(dim: Dim) -> void:
 			else:
 				check_near(picture(smooth).origin.x, maxf(shown_tick(), jump_tick) - start + 100)
 		await play(3, jump, look, announce)
-		Engine.physics_ticks_per_second = 60
 		if check_eq(jumps_of(smooth).size(), 1, call):
 			check_near(
 				jumps_of(smooth)[0].origin.x, 100.0 if call == "warp" else 101.0, 0.001, call
@@ -84,7 +84,7 @@ func test_a_snap_without_a_jump_invents_none(dim: Dim) -> void:
 		if tick == 10:
 			smooth.snap_to_target()
 		body.position.x = tick
-	await play(25, move, func(): check_near(picture(smooth).origin.x, maxf(shown_tick(), 1)))
+	await play(25, move, func(): check_near(picture(smooth).origin.x, shown_tick()))
 	check_eq(jumps, [])
 
 
@@ -101,7 +101,7 @@ func test_a_call_overrules_the_engines_reset(dim: Dim) -> void:
 			nodes[0].warp(dim.shift(0, 100))
 			nodes[1].teleport_to(bodies[1].transform)
 	var look := func():
-		var expected = dim.vec(maxf(shown_tick(), 1), 100 * int(tick >= 10))
+		var expected = dim.vec(shown_tick(), 100 * int(tick >= 10))
 		check_near(picture(nodes[0]).origin, expected)
 	await play(25, move, look)
 	check_eq(nodes.map(func(node): return jumps_of(node).size()), [1, 1])
@@ -242,7 +242,7 @@ func test_a_platform_jumps_with_a_damped_rider_and_one_with_a_limit(dim: Dim) ->
 			if tick == start + 20 and announced:
 				deck.warp(dim.shift(100))
 		var look := func():
-			var time := maxf(shown_tick(), start + 1) - start
+			var time := shown_tick() - start
 			# The unannounced jump is a cut, which drops that tick's step.
 			if not announced and tick == start + 20:
 				time = 20

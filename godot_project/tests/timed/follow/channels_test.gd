@@ -26,10 +26,10 @@ func test_a_yaw_set_in_input_shows_to_every_process(dim: Dim) -> void:
 	check(absf(dim.angle_of(body.transform)) > 0.1, "the input arrived")
 
 
-func test_a_parent_moved_between_ticks_does_not_move_the_picture(dim: Dim) -> void:
+func test_a_parent_moved_between_ticks_does_not_show_without_live_moves(dim: Dim) -> void:
 	var body = add(dim)
-	var smooth = smooth_under(dim, body)
-	var look := func(): check_near(picture(smooth), dim.shift(maxf(shown_tick(), 1)))
+	var smooth = smooth_under(dim, body, {live_moves = false})
+	var look := func(): check_near(picture(smooth), dim.shift(shown_tick()))
 	var disturb := func(): body.transform = dim.xform(dim.vec(-5, 9), 1.0)
 	await play(30, func(): body.transform = dim.shift(tick), look, disturb)
 
@@ -61,11 +61,12 @@ func test_an_unfollowed_scale_ignores_a_flip(dim: Dim) -> void:
 func test_pixel_snap_rounds_in_global_space() -> void:
 	var dim := Dim.new(false)
 	var body = add(dim)
+	body.position.x = -9
 	var smooth = smooth_under(dim, body, {pixel_snap = true, offset = Vector2(0, 0.75)})
 	var look := func():
 		var at: Vector2 = picture(smooth).origin
 		check_near(at, at.round())
-		check_near(at.x, maxf(shown_tick(), 1) * 0.6 - 9, 0.501)
+		check_near(at.x, shown_tick() * 0.6 - 9, 0.501)
 		check_near(at.y, 1.0)
 	await play(40, func(): body.transform = dim.xform(Vector2(tick * 0.6 - 9, 0), tick), look)
 
@@ -73,9 +74,9 @@ func test_pixel_snap_rounds_in_global_space() -> void:
 func _time_of(channel: int, smooth: Node) -> float:
 	if not smooth.followed_channels & channel:
 		return 0.0
-	return maxf(shown_tick(), 1) if smooth.interpolated_channels & channel else float(tick)
+	return shown_tick() if smooth.interpolated_channels & channel else float(tick)
 
 
 func _looks_with(dim: Dim, body: Variant, smooth: Variant) -> void:
-	var expected = dim.xform(dim.vec(maxf(shown_tick(), 1), 0), dim.angle_of(body.transform))
+	var expected = dim.xform(dim.vec(shown_tick(), 0), dim.angle_of(body.transform))
 	check_near(picture(smooth), expected)

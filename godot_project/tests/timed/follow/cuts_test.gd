@@ -112,7 +112,7 @@ func test_pausing_is_no_cut_with_the_engines_interpolation(dim: Dim) -> void:
 func test_joining_a_pause_is_no_cut_either(dim: Dim) -> void:
 	get_tree().physics_interpolation = true
 	var body = add(dim, "Node", add(dim))
-	var smooth = smooth_under(dim, body)
+	var smooth = smooth_under(dim, body, {live_moves = false})
 	body.process_mode = PROCESS_MODE_ALWAYS
 	get_tree().paused = true
 	await play(5, _nothing, _nothing)

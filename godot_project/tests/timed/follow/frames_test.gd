@@ -8,6 +8,7 @@ func test_a_rider_stays_on_its_circle(dim: Dim) -> void:
 	var platforms := [add(dim), add(dim)]
 	var deck = smooth_under(dim, platforms[1])
 	var rider = add(dim)
+	rider.position.x = 10
 	var riders := (platforms + [deck]).map(
 		func(frame): return smooth_under(dim, rider, {relative_to = frame})
 	)
@@ -17,7 +18,7 @@ func test_a_rider_stays_on_its_circle(dim: Dim) -> void:
 		rider.transform = _turned(dim, tick) * dim.shift(10)
 	var look := func():
 		for smooth in riders:
-			check_near(picture(smooth), _turned(dim, maxf(shown_tick(), 1)) * dim.shift(10))
+			check_near(picture(smooth), _turned(dim, shown_tick()) * dim.shift(10))
 	await play(30, move, look)
 
 
@@ -25,20 +26,22 @@ func test_a_rider_on_a_rider(dim: Dim) -> void:
 	var ship = add(dim)
 	var lift = add(dim, "Node", ship)
 	var rider = add(dim, "Node", lift)
+	lift.position.x = 10
+	rider.position.x = 3
 	var smooth = smooth_under(dim, rider, {relative_to = lift})
 	smooth_under(dim, lift, {relative_to = ship})
 	var path := func(t): return _turned(dim, t) * dim.xform(dim.vec(10, 0), t) * dim.shift(3)
 	var move := func():
 		ship.transform = _turned(dim, tick)
 		lift.transform = dim.xform(dim.vec(10, 0), tick)
-		rider.position.x = 3
-	await play(30, move, func(): check_near(picture(smooth), path.call(maxf(shown_tick(), 1))))
+	await play(30, move, func(): check_near(picture(smooth), path.call(shown_tick())))
 
 
 func test_landing_and_leaving_make_no_pop(dim: Dim) -> void:
 	for in_tick in [true, false]:
 		var platform = add(dim)
 		var rider = add(dim)
+		rider.position.x = tick
 		var smooth = smooth_under(dim, rider)
 		var start := tick
 		var switch := func(): smooth.relative_to = platform if (tick - start) / 10 % 2 else null
@@ -47,7 +50,7 @@ func test_landing_and_leaving_make_no_pop(dim: Dim) -> void:
 			rider.position.x = tick
 			if in_tick:
 				switch.call()
-		var look := func(): check_near(picture(smooth).origin.x, maxf(shown_tick(), start + 1))
+		var look := func(): check_near(picture(smooth).origin.x, shown_tick())
 		await play(45, move, look, _nothing if in_tick else switch)
 
 
@@ -56,6 +59,8 @@ func test_a_platform_that_jumps_takes_its_rider_along(dim: Dim) -> void:
 		var platform = add(dim)
 		var deck = smooth_under(dim, platform, {teleport_distance = 50.0 * int(call[0] == "t")})
 		var rider = add(dim)
+		platform.transform = _turned(dim, tick)
+		rider.transform = platform.transform * dim.shift(10)
 		var smooth = smooth_under(dim, rider, {relative_to = platform})
 		var start := tick
 		var move := func():
@@ -84,11 +89,12 @@ func test_a_node_beneath_another_is_smoothed_once(dim: Dim) -> void:
 	var inner := [smooth_under(dim, turret), smooth_under(dim, self, {target = turret})]
 	inner.append(smooth_under(dim, inner[0]))
 	var aim := func(t): return dim.xform(dim.vec(2, t * 0.1), t * -0.3)
+	turret.transform = aim.call(0)
 	var move := func():
 		body.transform = dim.shift(tick) * _turned(dim, tick)
 		turret.transform = aim.call(tick)
 	var look := func():
-		var time := maxf(shown_tick(), 1)
+		var time := shown_tick()
 		for smooth in inner:
 			var expected = dim.shift(time) * _turned(dim, time) * aim.call(time)
 			check_near(picture(smooth), expected)

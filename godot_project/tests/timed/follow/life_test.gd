@@ -48,7 +48,7 @@ func test_a_blinking_character_goes_on(dim: Dim) -> void:
 	var move := func():
 		_body.position.x = tick
 		_body.visible = tick < 4 or tick % 2 == 0
-	await play(40, move, func(): _check_from(1, 0))
+	await play(40, move, func(): _check_from(0, 0))
 
 
 func test_pooled_outside_the_tree(dim: Dim) -> void:
@@ -87,7 +87,7 @@ func test_reparented(dim: Dim) -> void:
 	var between := func():
 		if tick > 20:
 			_body.reparent(self if _body.get_parent() == other else other)
-	await play(40, move, func(): _check_from(1, 0), between)
+	await play(40, move, func(): _check_from(0, 0), between)
 	check_eq(jumps, [], "signals")
 
 
@@ -98,7 +98,7 @@ func test_switched_off_and_on(dim: Dim) -> void:
 		_smooth.enabled = tick < 10 or tick >= 22
 	var look := func():
 		if _smooth.enabled:
-			_check_from(1, 0)
+			_check_from(0, 0)
 		else:
 			check_near(picture(_smooth), _body.global_transform)
 	await play(40, move, look)
@@ -130,7 +130,7 @@ func test_a_disabled_item_is_carried_along(dim: Dim) -> void:
 	var start := tick + 2
 	var look := func():
 		if tick > start + 1:
-			_check_from(1, 0)
+			_check_from(0, 0)
 	await play(30, func(): _body.position.x = tick, look)
 
 

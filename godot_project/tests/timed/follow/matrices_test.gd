@@ -44,9 +44,10 @@ func test_a_flip_is_instant_while_position_stays_smooth(dim: Dim) -> void:
 	var body = add(dim)
 	var smooth = smooth_under(dim, body)
 	var move := func(): body.transform = dim.xform(dim.vec(tick, 0), 0.3, facings[(tick / 3) % 4])
+	move.call()
 	var look := func():
 		var expected = body.transform
-		expected.origin.x = maxf(shown_tick(), 1.0)
+		expected.origin.x = shown_tick()
 		check_near(picture(smooth), expected)
 	await play(40, move, look)
 

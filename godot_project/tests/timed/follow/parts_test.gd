@@ -187,7 +187,7 @@ func test_an_origin_shift_of_a_whole_scene(dim: Dim) -> void:
 				smooth.warp_all(level, dim.shift(-1000))
 		var look := func():
 			var shift := -1000 * int(tick >= start + 10)
-			check_near(drawn(mover).origin.x, maxf(shown_tick() - start, 1) + shift)
+			check_near(drawn(mover).origin.x, shown_tick() - start + shift)
 		await play(20, move, look)
 
 
@@ -213,4 +213,4 @@ func _path(dim: Dim, time: float) -> Variant:
 
 
 func _time() -> float:
-	return maxf(shown_tick(), 1)
+	return shown_tick()

@@ -20,7 +20,7 @@ func test_a_top_level_bullet_leaves_its_shooter_alone(dim: Dim) -> void:
 				if smooth.has_method(call):
 					smooth.callv(call, arguments)
 		var look := func():
-			var ends := [maxi(tick - start - 1, 1) ** 2, (tick - start) ** 2]
+			var ends := [(tick - start - 1) ** 2, (tick - start) ** 2]
 			var x := lerpf(ends[0], ends[1], Engine.get_physics_interpolation_fraction())
 			check_near(picture(own), dim.shift(x), 0.001, call)
 		await play(16, move, look)
@@ -36,7 +36,7 @@ func test_a_prop_on_a_static_level_leaves_the_others_alone(dim: Dim) -> void:
 		if tick == 8:
 			props[0].position.x = 100
 			nodes[0].teleport_to(props[0].transform)
-	await play(16, move, func(): check_near(picture(nodes[1]).origin.x, maxf(shown_tick(), 1)))
+	await play(16, move, func(): check_near(picture(nodes[1]).origin.x, shown_tick()))
 	check_eq(nodes.map(func(node): return jumps_of(node).size()), [1, 0])
 
 

@@ -41,7 +41,7 @@ func test_a_correction_fades_and_a_cut_drops_it(dim: Dim) -> void:
 	var look := func():
 		kept[0] *= exp((shown[0] - shown_tick()) / 60 / 0.1)
 		shown[0] = shown_tick()
-		check_near(picture(smooth), dim.shift(maxf(shown_tick(), 1), body.position.y - kept[0]))
+		check_near(picture(smooth), dim.shift(shown_tick(), body.position.y - kept[0]))
 	await play(40, move, look)
 	check_eq(jumps, [])
 	smooth.snap_to_target()
@@ -74,7 +74,7 @@ func test_an_item_is_picked_up_and_dropped_with_no_call(dim: Dim) -> void:
 		if tick % 8 == 0:
 			item.reparent([hand, self, ship, self][(tick / 8 - 1) % 4])
 		item.global_position = dim.vec(tick, 0)
-	await play(40, move, func(): check_near(picture(smooth), dim.shift(maxf(shown_tick(), 1))))
+	await play(40, move, func(): check_near(picture(smooth), dim.shift(shown_tick())))
 	check_eq(jumps, [])
 
 

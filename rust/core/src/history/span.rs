@@ -116,9 +116,7 @@ impl<S: Space> Span<S> {
 
     /// Changes both ends as `before` has changed into `after`, each channel by itself: a turn does
     /// not swing the position that trails behind.
-    pub fn shift(&mut self, before: &S::Affine, after: &S::Affine) {
-        let before = Pose::near(before, &self.to);
-        let after = Pose::near(after, &before);
+    pub fn shift(&mut self, before: &Pose<S>, after: &Pose<S>) {
         let turn = after.rotation * before.rotation.inverse();
         let shifted = |pose: &Pose<S>| Pose {
             position: after.position + (pose.position - before.position),

@@ -304,6 +304,11 @@ impl<S: Space> Stages<S> {
         }
     }
 
+    /// The rider's past begins now, in a frame of reference that is at a usable transform.
+    pub fn start_in_reference(&mut self, id: u64, transform: &S::Affine) {
+        self.reference = Some(Box::new(Reference::aboard(id, transform)));
+    }
+
     /// A frame of reference has no more of a past than its rider.
     pub fn forget_reference(&mut self) {
         (self.reference, self.next_reference) = (None, None);

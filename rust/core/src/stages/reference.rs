@@ -42,6 +42,12 @@ impl<S: Space> Reference<S> {
         }
     }
 
+    /// For a rider that is new, and so at rest in the frame.
+    pub fn aboard(id: u64, transform: &S::Affine) -> Self {
+        let (drawn, carries_at) = (Some(Pose::new(transform)), Some(S::Vector::ZERO));
+        Self { drawn, carries_at, ..Self::new(id, transform) }
+    }
+
     /// Cycles the frame's states, after those of the `rider`. Returns [`Self::take_along`]'s move.
     pub fn sample(
         &mut self,

@@ -21,6 +21,7 @@ fn follow_cut<S: Space, T: Scene<S>>(rows: &mut Rows<S, T>, id: Id, made: CutMad
     if rows.is_fresh(id) {
         return cut_fresh(rows, id, Some(made));
     }
+    rows.time.note_cut();
     let global = rows.last_drawn_outer(id).and_then(|it| Some(it * made.by * it.try_inverse()?));
     jump_pictures(rows, id, &Jump::Cut(global.unwrap_or(made.by)), made.report);
 }

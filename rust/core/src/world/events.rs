@@ -14,15 +14,17 @@ pub struct Events<S: Space, T: Scene<S>> {
     pub problems: Vec<(Key, Problem)>,
     /// The nodes that have come under a Smooth node and need more than a pose, such as cameras.
     pub found: Vec<Key>,
+    /// The parts that have begun to move, and are to be passed to `Nodes::note_visibility` from now.
+    pub movers: Vec<Key>,
     /// The Smooth nodes that are to be passed to `World::disturb` whenever they move, or no longer.
     pub watches: Vec<(Key, bool)>,
 }
 
 impl<S: Space, T: Scene<S>> Default for Events<S, T> {
     fn default() -> Self {
-        let (jumped_cameras, jumped_visuals, announcements, problems, found, watches) =
+        let (jumped_cameras, jumped_visuals, announcements, problems, found, movers, watches) =
             Default::default();
-        Self { jumped_cameras, jumped_visuals, announcements, problems, found, watches }
+        Self { jumped_cameras, jumped_visuals, announcements, problems, found, movers, watches }
     }
 }
 

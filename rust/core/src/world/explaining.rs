@@ -52,7 +52,7 @@ impl<'a, S: Space, T: Scene<S>> Explaining<'a, S, T> {
         };
         let drawer = match role {
             Role::Follower => id,
-            Role::Part { owner } => Some(owner),
+            Role::Part { owner } => return Some((role, graph.scope_of(owner).settings())),
             Role::Target => graph.in_place_at(key),
             Role::PlayedBack | Role::Ancestor => None,
         };

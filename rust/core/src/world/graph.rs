@@ -7,7 +7,7 @@ use std::collections::BTreeSet;
 use std::ops::{Index, IndexMut};
 
 use super::lists::{KeyMap, KeySet, trim_map, trim_set};
-use super::row::{Follower, Role, Row};
+use super::row::{Follower, Owner, Role, Row};
 use super::scene::{Key, Kind, Scene, Visual};
 use super::scope::{RecentSettings, Scope};
 use super::table::{Cursor, Id, Table};
@@ -25,6 +25,8 @@ pub struct Graph<S: Space, T: Scene<S>> {
     camera_carriers: KeySet,
     /// The scope of what no Smooth node draws, and of a new Smooth node.
     defaults: Scope<S>,
+    /// `None` unless the whole game is smoothed.
+    project: Option<Scope<S>>,
     recent_settings: RecentSettings<S>,
 }
 
@@ -37,6 +39,7 @@ impl<S: Space, T: Scene<S>> Default for Graph<S, T> {
             played_back: KeySet::default(),
             camera_carriers: KeySet::default(),
             defaults: Scope::default(),
+            project: None,
             recent_settings: RecentSettings::default(),
         }
     }
@@ -61,8 +64,9 @@ impl<S: Space, T: Scene<S>> Graph<S, T> {
         self.table.set_outer(id, outer);
     }
 
+    /// Whether no node can be anything to us.
     pub fn is_empty(&self) -> bool {
-        self.table.len() == 0
+        self.table.len() == 0 && self.project.is_none()
     }
 
     pub fn rows(&self) -> impl Iterator<Item = (Id, &Row<S, T>)> {
@@ -154,8 +158,31 @@ impl<S: Space, T: Scene<S>> Graph<S, T> {
     /// The scope that a row is drawn in.
     #[inline]
     pub fn scope<'a>(&'a self, row: &'a Row<S, T>) -> &'a Scope<S> {
-        let holder = if let Role::Part { owner } = row.role { self.get(owner) } else { Some(row) };
-        holder.and_then(|row| row.follower.as_ref()).map_or(&self.defaults, |it| &it.scope)
+        match row.role {
+            Role::Part { owner } => self.scope_of(owner),
+            _ => row.follower.as_ref().map_or(&self.defaults, |it| &it.scope),
+        }
+    }
+
+    #[inline]
+    pub fn scope_of(&self, owner: Owner) -> &Scope<S> {
+        self.held_by(owner).unwrap_or(&self.defaults)
+    }
+
+    #[inline]
+    fn held_by(&self, owner: Owner) -> Option<&Scope<S>> {
+        match owner {
+            Owner::Project => self.project.as_ref(),
+            Owner::Follower(id) => Some(&self.get(id)?.follower.as_ref()?.scope),
+        }
+    }
+
+    /// Returns whether that is a change.
+    pub fn set_whole_game(&mut self, is_on: bool) -> bool {
+        let settings = Settings { in_place: true, find_jumps: true, ..Settings::default() };
+        let mut scope = Scope::default();
+        self.recent_settings.assign(&mut scope, settings);
+        std::mem::replace(&mut self.project, is_on.then_some(scope)).is_some() != is_on
     }
 
     #[inline]
@@ -184,14 +211,16 @@ impl<S: Space, T: Scene<S>> Graph<S, T> {
         self.drawn_in_place.get(&target).copied()
     }
 
-    /// The Smooth node that draws what is beneath a node's parent.
-    pub fn owner_above(&self, scene: &T, key: Key) -> Option<Id> {
-        scene.ancestors(key).find_map(|ancestor| {
-            self.holder_at(ancestor).or_else(|| match self[self.find(ancestor)?].role {
-                Role::Part { owner } if self.get(owner).is_some() => Some(owner),
+    /// Who draws what is beneath a node's parent.
+    pub fn owner_above(&self, scene: &T, key: Key) -> Option<Owner> {
+        let nearest = scene.ancestors(key).find_map(|ancestor| {
+            let holder = self.holder_at(ancestor).map(Owner::Follower);
+            holder.or_else(|| match self[self.find(ancestor)?].role {
+                Role::Part { owner } => self.held_by(owner).map(|_| owner),
                 _ => None,
             })
-        })
+        });
+        nearest.or(self.project.as_ref().map(|_| Owner::Project))
     }
 
     /// What a node that is no Smooth node is to us, if it has a transform.

@@ -7,7 +7,7 @@
 //! |---|---|---|
 //! | A tick begins | [`World::begin_tick`] | link, look, seat |
 //! | It ends | [`World::end_tick`] | link, probe, sample, jump, settle |
-//! | A frame begins | [`World::begin_frame`] | link, draw, place |
+//! | A frame begins | [`World::begin_frame`] | link, lag, draw, place |
 //! | Its scripts have run | [`World::redraw`] | The same, for what they have changed |
 //! | It is rendered | [`World::present`] | link, present |
 //!
@@ -23,6 +23,7 @@ mod time;
 
 mod events;
 mod motion;
+mod newcomers;
 mod placement;
 mod probe;
 mod renderer;
@@ -42,6 +43,7 @@ mod readings;
 mod staging;
 mod walk;
 
+mod lagging;
 mod linking;
 
 mod placer;
@@ -51,6 +53,8 @@ mod carrying;
 
 mod jumps;
 mod painter;
+
+mod finding;
 
 mod explaining;
 mod nodes;
@@ -75,6 +79,7 @@ use self::placer::Placer;
 use self::presenter::Presenter;
 use self::rows::Rows;
 use self::sampler::{Occasion, Sampler};
+use self::table::Id;
 use self::time::Phase;
 use crate::{Space, is_same};
 
@@ -156,6 +161,7 @@ impl<S: Space, T: Scene<S>> World<S, T> {
         if rows.time.phase() == Phase::Frame {
             let occasion = if is_late { Occasion::TickAfterBodies } else { Occasion::Tick };
             sampler::look_at_all(rows, occasion);
+            sampler::start_newcomers(rows);
             self.painter.draw_remaining_parts(rows);
             self.jumps.forget_starts();
             rows.relink();
@@ -186,13 +192,14 @@ impl<S: Space, T: Scene<S>> World<S, T> {
         let rows = &mut self.linker.link(&mut self.rows);
         catch_up(rows, tick.engine_interpolates);
         rows.keep_ancestors();
+        rows.newcomers.take_drawn();
         rows.time.end_tick(tick);
         looks::pause_parts(rows);
         sampler::probe(rows);
         self.sampler.sample(rows);
         self.jumps.make_starts(rows);
         self.jumps.forget_starts();
-        self.sampler.cut_long_steps(rows, &mut self.jumps);
+        self.sampler.find_jumps(rows, &mut self.jumps);
         sleeping::settle(rows);
         rows.graph.trim();
         rows.stills.trim();
@@ -207,6 +214,7 @@ impl<S: Space, T: Scene<S>> World<S, T> {
         rows.time.begin_frame(frame);
         looks::pause_parts(rows);
         rows.time.note_pause();
+        lagging::begin_frame(rows);
         self.jumps.make_starts(rows);
         self.placer.take_late_writes();
         self.painter.draw_followers(rows, &mut self.placer);
@@ -218,8 +226,15 @@ impl<S: Space, T: Scene<S>> World<S, T> {
         let rows = &mut self.linker.link(&mut self.rows);
         if rows.time.phase() == Phase::Frame {
             self.jumps.make_starts(rows);
+            lagging::end_scripts(rows);
+            rows.relink();
             self.painter.redraw_followers(rows, &mut self.placer);
         }
+    }
+
+    /// What has entered the tree so far will be seen in this frame.
+    pub fn note_frame(&mut self) {
+        self.linker.link(&mut self.rows).newcomers.note_frame();
     }
 
     /// Call it when no script will move anything any more.
@@ -273,6 +288,20 @@ impl<S: Space, T: Scene<S>> World<S, T> {
         motion.has_picture.then_some(*motion.picture())
     }
 
+    /// Like [`Self::drawn_transform`], and also for a body whose visuals are beneath an inserted node.
+    pub fn seen_transform(&mut self, key: Key) -> Option<S::Affine> {
+        let graph = &self.linker.link(&mut self.rows).graph;
+        let holds_visuals = |id: &Id| {
+            let (follower, settings) = (graph[*id].follower(), graph.settings(*id));
+            let is_rig = settings.is_damped() && graph.carries_camera(graph.key(*id));
+            follower.follows_parent && !(settings.in_place || settings.displaces() || is_rig)
+        };
+        let holders = graph.followers_of(key).filter(holds_visuals);
+        let holder = holders.min_by_key(|id| !graph.settings(*id).sits_in_ticks());
+        let holder = holder.filter(|_| graph.holder_at(key).is_none()).map(|id| graph.key(id));
+        self.drawn_transform(holder.unwrap_or(key))
+    }
+
     /// Like [`Self::drawn_transform`], within the picture of the node's parent.
     pub fn drawn_local(&mut self, key: Key) -> Option<S::Affine> {
         self.drawn_transform(key)?;
@@ -320,7 +349,7 @@ impl<S: Space, T: Scene<S>> World<S, T> {
         if reads_scene && self.linker.link(&mut self.rows).graph.is_present(id) {
             let rows = &mut self.linker.link(&mut self.rows);
             self.sampler.push_state(rows, id, state);
-            self.sampler.cut_long_steps(rows, &mut self.jumps);
+            self.sampler.find_jumps(rows, &mut self.jumps);
         } else {
             sampler::push_state(&mut self.rows, id, state);
         }

@@ -60,6 +60,28 @@ impl<'a, S: Space, T: Scene<S>> Nodes<'a, S, T> {
         }
     }
 
+    /// A part, or a node above it, has been hidden or shown. By the time that it is next read, it may
+    /// have been both, and be somewhere else.
+    pub fn note_visibility(&mut self, key: Key) {
+        match self.rows.graph.find(key).filter(|id| self.rows.graph[*id].is_part()) {
+            Some(id) => {
+                self.rows.graph[id].is_hidden = true;
+                self.rows.schedule.note_hidden(id);
+            }
+            None => self.rows.stills.note_hidden(key),
+        }
+    }
+
+    /// Has all in the tree at `root` drawn as parts, or no longer.
+    pub fn set_whole_game(&mut self, root: Key, is_on: bool) {
+        if self.rows.graph.set_whole_game(is_on) {
+            self.rows.stale.mark_branch(root);
+            // Each Smooth node has to find its target's place anew.
+            let followers = self.rows.graph.rows().filter(|(_, row)| row.is_follower());
+            followers.for_each(|(id, _)| self.rows.stale.mark(self.rows.graph.key(id)));
+        }
+    }
+
     /// While a body is played back it is smooth already, and is drawn where it is.
     pub fn set_played_back(&mut self, body: Key, plays: bool) {
         if self.rows.graph.set_played_back(body, plays) && !self.rows.graph.is_empty() {
@@ -194,6 +216,9 @@ impl<S: Space, T: Scene<S>> Nodes<'_, S, T> {
         let was_hidden = std::mem::replace(&mut row.is_hidden, is_hidden);
         if was_hidden && !is_hidden && row.node.is_some() && !row.is_manual() {
             suspect(self.rows, id, Cut::Likely(1));
+        } else if is_hidden && row.follower().scope.is_paused && row.node.is_some() {
+            // It need no longer be held.
+            self.rows.activate(id);
         }
     }
 

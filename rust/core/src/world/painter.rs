@@ -221,6 +221,9 @@ impl<S: Space> Painter<S> {
         }
         // Any other is drawn where it is now, unless that is unusable or in another space.
         let blend = look(rows, id).unwrap_or_else(|| rows.seen(id));
+        if rows.schedule.motion(id).history.lags() {
+            return self.draw_history(rows, id);
+        }
         set_picture(rows, id, outer_picture(rows, id).map_or(blend, |outer| outer * blend), blend);
         rows.schedule.set_settled(id, true);
     }
@@ -240,9 +243,9 @@ impl<S: Space> Painter<S> {
             None => row.is_part() && row.is_blended && motion.stages.is_none(),
         };
         let is_unmoved = !reads_live || live.as_ref() == Some(motion.history.seen());
+        let is_plain = !looks_out && !motion.history.lags() && motion.has_picture;
         // Its stages may yet say otherwise.
-        rows.schedule
-            .set_steady(id, can_be_steady && is_unmoved && !looks_out && motion.has_picture);
+        rows.schedule.set_steady(id, can_be_steady && is_unmoved && is_plain);
         if reads_live {
             rows.revisit(id);
         }
@@ -278,7 +281,8 @@ impl<S: Space> Painter<S> {
 
         let (history, stages) =
             (&rows.schedule.motion(id).history, &rows.schedule.motion(id).stages);
-        let goes_on = (rows.graph[id].is_blended && history.moves()) || history.is_waiting();
+        let moves = history.moves() || (history.lags() && !history.is_held());
+        let goes_on = (rows.graph[id].is_blended && moves) || history.is_waiting();
         let is_settled =
             (is_manual || !goes_on) && stages.as_ref().is_none_or(|it| it.is_settled());
         rows.schedule.set_settled(id, is_settled);

@@ -225,7 +225,8 @@ fn place<S: Space, T: Scene<S>>(
     };
 
     let anchor = rows.scene.transform(parent, true)?;
-    if rows.time.phase() == Phase::Frame {
+    // A parent that is read live is watched already.
+    if rows.time.phase() == Phase::Frame && !(follower.is_carried && row.reads_live()) {
         rows.schedule.anchor(id, parent, anchor);
     }
     let anchor = T::unpack(&anchor);

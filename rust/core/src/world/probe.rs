@@ -66,13 +66,4 @@ impl<S: Space, T: Scene<S>, Tag> Probe<S, T, Tag> {
     fn has_changed_space(&self, scene: &T) -> bool {
         !self.is_global && scene.is_top_level(&self.node) != self.is_top_level
     }
-
-    /// A part that is moved between ticks has no past to keep, and is expected wherever it is put.
-    /// Returns false, and changes nothing, if there is more to it than that.
-    pub fn follow(&mut self, scene: &T) -> bool {
-        let is_plain = !self.is_hidden && !self.has_changed_space(scene);
-        let now = scene.transform(&self.node, self.is_global);
-        let now = now.filter(|now| is_plain && crate::is_usable(&T::unpack(now)));
-        now.map(|now| self.expected = now).is_some()
-    }
 }

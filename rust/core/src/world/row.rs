@@ -16,14 +16,27 @@ use crate::{Affine, Space};
 pub enum Role {
     /// A Smooth node.
     Follower,
-    /// A node beneath a Smooth node or an in-place target, in the scope that `owner` holds.
-    Part { owner: Id },
+    /// A node beneath a Smooth node or an in-place target, or any node of the whole game.
+    Part { owner: Owner },
     /// A target that is drawn in place, at the picture of its outer row.
     Target,
     /// A body that is played back and is no part. It is smooth already.
     PlayedBack,
     /// An ancestor whose rendered transform a Smooth node builds on, and so has to know.
     Ancestor,
+}
+
+/// Who holds the scope that a part is drawn in.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Owner {
+    Project,
+    Follower(Id),
+}
+
+impl Owner {
+    pub fn follower(self) -> Option<Id> {
+        if let Self::Follower(id) = self { Some(id) } else { None }
+    }
 }
 
 /// What a history's transforms are: a Smooth node's target's, or any other row's own node's.

@@ -6,8 +6,9 @@
 use super::events::Events;
 use super::graph::Graph;
 use super::motion::Motion;
+use super::newcomers::Newcomers;
 use super::row::{Role, Told};
-use super::scene::{Key, Scene};
+use super::scene::{Key, Kind, Scene};
 use super::schedule::Schedule;
 use super::stale::Stale;
 use super::stills::Stills;
@@ -24,15 +25,18 @@ pub struct Rows<S: Space, T: Scene<S>> {
     pub stale: Stale,
     pub time: Time,
     pub events: Events<S, T>,
+    pub newcomers: Newcomers,
+    /// The rows whose histories have to be told of each frame. It may name one twice, or in vain.
+    pub lagging: Vec<Id>,
     /// Each Smooth node's `teleported` that is yet to be emitted, with its `by`.
     pub signals: Vec<(Key, S::Affine)>,
 }
 
 impl<S: Space, T: Scene<S>> Rows<S, T> {
     pub fn new(scene: T, takes_shortcuts: bool) -> Self {
-        let (graph, stills, stale, time, events, signals) = Default::default();
+        let (graph, stills, stale, time, events, newcomers, lagging, signals) = Default::default();
         let schedule = Schedule::new(takes_shortcuts);
-        Self { scene, graph, schedule, stills, stale, time, events, signals }
+        Self { scene, graph, schedule, stills, stale, time, events, newcomers, lagging, signals }
     }
 
     /// A new row, which is inert.
@@ -295,6 +299,12 @@ impl<S: Space, T: Scene<S>> Rows<S, T> {
         } else {
             self.time.advance(self.graph[id].follower.as_ref().is_some_and(|it| it.is_stepped))
         }
+    }
+
+    /// Whether the row's steps are the physics server's, which are a tick older than a script's.
+    pub fn is_stepped(&self, id: Id) -> bool {
+        let row = &self.graph[id];
+        row.follower.as_ref().map_or(row.kind == Kind::RigidBody, |it| it.is_stepped)
     }
 
     pub fn check(&self) {

@@ -4,9 +4,10 @@
 //! told apart by a look at the start.
 
 use super::breaks::{after_cut, cut_fresh};
+use super::finding::Suspects;
 use super::jumps::{Jumps, mover_of};
 use super::linking::Linked;
-use super::lists::{KeyMap, trim, trim_map};
+use super::lists::{KeyMap, trim_map};
 use super::looks::{look, pause};
 use super::probe::Likelihood;
 use super::readings::{momentum, needs_momentum, reading};
@@ -20,8 +21,7 @@ use crate::{Affine, Space, Vector, is_usable};
 pub struct Sampler<S: Space> {
     /// This tick's readings of frames of reference. Each is read once, however many ride on it.
     references: KeyMap<Reading<S>>,
-    /// The rows whose last step has yet to be held against a teleport distance.
-    limited: Vec<Id>,
+    suspects: Suspects,
 }
 
 /// When the moves are taken in that were made between ticks.
@@ -36,11 +36,8 @@ pub enum Occasion {
 
 pub fn look_at_all<S: Space, T: Scene<S>>(rows: &mut Linked<S, T>, occasion: Occasion) {
     let is_late = occasion == Occasion::TickAfterBodies;
-    let Rows { scene, stills, schedule, time, .. } = &mut **rows;
-    // A probe can follow a move by itself, unless the engine would blend it.
-    let may_follow = |key| !(time.engine_interpolates() || (is_late && scene.is_stepped(key)));
-    let resting = schedule.changed_between_ticks(scene, may_follow);
-    let still = stills.look(scene, may_follow);
+    let Rows { scene, stills, schedule, .. } = &mut **rows;
+    let (resting, still) = (schedule.changed_between_ticks(scene), stills.look(scene));
     activate_all(rows, resting, still);
     for index in 0..rows.schedule.active().len() {
         let id = rows.schedule.active()[index];
@@ -78,6 +75,27 @@ fn is_drawn_unblended<S: Space, T: Scene<S>>(rows: &Rows<S, T>, id: Id) -> bool 
 fn activate_all<S: Space, T: Scene<S>>(rows: &mut Linked<S, T>, resting: Vec<Id>, still: Vec<Key>) {
     resting.into_iter().for_each(|id| _ = rows.activate(id));
     still.into_iter().for_each(|key| _ = rows.row_for(key).map(|id| _ = rows.activate(id)));
+}
+
+/// Call it before a tick, after [`look_at_all`].
+pub fn start_newcomers<S: Space, T: Scene<S>>(rows: &mut Linked<S, T>) {
+    for key in rows.newcomers.take_drawn() {
+        let Some(id) = rows.graph.find(key) else {
+            rows.stills.start(key);
+            continue;
+        };
+        let is_paused = rows.graph[id].follower.as_ref().is_some_and(|it| it.scope.is_paused);
+        if rows.graph[id].is_sampled && rows.is_fresh(id) && !is_paused && look(rows, id).is_some()
+        {
+            let frame = rows.graph[id].reference();
+            let frame = frame.and_then(|key| Some((key, rows.simulated(key).filter(is_usable)?)));
+            let motion = rows.activate(id);
+            frame.inspect(|(key, at)| motion.stages().start_in_reference(key.get(), at));
+            motion.history.start();
+            motion.blend = *motion.history.seen();
+        }
+    }
+    rows.relink();
 }
 
 /// Activates all that has moved in this tick, although it was at rest.
@@ -133,10 +151,12 @@ impl<S: Space> Sampler<S> {
         }
         let settings = rows.graph.scope(row).settings();
         let (mode, limit) = (settings.mode, settings.teleport_distance);
+        let before = Suspects::before(settings, history, at);
         let momentum = if needs_momentum(rows, row, mode) { momentum(rows, id) } else { None };
         rows.schedule.motion_mut(id).history.advance(at, momentum.as_ref(), mode);
         rows.schedule.set_settled(id, false);
-        self.after_sample(rows, id, limit);
+        self.suspects.note(id, limit, before);
+        self.after_sample(rows, id);
         true
     }
 
@@ -159,6 +179,8 @@ impl<S: Space> Sampler<S> {
         }
         let settings = rows.graph.settings(id);
         let (mode, limit) = (settings.mode, settings.teleport_distance);
+        let before = Suspects::before(settings, &rows.schedule.motion(id).history, &transform);
+        self.suspects.note(id, limit, before);
         if has_moved || !rows.schedule.motion(id).history.is_idle() {
             let reading = reading(rows, id, transform);
             if limit > 0.0 && reading.arrival != Arrival::Late {
@@ -167,14 +189,11 @@ impl<S: Space> Sampler<S> {
             }
             sample_history(rows, id, &reading, mode);
         }
-        self.after_sample(rows, id, limit);
+        self.after_sample(rows, id);
     }
 
     #[inline(always)]
-    fn after_sample<T: Scene<S>>(&mut self, rows: &mut Rows<S, T>, id: Id, teleport_distance: f64) {
-        if teleport_distance > 0.0 {
-            self.limited.push(id);
-        }
+    fn after_sample<T: Scene<S>>(&mut self, rows: &mut Rows<S, T>, id: Id) {
         if rows.schedule.motion(id).stages.is_some() || rows.graph[id].reference().is_some() {
             self.sample_stages(rows, id);
         }
@@ -210,21 +229,9 @@ impl<S: Space> Sampler<S> {
         Some(*self.references.entry(key).or_insert(Reading { momentum, ..Reading::new(transform) }))
     }
 
-    /// Makes a cut of each step that is longer than its teleport distance.
-    pub fn cut_long_steps<T: Scene<S>>(&mut self, rows: &mut Linked<S, T>, jumps: &mut Jumps) {
-        let count = self.limited.len();
-        for id in self.limited.drain(..) {
-            let Some(row) = rows.graph.get(id) else { continue };
-            let settings = rows.graph.scope(row).settings();
-            let is_smooth_already = !row.is_blended && settings.enabled;
-            if rows.schedule.motion(id).history.moves()
-                && !is_smooth_already
-                && rows.step_length(id) > settings.teleport_distance as f32
-            {
-                jumps.cut_last_step(rows, id);
-            }
-        }
-        trim(&mut self.limited, count);
+    /// Makes a cut of each step that is a jump, though nobody has said so.
+    pub fn find_jumps<T: Scene<S>>(&mut self, rows: &mut Linked<S, T>, jumps: &mut Jumps) {
+        self.suspects.cut(rows, jumps);
         trim_map(&mut self.references);
     }
 
@@ -237,7 +244,7 @@ impl<S: Space> Sampler<S> {
         push_state(rows, id, state);
         self.references.clear();
         self.sample_stages(rows, id);
-        self.limited.extend((rows.graph.settings(id).teleport_distance > 0.0).then_some(id));
+        self.suspects.note(id, rows.graph.settings(id).teleport_distance, None);
     }
 }
 
@@ -302,6 +309,9 @@ fn poll_part<S: Space, T: Scene<S>>(rows: &mut Rows<S, T>, id: Id, has_moved: bo
     if has_moved {
         let is_blended = rows.graph.should_blend(&rows.scene, id, rows.time.engine_interpolates());
         (rows.graph[id].is_blended, rows.graph[id].likelihood) = (is_blended, Likelihood::High);
+        if !rows.schedule.is_awake(id) {
+            rows.events.movers.push(rows.graph.key(id));
+        }
     }
 }
 

@@ -6,7 +6,7 @@
 use super::lists::{push_sparingly, trim, trim_closely};
 use super::motion::{Motion, NO_FRAME};
 use super::probe::Probe;
-use super::scene::{Key, Scene};
+use super::scene::Scene;
 use super::table::Id;
 use crate::{Affine, Space};
 
@@ -324,6 +324,13 @@ impl<S: Space, T: Scene<S>> Schedule<S, T> {
         self.probes[usize::from(shows_moves)].get(index as usize)
     }
 
+    /// Has a resting part asked whether it is visible.
+    pub fn note_hidden(&mut self, id: Id) {
+        if let State::Resting { shows_moves, index, .. } = self.state(id) {
+            self.probes[usize::from(shows_moves)][index as usize].is_hidden = true;
+        }
+    }
+
     fn take_probe(&mut self, id: Id) -> Option<RowProbe<S, T>> {
         let State::Resting { shows_moves, index, .. } = self.slot(id).state else { return None };
         let probes = &mut self.probes[usize::from(shows_moves)];
@@ -346,22 +353,10 @@ impl<S: Space, T: Scene<S>> Schedule<S, T> {
         changed
     }
 
-    /// Those that show the moves of frames, and have changed by more than a probe can follow.
-    pub fn changed_between_ticks(
-        &mut self,
-        scene: &T,
-        may_follow: impl Fn(Key) -> bool,
-    ) -> Vec<Id> {
-        let mut changed = Vec::new();
-        for probe in self.probes[1].iter_mut().filter(|probe| probe.has_changed(scene)) {
-            let slot = &mut self.slots[probe.tag as usize];
-            if slot.motion.is_some() || !(may_follow(probe.key()) && probe.follow(scene)) {
-                changed.extend(slot.id);
-            } else if let State::Resting { is_on_outer, .. } = &mut slot.state {
-                *is_on_outer = false;
-            }
-        }
-        changed
+    /// Those of them that show the moves of frames.
+    pub fn changed_between_ticks(&self, scene: &T) -> Vec<Id> {
+        let probes = self.probes[1].iter().filter(|probe| probe.has_changed(scene));
+        probes.filter_map(|probe| self.slots[probe.tag as usize].id).collect()
     }
 
     /// Takes the rows that have left a state out of its list, and gives back what a crowd has left.

@@ -29,6 +29,8 @@ const IN_TURNS: usize = 1;
 pub enum Past {
     /// Its next reading only tells where it is: it is new, or a jump may take it along.
     None,
+    /// Since a frame has drawn it, which was after the last tick.
+    OneFrame,
     /// Since the last tick's end, which is no sign that it rests.
     OneSample,
     Long,
@@ -226,22 +228,30 @@ impl<S: Space, T: Scene<S>> Stills<S, T> {
         }
     }
 
-    /// Between ticks. Returns the parts that need a row. A plain move needs none if `may_follow`.
-    pub fn look(&mut self, scene: &T, may_follow: impl Fn(Key) -> bool) -> Vec<Key> {
-        let (mut moved, mut changed) = (Vec::new(), Vec::new());
-        let [likely, in_turns] = &mut self.lists;
+    /// A new part has been drawn where it is.
+    pub fn start(&mut self, key: Key) {
+        self.probe_mut(key)
+            .into_iter()
+            .filter(|probe| probe.tag.past == Past::None)
+            .for_each(|probe| probe.tag.past = Past::OneFrame);
+    }
+
+    /// A part has been hidden, if only for a moment.
+    pub fn note_hidden(&mut self, key: Key) {
+        self.probe_mut(key).into_iter().for_each(|probe| probe.is_hidden = true);
+    }
+
+    fn probe_mut(&mut self, key: Key) -> Option<&mut StillProbe<S, T>> {
+        let spot = self.find(key)?;
+        Some(&mut self.lists[spot.list()][spot.index()])
+    }
+
+    /// Between ticks. Returns the parts that have changed, and need a row.
+    pub fn look(&self, scene: &T) -> Vec<Key> {
+        let [likely, in_turns] = &self.lists;
         let turn = if self.reads_all { in_turns.len().min(FEW) } else { 0 };
-        for probes in [&mut likely[..], &mut in_turns[..turn]] {
-            for probe in probes.iter_mut().filter(|probe| probe.has_changed(scene)) {
-                if !(may_follow(probe.key()) && probe.follow(scene)) {
-                    changed.push(probe.key());
-                } else if probe.tag.likelihood < Likelihood::High && probe.tag.past != Past::None {
-                    moved.push(probe.key());
-                }
-            }
-        }
-        moved.into_iter().for_each(|key| _ = self.raise(scene, key, Likelihood::High));
-        changed
+        let probes = likely.iter().chain(&in_turns[..turn]);
+        probes.filter(|probe| probe.has_changed(scene)).map(Probe::key).collect()
     }
 
     /// At the end of a tick. Returns the parts that have changed in it, and need a row.

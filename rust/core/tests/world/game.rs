@@ -17,6 +17,7 @@ pub struct Game<S: Space> {
     pub screen: Screen<S>,
     pub world: World<S, Tree<S>>,
     pub ticks: u32,
+    pub tick_rate: u32,
     frame: Frame,
     /// The nodes that have yet to be told of a move.
     unnotified: BTreeSet<Key>,
@@ -31,7 +32,15 @@ impl<S: Space> Game<S> {
         let tree = Tree::default();
         tree.edit(tree.make(Kind::Other), |root| root.is_in_tree = true);
         let (screen, frame, unnotified) = Default::default();
-        Self { world: world(tree.clone()), tree, screen, ticks: 0, frame, unnotified }
+        Self {
+            world: world(tree.clone()),
+            tree,
+            screen,
+            ticks: 0,
+            tick_rate: 60,
+            frame,
+            unnotified,
+        }
     }
 
     pub fn edit(&self, key: Key, change: impl FnOnce(&mut Node<S>)) {
@@ -193,7 +202,7 @@ impl<S: Space> Game<S> {
         self.write();
         self.notify();
         self.world.end_tick(Tick {
-            length: TICK,
+            length: 1.0 / f64::from(self.tick_rate),
             is_paused: self.tree.is_paused.get(),
             engine_interpolates: self.screen.interpolates,
         });
@@ -207,6 +216,7 @@ impl<S: Space> Game<S> {
             number: self.frame.number + 1,
             fraction,
             delta,
+            tick_rate: self.tick_rate,
             is_paused: self.tree.is_paused.get(),
             engine_interpolates: self.screen.interpolates,
         };
@@ -225,6 +235,7 @@ impl<S: Space> Game<S> {
     pub fn render(&mut self) {
         self.notify();
         self.screen.interpolate(&self.tree, self.frame.fraction as f32);
+        self.world.note_frame();
         self.world.last_redraw();
         self.write();
         self.screen.tellings = 0;

@@ -10,6 +10,7 @@ use crate::random::Player;
 crate::in_both_spaces!(300 seeds: no_shortcut_changes_a_picture);
 
 fn no_shortcut_changes_a_picture<S: Space>(rng: &mut Rng) {
+    let start = rng.clone();
     let mut players = [World::new, World::without_shortcuts]
         .map(|world| Player::<S>::new(Game::with(world), rng.clone()));
     // One that was just let go is shown unblended for a frame if the renderer was told of it.
@@ -17,7 +18,10 @@ fn no_shortcut_changes_a_picture<S: Space>(rng: &mut Rng) {
     for tick in 0..40 {
         let [fast, reference] = players.each_mut().map(|player| player.play().concat());
         for ((key, fast), (_, reference)) in fast.into_iter().zip(reference) {
-            assert!(fast.separation(&reference) < 1e-6, "node {key} differs after tick {tick}");
+            assert!(
+                fast.separation(&reference) < 1e-6,
+                "node {key} differs after tick {tick} of {start:?}: {fast:?} {reference:?}"
+            );
         }
     }
 }

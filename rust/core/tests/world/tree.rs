@@ -217,6 +217,10 @@ impl<S: Space> Scene<S> for Tree<S> {
     fn arrival(&self, body: Key) -> Arrival<S> {
         self.read(body, |node| node.arrival).unwrap_or(Arrival::Now)
     }
+    fn own_step(&self, body: Key, _: &S::Affine, _: f32) -> f32 {
+        let step = self.read(body, |node| node.momentum?.step).flatten();
+        step.map_or(0.0, Vector::length)
+    }
     fn driven_by(&self, key: Key) -> Option<Key> {
         self.read(key, |node| node.drives)?
     }

@@ -51,13 +51,13 @@ fn follow_the_level(game: &mut Level, level: Key, smooth: Key) {
 }
 
 #[test]
-fn a_resting_node_costs_one_read_a_tick() {
-    assert_eq!(reads(100, |_, _, _| {}, |_, _, _| {}), 100);
+fn a_resting_node_is_read_before_a_tick_and_after() {
+    assert_eq!(reads(100, |_, _, _| {}, |_, _, _| {}), 200);
 }
 
 #[test]
 fn a_resting_part_is_asked_for_its_place_and_its_space_before_a_tick_and_after() {
-    assert_eq!(reads(100, |game, _, smooth| _ = game.add(smooth, Kind::Plain), |_, _, _| {}), 500);
+    assert_eq!(reads(100, |game, _, smooth| _ = game.add(smooth, Kind::Plain), |_, _, _| {}), 600);
 }
 
 #[test]
@@ -71,8 +71,8 @@ fn riders_share_one_reading_of_their_frame() {
         game.world.nodes().name(smooth, Link::Reference, Some(level))
     };
     let [few, many] = [100, 101].map(|count| reads(count, ride, |_, _, _| {}));
-    // Its own target after the tick, and its parent in the frame.
-    assert_eq!(many - few, 2);
+    // Its own target before the tick, after it and in the frame, and its parent in the frame.
+    assert_eq!(many - few, 4);
 }
 
 #[test]

@@ -2,10 +2,9 @@
 
 use godot::classes::ProjectSettings;
 use godot::prelude::*;
-use godot::register::info::PropertyHint;
 use smooth_core::net::Limits;
 
-use crate::engine::report;
+use crate::engine::{project, report};
 
 /// A `SmoothClock` property with its default and its range.
 fn settings() -> [(&'static str, Variant, &'static str); 3] {
@@ -21,22 +20,9 @@ fn path(property: &str) -> String {
     format!("smooth/network/{property}")
 }
 
-/// Makes the settings known. One that is at its default is not saved with the project.
 pub fn register() {
-    let mut project = ProjectSettings::singleton();
     for (property, default, range) in settings() {
-        let path = &path(property);
-        if !project.has_setting(path) {
-            project.set_setting(path, &default);
-        }
-        project.set_initial_value(path, &default);
-        project.set_as_basic(path, true);
-        let mut info = VarDictionary::new();
-        info.set("name", path.as_str());
-        info.set("type", default.get_type().ord());
-        info.set("hint", PropertyHint::RANGE.ord());
-        info.set("hint_string", range);
-        project.add_property_info(&info);
+        project::register(&path(property), &default, Some(range));
     }
 }
 

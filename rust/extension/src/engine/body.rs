@@ -2,8 +2,12 @@
 
 use godot::classes::physics_server_2d::BodyState as State2D;
 use godot::classes::physics_server_3d::BodyState as State3D;
-use godot::classes::{PhysicsServer2D, PhysicsServer3D, RigidBody2D, RigidBody3D};
+use godot::classes::{
+    PhysicsServer2D, PhysicsServer3D, PhysicsTestMotionParameters2D, PhysicsTestMotionParameters3D,
+    PhysicsTestMotionResult2D, PhysicsTestMotionResult3D, RigidBody2D, RigidBody3D,
+};
 use godot::prelude::*;
+use smooth_core::math::pose::orthonormalized;
 use smooth_core::{Affine, Dim2, Dim3, Matrix, Space};
 
 use crate::engine::{Dimension, EngineNode, Twin};
@@ -15,6 +19,10 @@ pub trait Physics: Dimension {
     /// The node's velocities, unless it is frozen.
     fn velocities(body: &Gd<Self::RigidBody>) -> Option<(Self::Vector, Self::Spin)>;
     fn character_velocity(body: &Gd<Self::CharacterBody>) -> Self::Vector;
+    /// How far the last `move_and_slide()` has taken it.
+    fn character_step(body: &Gd<Self::CharacterBody>) -> Self::Vector;
+    /// How far a body that is at `place` would have to go to be clear of all others. Runs no script.
+    fn overlap(body: &Gd<Self::Body>, place: &Self::Affine) -> Option<f32>;
     fn syncs_to_physics(body: &Gd<Self::AnimatableBody>) -> bool;
     /// Where the physics server has the body. Runs no script.
     fn server_transform(body: &Gd<Self::Body>) -> Option<Self::Affine>;
@@ -24,7 +32,7 @@ pub trait Physics: Dimension {
 }
 
 macro_rules! impl_physics {
-    ($space:ty, $rigid:ty, $server:ty, $state:ty) => {
+    ($space:ty, $rigid:ty, $server:ty, $state:ty, $query:ty, $answer:ty) => {
         impl Physics for $space {
             fn velocities(body: &Gd<$rigid>) -> Option<(Self::Vector, Self::Spin)> {
                 (!body.is_freeze_enabled()).then(|| {
@@ -34,6 +42,20 @@ macro_rules! impl_physics {
 
             fn character_velocity(body: &Gd<Self::CharacterBody>) -> Self::Vector {
                 body.get_velocity().to_core()
+            }
+
+            fn character_step(body: &Gd<Self::CharacterBody>) -> Self::Vector {
+                body.get_position_delta().to_core()
+            }
+
+            fn overlap(body: &Gd<Self::Body>, place: &Self::Affine) -> Option<f32> {
+                let (mut server, rid) = (<$server>::singleton(), body.get_rid());
+                let (mut query, answer) = (<$query>::new_gd(), <$answer>::new_gd());
+                query.set_from(Twin::from_core(orthonormalized::<Self>(place)));
+                server.body_get_space(rid).is_valid().then(|| {
+                    server.body_test_motion_ex(rid, &query).result(&answer).done();
+                    answer.get_travel().length()
+                })
             }
 
             fn syncs_to_physics(body: &Gd<Self::AnimatableBody>) -> bool {
@@ -76,8 +98,22 @@ macro_rules! impl_physics {
     };
 }
 
-impl_physics!(Dim2, RigidBody2D, PhysicsServer2D, State2D);
-impl_physics!(Dim3, RigidBody3D, PhysicsServer3D, State3D);
+impl_physics!(
+    Dim2,
+    RigidBody2D,
+    PhysicsServer2D,
+    State2D,
+    PhysicsTestMotionParameters2D,
+    PhysicsTestMotionResult2D
+);
+impl_physics!(
+    Dim3,
+    RigidBody3D,
+    PhysicsServer3D,
+    State3D,
+    PhysicsTestMotionParameters3D,
+    PhysicsTestMotionResult3D
+);
 
 pub fn cast<D: Dimension, T: EngineNode>(node: &Gd<D::Node>) -> Option<Gd<T>> {
     node.clone().upcast::<Node>().try_cast().ok()

@@ -7,6 +7,7 @@ mod convert;
 mod dimension;
 mod lock;
 mod packed;
+pub mod project;
 pub mod raw;
 pub mod report;
 mod tree;

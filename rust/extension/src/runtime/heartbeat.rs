@@ -17,6 +17,7 @@ use super::settle::{emit_signals, hear_playback, step};
 use super::world::{self, Driven, Passage, World, lock};
 use super::{
     animations, audit, buffers, first_callback, hook, monitors, properties, rendering, skeletons,
+    visibility,
 };
 use crate::engine::raw::node;
 use crate::engine::{defer, scene_tree, walk_ids};
@@ -39,6 +40,7 @@ thread_local! {
     static BEGUN_TICK: Cell<Option<u64>> = const { Cell::new(None) };
     /// Raised when a tick begins, and taken down after its last move.
     static TICK_FLAG: Cell<bool> = const { Cell::new(false) };
+    static AWAITS_NEWCOMERS: Cell<bool> = const { Cell::new(false) };
     /// Whether this frame needs the moment after its last tween.
     static SHOWS_VALUES: Cell<bool> = const { Cell::new(false) };
 }
@@ -79,6 +81,7 @@ pub fn start() {
         true
     });
     monitors::add();
+    note_newcomer();
     // The root may be busy adding the very node that called us.
     defer(|| _ = keep_late_hook());
     if Engine::singleton().is_in_physics_frame() {
@@ -100,9 +103,23 @@ fn pass(id: InstanceId, has_entered: bool) {
         readers::note_entered(id);
         first_callback::note(id);
         audit::watch(key);
+        note_newcomer();
     } else {
         readers::forget(id);
+        visibility::forget(id);
         audit::forget(key);
+    }
+}
+
+/// A node has come to be ours. If the next deferred calls are a frame's, that frame draws it.
+pub fn note_newcomer() {
+    if !AWAITS_NEWCOMERS.replace(true) {
+        defer(|| {
+            AWAITS_NEWCOMERS.set(false);
+            if !Engine::singleton().is_in_physics_frame() && tree_and_root().is_some() {
+                step_both!(|world| world.note_frame());
+            }
+        });
     }
 }
 
@@ -173,6 +190,7 @@ fn end_of_tick() {
     };
     step_both!(|world| world.end_tick(tick));
     readers::end_tick(&tick);
+    visibility::end_tick();
     let values_move = properties::sample() | skeletons::sample();
     buffers::end_of_tick(&tick);
     replication::end_of_tick();
@@ -296,6 +314,7 @@ fn this_frame() -> Option<Frame> {
     Some(Frame {
         number: engine.get_process_frames(),
         fraction: engine.get_physics_interpolation_fraction().max(0.0),
+        tick_rate: engine.get_physics_ticks_per_second().unsigned_abs(),
         delta: root.get_process_delta_time().max(0.0),
         is_paused: tree.is_paused(),
         engine_interpolates: tree.is_physics_interpolation_enabled(),

@@ -16,4 +16,6 @@ mod rendering;
 mod roster;
 pub mod settle;
 pub mod skeletons;
+mod visibility;
+pub mod whole_game;
 pub mod world;

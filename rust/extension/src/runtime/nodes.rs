@@ -10,7 +10,7 @@ use super::readers::draw_order;
 use super::settle::{hear_playback, step, step_in_notification};
 use super::world::{self, Driven, lock};
 use crate::engine::{defer, find, find_in_tree, on_main_thread, parent_of};
-use crate::sinks::nodes;
+use crate::sinks::{detour, nodes};
 use crate::sources::scene::key_of;
 
 /// Now on the main thread, and else with the engine's next deferred calls.
@@ -100,8 +100,12 @@ pub fn draw_manual<D: Driven>(id: InstanceId) {
     }
 }
 
-/// The global transform that a node is drawn with, unless that is simply its own.
-pub fn drawn_transform<D: Driven>(id: InstanceId) -> Option<D::Affine> {
+/// The global transform that a node is seen with, unless that is simply its own.
+pub fn seen_transform<D: Driven>(id: InstanceId) -> Option<D::Affine> {
     hear_playback();
-    world::drawn_transform::<D>(id)
+    if on_main_thread() && !detour::includes(id) {
+        lock::<D>().seen_transform(key_of(id))
+    } else {
+        world::drawn_transform::<D>(id)
+    }
 }

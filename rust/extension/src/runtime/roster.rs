@@ -14,9 +14,10 @@ pub struct Roster<T = ()> {
 }
 
 impl<T: Default> Roster<T> {
-    /// What is kept about a node that is on it already stays.
-    pub fn add(&self, id: InstanceId) {
-        self.nodes.borrow_mut().entry(id).or_default();
+    /// Returns whether the node is new. If not, what is kept about it stays.
+    pub fn add(&self, id: InstanceId) -> bool {
+        let mut nodes = self.nodes.borrow_mut();
+        !nodes.contains_key(&id) && nodes.insert(id, T::default()).is_none()
     }
 
     pub fn remove(&self, id: InstanceId) -> Option<T> {

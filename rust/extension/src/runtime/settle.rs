@@ -12,7 +12,7 @@ use smooth_core::{Dim2, Dim3};
 
 use super::readers::{self, cameras, doppler, lenses, motion_vectors};
 use super::world::{Driven, World, lock};
-use super::{properties, skeletons};
+use super::{properties, skeletons, visibility};
 use crate::engine::{Twin, on_main_thread, report, walk_ids};
 use crate::replication::{self, News, take_news};
 use crate::sinks::nodes;
@@ -47,9 +47,11 @@ fn write<D: Driven>(mut world: MutexGuard<'static, World<D>>) -> MutexGuard<'sta
 }
 
 fn settle<D: Driven>(events: Events<D, Tree<D>>) {
-    let Events { watches, found, jumped_cameras, jumped_visuals, announcements, problems } = events;
+    let Events { watches, found, movers, jumped_cameras, jumped_visuals, announcements, problems } =
+        events;
     watches.into_iter().for_each(|(key, watches)| nodes::watch::<D>(id_of(key), watches));
     found.into_iter().map(id_of).for_each(readers::note_drawn);
+    visibility::watch(movers);
     for (key, warp) in jumped_cameras {
         if warp.is_none() {
             lenses::cut(id_of(key));

@@ -28,6 +28,19 @@ pub fn momentum<D: Physics>(id: InstanceId, tick_length: f32) -> Option<Momentum
     (momentum.step.is_none_or(Vector::is_finite) && momentum.turn.is_finite()).then_some(momentum)
 }
 
+/// The longest step that a body's velocity accounts for, or its being pushed out of what it
+/// overlapped at `from`. Ask at a tick's end.
+pub fn own_step<D: Physics>(id: InstanceId, from: &D::Affine, tick_length: f32) -> f32 {
+    let by_velocity = momentum::<D>(id, tick_length).and_then(|it| it.step).map(Vector::length);
+    let by_solver = match find::<D::CharacterBody>(id) {
+        Some(body) => Some(D::character_step(&body).length()),
+        None => find_in_tree::<D::RigidBody>(id)
+            .filter(|body| D::velocities(body).is_some())
+            .and_then(|_| D::overlap(&find(id)?, from)),
+    };
+    by_velocity.into_iter().chain(by_solver).fold(0.0, f32::max)
+}
+
 /// `None` while the engine's interpolation turns the wheel in frames.
 fn wheel_spin(wheel: &Gd<VehicleWheel3D>) -> Option<Vector3> {
     if wheel.get_parent()?.is_physics_interpolated_and_enabled() {

@@ -157,6 +157,10 @@ impl<D: Physics> Scene<D> for Tree<D> {
         bodies::arrival::<D>(id_of(body))
     }
 
+    fn own_step(&self, body: Key, from: &D::Affine, tick_length: f32) -> f32 {
+        bodies::own_step::<D>(id_of(body), from, tick_length)
+    }
+
     fn driven_by(&self, key: Key) -> Option<Key> {
         let path = if !kinds::is_remote_transform::<D>(id_of(key)) {
             return None;

@@ -3,9 +3,10 @@
 //! Every `live` is the target as it is now, and usable.
 
 use super::{History, Phase};
+use crate::history::lag::Offset;
 use crate::history::waiting::{Move, Waiting, WaitingCut};
 use crate::history::{Cut, CutMade, Moment, Report, dwarfs};
-use crate::{Affine, Space, is_same, is_usable};
+use crate::{Affine, Pose, Space, is_same, is_usable};
 
 impl<S: Space> History<S> {
     /// Announces a cut. Returns the one that can be made at once, if any.
@@ -174,6 +175,13 @@ impl<S: Space> History<S> {
         is_sampled
     }
 
+    /// Like [`Self::resume`], for a history that has been shown each move during the pause.
+    pub fn resume_as_seen(&mut self) {
+        if self.is_paused() {
+            self.phase = Phase::Resuming { has_waited: false };
+        }
+    }
+
     /// Looks at the target between ticks. With `shows_moves`, a move that is no jump shows at once.
     #[inline]
     pub fn look(&mut self, live: &S::Affine, shows_moves: bool) -> Option<CutMade<S>> {
@@ -203,7 +211,14 @@ impl<S: Space> History<S> {
             return Some(self.cut_to(&live, report));
         }
         if shows_moves && live != self.seen {
-            self.span.shift(&self.seen, &live);
+            let before = Pose::near(&self.seen, &self.span.to);
+            let after = Pose::near(&live, &before);
+            let is_paused = self.is_paused();
+            self.span.shift(&before, &after);
+            if let Some(trail) = &mut self.trail {
+                trail.pause.iter_mut().for_each(|pause| pause.span.shift(&before, &after));
+                (!is_paused).then(|| trail.lag.add_move(Offset::between(&before, &after)));
+            }
             (self.seen, self.is_rigid) = (live, false);
         }
         None

@@ -4,10 +4,13 @@
 //! get in. The span ends there too, except while the picture is held.
 
 mod jumping;
+mod lagging;
 mod sampling;
 
+pub use self::lagging::Slip;
+use self::lagging::{Pause, Trail};
 use super::waiting::{Pace, Waiting};
-use super::{Curve, CutMade, Mode, Report, Span};
+use super::{Curve, CutMade, Mode, Report, Span, dwarfs};
 use crate::{Affine, Matrix, Pose, Space, is_same, is_usable};
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -40,6 +43,7 @@ pub struct History<S: Space> {
     pace: Pace,
     waiting: Option<Box<Waiting<S>>>,
     curve: Option<Box<Curve<S>>>,
+    trail: Option<Box<Trail<S>>>,
     span: Span<S>,
     seen: S::Affine,
 }
@@ -61,6 +65,7 @@ impl<S: Space> History<S> {
             pace: Pace::default(),
             waiting: None,
             curve: None,
+            trail: None,
             span: Span::at(Pose::new(transform)),
         }
     }
@@ -128,7 +133,12 @@ impl<S: Space> History<S> {
     #[inline]
     pub fn is_idle(&self) -> bool {
         match self.phase {
-            Phase::Running => !self.moves && !self.is_waiting() && self.pace.earlier == 0.0,
+            Phase::Running => {
+                !self.moves
+                    && !self.is_waiting()
+                    && self.pace.earlier == 0.0
+                    && !self.needs_frames()
+            }
             Phase::Paused { is_sampled } => is_sampled && !self.is_waiting(),
             _ => false,
         }
@@ -137,12 +147,15 @@ impl<S: Space> History<S> {
     /// Whether the picture stands where the target does.
     #[inline]
     pub fn is_on_target(&self) -> bool {
-        !self.moves && (!self.is_held() || is_same(&self.span.to.affine(), &self.seen))
+        !self.moves
+            && !self.lags()
+            && (!self.is_held() || is_same(&self.span.to.affine(), &self.seen))
     }
 
     #[inline]
     pub fn pose(&self, mode: Mode, fraction: f32) -> Pose<S> {
-        mode.blend(&self.span, self.curve.as_deref(), fraction)
+        let pose = mode.blend(&self.span, self.curve.as_deref(), fraction);
+        self.trail.as_ref().map_or(pose, |trail| trail.lag.apply(pose, 1.0))
     }
 
     /// [`Self::pose`] as a transform. At rest it is the target's own, to the last bit.
@@ -173,7 +186,11 @@ impl<S: Space> History<S> {
 
     #[inline(never)]
     fn stretched_transform(&self, mode: Mode, fraction: f32) -> S::Affine {
-        if self.moves || self.is_held() { self.pose(mode, fraction).affine() } else { self.seen }
+        if self.moves || self.is_held() || self.lags() {
+            self.pose(mode, fraction).affine()
+        } else {
+            self.seen
+        }
     }
 
     /// In units per tick.
@@ -184,12 +201,44 @@ impl<S: Space> History<S> {
     /// Forgets the past, as for a node that was just spawned.
     pub fn restart(&mut self) {
         (self.phase, self.pace, self.waiting) = (Phase::Fresh, Pace::default(), None);
+        self.trail = None;
         self.rest_at(self.span.to);
+    }
+
+    /// The picture has been seen where it is, so that the next move is blended.
+    pub fn start(&mut self) {
+        if self.is_fresh() {
+            // That it has not moved yet is no sign that it rests.
+            (self.phase, self.pace.earlier) = (Phase::Running, f32::MIN_POSITIVE);
+        }
+    }
+
+    /// Like [`Self::start`], at a usable transform.
+    pub fn started_at(transform: &S::Affine) -> Self {
+        let mut history = Self { phase: Phase::Fresh, ..Self::at(transform) };
+        history.start();
+        history
+    }
+
+    /// Whether the last step is longer or shorter than the one before.
+    pub fn has_changed_pace(&self) -> bool {
+        (self.pace.last - self.pace.earlier).abs() > 0.02 * self.pace.last
+    }
+
+    /// Whether a sample at `transform` would be far out of line with the last step, and there is a
+    /// last step.
+    #[inline(always)]
+    pub fn would_leap_to(&self, transform: &S::Affine) -> bool {
+        self.phase == Phase::Running && dwarfs(transform.separation(&self.seen), self.pace.last)
     }
 
     /// Holds the picture at `drawn`.
     pub fn pause(&mut self, drawn: &S::Affine) {
         if matches!(self.phase, Phase::Running | Phase::Cut | Phase::Resuming { .. }) {
+            if self.moves || self.lags() {
+                let pause = Pause { span: self.span, held: None };
+                self.trail.get_or_insert_default().pause = Some(pause);
+            }
             self.hold(drawn, Phase::Paused { is_sampled: false });
         }
     }
@@ -226,7 +275,9 @@ impl<S: Space> History<S> {
 
     fn hold(&mut self, drawn: &S::Affine, phase: Phase) {
         let drawn = if is_usable(drawn) { drawn } else { &self.seen };
-        self.rest_at(Pose::near(drawn, &self.span.to));
+        let drawn = Pose::near(drawn, &self.span.to);
+        // The lag is held too.
+        self.rest_at(self.trail.as_ref().map_or(drawn, |trail| trail.lag.apply(drawn, -1.0)));
         // The pace is long past by the time that it goes on.
         (self.phase, self.pace.earlier) = (phase, 0.0);
     }
@@ -241,6 +292,10 @@ impl<S: Space> History<S> {
         let by = self.span.to.move_to(&pose);
         self.rest_at(pose);
         self.seen = *place;
+        if let Some(trail) = &mut self.trail {
+            trail.lag.cut();
+            trail.pause = None;
+        }
         if matches!(self.phase, Phase::Running | Phase::Lost) {
             self.phase = Phase::Cut;
         }
@@ -253,6 +308,13 @@ impl<S: Space> History<S> {
         self.is_rigid = false;
         self.seen = *by * self.seen;
         self.curve.iter_mut().for_each(|curve| curve.carry(by));
+        if let Some(trail) = &mut self.trail {
+            trail.lag.carry(by);
+            if let Some(Pause { span, held }) = &mut trail.pause {
+                span.carry(by);
+                *held = held.map(|held| held.carried(by));
+            }
+        }
         if let Some(cut) = self.waiting.as_mut().and_then(|waiting| waiting.cut.as_mut()) {
             cut.continued = *by * cut.continued;
         }

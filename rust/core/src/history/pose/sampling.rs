@@ -3,7 +3,7 @@
 use super::{History, Phase};
 use crate::history::waiting::{Move, Pace};
 use crate::history::{Arrival, Curve, Cut, CutMade, Mode, Momentum, Reading, Report, Span};
-use crate::{Affine, Pose, Space, is_same, is_usable};
+use crate::{Affine, Pose, Space, Vector, is_same, is_usable};
 
 impl<S: Space> History<S> {
     /// Takes a usable reading. Returns the cut that this made, if any.
@@ -49,7 +49,8 @@ impl<S: Space> History<S> {
     #[inline(never)]
     fn advance_curve(&mut self, momentum: Option<&Momentum<S>>, mode: Mode, was_at_rest: bool) {
         // A history at rest keeps no curve, so that it can be made anew from its place alone.
-        if mode == Mode::Curved && (self.moves || !self.pace.is_rest()) {
+        let is_launched = momentum.and_then(|it| it.step).is_some_and(|it| it != S::Vector::ZERO);
+        if mode == Mode::Curved && (self.moves || !self.pace.is_rest() || is_launched) {
             let new = || Box::new(if was_at_rest { Curve::at_rest() } else { Curve::default() });
             self.curve.get_or_insert_with(new).push(&self.span, momentum);
         } else {
@@ -72,6 +73,9 @@ impl<S: Space> History<S> {
             _ => None,
         };
         let Some(report) = report else {
+            if let Phase::Resuming { .. } = self.phase {
+                self.go_on();
+            }
             self.advance(&reading.transform, reading.momentum.as_ref(), mode);
             return None;
         };

@@ -7,7 +7,7 @@ use crate::Space;
 use crate::history::Cut;
 use crate::world::events::Problem;
 use crate::world::looks::{pause, suspect};
-use crate::world::row::{Others, Source};
+use crate::world::row::{Others, Owner, Source};
 use crate::world::rows::Rows;
 use crate::world::scene::{Key, Kind, Scene};
 use crate::world::scope::Link;
@@ -117,9 +117,10 @@ fn describe<S: Space, T: Scene<S>>(
     let follows_parent = target.is_some() && target == parent;
     let builds_on_parent = follower.placement.is_lifted() || !scene.is_top_level(&node);
     let is_played_back = target.is_some_and(|target| graph.is_played_back(target));
-    let above = graph.owner_above(scene, key).filter(|above| *above != id);
+    let owner = graph.owner_above(scene, key).filter(|owner| *owner != Owner::Follower(id));
+    let above = owner.and_then(Owner::follower);
     let is_nested = T::RENDERER_NESTS
-        && follower.drawn_target().map_or(above, |it| graph.owner_above(scene, it)).is_some();
+        && follower.drawn_target().map_or(owner, |it| graph.owner_above(scene, it)).is_some();
 
     let row = &mut rows.graph[id];
     row.spins =

@@ -86,9 +86,10 @@ fn rest_in<S: Space, T: Scene<S>>(
     };
     let outer = outer.filter(is_apart);
     rows.graph.set_outer(id, outer);
-    if past == Past::OneSample {
+    if past != Past::Long {
         let history = &mut rows.activate(id).history;
-        *history = History::at(&{ *history.seen() });
+        let new = if past == Past::OneFrame { History::started_at } else { History::at };
+        *history = new(&{ *history.seen() });
     }
 }
 

@@ -6,11 +6,11 @@
 use super::parts::row_for;
 use crate::Space;
 use crate::world::probe::{Likelihood, Probe};
+use crate::world::row::Owner;
 use crate::world::rows::Rows;
 use crate::world::scene::{Key, Kind, Scene, Visit};
 use crate::world::stale::Change;
 use crate::world::stills::{Past, Still};
-use crate::world::table::Id;
 
 /// A node is close beneath another if the child counts on the way down to it multiply to no more
 /// than this. So about this many are, however the scene is built.
@@ -36,8 +36,7 @@ pub fn survey_all<S: Space, T: Scene<S>>(rows: &mut Rows<S, T>) {
 /// What a node hands down to its children.
 #[derive(Clone, Copy)]
 struct Above {
-    /// The Smooth node that draws them.
-    owner: Option<Id>,
+    owner: Option<Owner>,
     /// The product for [`FEW`], from the nearest node that scripts or physics are likely to move.
     spread: usize,
 }
@@ -52,7 +51,7 @@ struct Survey {
 impl Survey {
     fn branch<S: Space, T: Scene<S>>(&mut self, rows: &mut Rows<S, T>, root: Key, change: Change) {
         let (scene, graph) = (&rows.scene, &rows.graph);
-        let (holder, parent) = (graph.holder_at(root), scene.parent(root));
+        let (holder, parent) = (graph.holder_at(root).map(Owner::Follower), scene.parent(root));
         let owner = if holder.is_some() { None } else { graph.owner_above(scene, root) };
         if change == Change::Entered && holder.or(owner).is_none() {
             return;
@@ -79,7 +78,7 @@ impl Survey {
 
     fn walk<S: Space, T: Scene<S>>(&mut self, rows: &mut Rows<S, T>, root: Key) {
         let (mut visited, takes_shortcuts) = (0, rows.schedule.takes_shortcuts());
-        let Rows { scene, graph, stills, stale, events, time, .. } = rows;
+        let Rows { scene, graph, stills, stale, events, time, newcomers, .. } = rows;
         scene.walk(root, |node @ Visit { key, depth, .. }| {
             self.above.truncate(depth + 1);
             let (Above { owner, spread }, holder) = (self.above[depth], graph.holder_at(key));
@@ -92,13 +91,15 @@ impl Survey {
             if holder.is_some() && depth > 0 {
                 return false;
             }
+            let holder = holder.map(Owner::Follower);
             let (kind, is_drawn) = (scene.kind(key), holder.or(owner).is_some());
             if is_drawn && kind.is_reader() {
                 events.found.push(key);
                 (kind == Kind::Camera).then(|| graph.note_camera(scene, key));
             }
 
-            let is_read = holder.is_none() && owner.is_some_and(|it| graph.settings(it).enabled);
+            let is_read =
+                holder.is_none() && owner.is_some_and(|it| graph.scope_of(it).settings().enabled);
             let is_mover = holder.is_some() || (is_read && is_mover(scene, key, kind));
             let factor = node.child_count.max(2);
             let spread_below = if is_mover { factor } else { spread.saturating_mul(factor) };
@@ -116,6 +117,7 @@ impl Survey {
             };
             if let Some(id) = id {
                 graph[id].likelihood = graph[id].likelihood.max(likelihood);
+                newcomers.add(key);
             } else if likelihood == Likelihood::Unseen {
                 stills.remove(key);
             } else if stills.raise(scene, key, likelihood) {
@@ -125,6 +127,7 @@ impl Survey {
                 self.new_left -= usize::from(is_new);
                 visited += 1;
                 let likelihood = if is_new { likelihood.max(NEW) } else { likelihood };
+                newcomers.add(key);
                 stills.insert(Probe::local(scene, node, Still { likelihood, past: Past::None }));
                 // The engine would blend it from wherever it entered the tree.
                 if (is_new && time.engine_interpolates()) || !takes_shortcuts {

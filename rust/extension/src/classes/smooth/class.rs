@@ -32,6 +32,7 @@ macro_rules! smooth_class {
             offset get_offset set_offset: $vector, Offset, offset;
             mode get_mode set_mode: i64, ModeChoice, mode;
             teleport_distance get_teleport_distance set_teleport_distance: f64, Amount, teleport_distance;
+            find_jumps get_find_jumps set_find_jumps: bool, Switch, find_jumps;
             manual get_manual set_manual: bool, Switch, manual;
             fraction get_fraction set_fraction: f64, Fraction, fraction;
             damping_mode get_damping_mode set_damping_mode: i64, DampingChoice, damping.mode;
@@ -91,7 +92,8 @@ macro_rules! declare {
             mode: PhantomVar<i64>,
 
             /// If `true`, a move of the target that is made outside a tick shows in that frame, and
-            /// only its moves in ticks are blended: for mouse look, or an item placed each frame.
+            /// only its moves in ticks are blended: for mouse look, or an item placed each frame. If
+            /// `false`, such a move is blended with the next tick's.
             #[export]
             #[var(get, set)]
             live_moves: PhantomVar<bool>,
@@ -119,6 +121,13 @@ macro_rules! declare {
             #[export(range = (0.0, 1000.0, 0.001, or_greater, hide_slider, suffix = $length))]
             #[var(get, set)]
             teleport_distance: PhantomVar<f64>,
+
+            /// If `true`, a step of the target or a part is drawn as a cut, with no call, if it is too
+            /// fast to follow by eye, far longer than the step before, and not the body's own doing.
+            /// For a camera, a sudden turn counts too.
+            #[export]
+            #[var(get, set)]
+            find_jumps: PhantomVar<bool>,
 
             /// How the node trails the blended pose: one of the `DAMPING_*` constants.
             #[export_group(name = "Damping")]
@@ -272,7 +281,8 @@ macro_rules! declare {
             }
 
             /// Returns the global transform that `node` is drawn with in this frame or, in a tick, was
-            /// drawn with in the last. For a node that Smooth does not draw, that is its own.
+            /// drawn with in the last. For a body whose visuals are beneath a Smooth node, that is
+            /// where it is seen. For any other node that Smooth does not draw, it is its own.
             #[func]
             fn get_drawn_transform(node: Option<Gd<Node>>) -> $transform {
                 methods::drawn_transform::<$space>(node)

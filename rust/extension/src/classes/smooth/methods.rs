@@ -4,11 +4,12 @@ use godot::prelude::*;
 use smooth_core::history::Cut;
 use smooth_core::stages::Settings;
 use smooth_core::world::Link;
+use smooth_core::{Dim2, Dim3};
 
 use super::This;
 use super::rules::{self, Amount, Rule};
 use crate::engine::raw::Handle;
-use crate::engine::{Twin, report};
+use crate::engine::{Twin, find, on_main_thread, report, walk_ids};
 use crate::runtime::jumps::{self, Call};
 use crate::runtime::nodes;
 use crate::runtime::settle::member_of;
@@ -128,6 +129,11 @@ impl<D: Driven> This<D> {
 pub fn warp_all<D: Driven>(root: Option<Gd<Node>>, by: D::EngineTransform) {
     let root = living(root).ok_or("root is null. Pass the node whose descendants are moved.");
     match root.map_err(String::from).and_then(|root| Ok((root, rules::motion::<D>("by", by)?))) {
+        Ok((root, _)) if is_of_other_dimension::<D>(root) => {
+            let other = other_class::<D>();
+            let problem = format!("root has no {} nodes. Call {other}.warp_all().", D::SUFFIX);
+            refuse::<D>("warp_all", &problem);
+        }
         Ok((root, by)) => jumps::call::<D>(root, Call::WarpBranch(by)),
         Err(problem) => refuse::<D>("warp_all", &problem),
     }
@@ -135,15 +141,42 @@ pub fn warp_all<D: Driven>(root: Option<Gd<Node>>, by: D::EngineTransform) {
 
 pub fn snap_node<D: Driven>(node: Option<Gd<Node>>) {
     match living(node) {
-        Some(node) => jumps::call::<D>(node, Call::CutBranch),
+        Some(node) => {
+            // A node of one dimension can only mean that one. Any other holds either.
+            let (is_2d, is_3d) = (is_spatial::<Dim2>(node), is_spatial::<Dim3>(node));
+            (!is_3d).then(|| jumps::call::<Dim2>(node, Call::CutBranch));
+            (!is_2d).then(|| jumps::call::<Dim3>(node, Call::CutBranch));
+        }
         None => refuse::<D>("snap_node", "node is null. Pass the node that jumps."),
     }
 }
 
 pub fn drawn_transform<D: Driven>(node: Option<Gd<Node>>) -> D::EngineTransform {
     let id = spatial_in_tree::<D>(node).inspect_err(|it| refuse::<D>("get_drawn_transform", it));
-    let drawn = |id| nodes::drawn_transform::<D>(id).or_else(|| Handle::<D>::new(id)?.global());
+    let drawn = |id| nodes::seen_transform::<D>(id).or_else(|| Handle::<D>::new(id)?.global());
     id.ok().and_then(drawn).map(Twin::from_core).unwrap_or_default()
+}
+
+fn is_spatial<D: Driven>(id: InstanceId) -> bool {
+    find::<D::Spatial>(id).is_some()
+}
+
+/// Whether a branch has nodes of the other dimension, and none of this.
+fn is_of_other_dimension<D: Driven>(root: InstanceId) -> bool {
+    let is_other = if D::IS_3D { is_spatial::<Dim2> } else { is_spatial::<Dim3> };
+    let mut has_own = false;
+    if is_other(root) && on_main_thread() {
+        walk_ids(root, |id, _, _| {
+            has_own |= is_spatial::<D>(id);
+            !has_own
+        });
+        return !has_own;
+    }
+    false
+}
+
+fn other_class<D: Driven>() -> &'static str {
+    if D::IS_3D { "Smooth2D" } else { "Smooth3D" }
 }
 
 fn living(node: Option<Gd<Node>>) -> Option<InstanceId> {
@@ -157,6 +190,12 @@ fn spatial_in_tree<D: Driven>(node: Option<Gd<Node>>) -> Result<InstanceId, Stri
     if node.is_inside_tree() && node.clone().try_cast::<D::Spatial>().is_ok() {
         Ok(node.instance_id())
     } else {
+        let is_other = node.is_inside_tree() && is_of_other_dimension::<D>(node.instance_id());
+        let cure = if is_other {
+            format!("Call this on {}.", other_class::<D>())
+        } else {
+            cure.to_string()
+        };
         Err(format!("{} has no place in a {} world. {cure}", report::describe(&node), D::SUFFIX))
     }
 }

@@ -59,7 +59,7 @@ fn look_at(id: InstanceId) {
     drop(NODES.with(|all| all.replace(id, None)));
     let passage = Passage::new(id, now);
     match passage.as_ref().is_some_and(Passage::has_twin) {
-        true => WITH_TWINS.with(|all| all.add(id)),
+        true => _ = WITH_TWINS.with(|all| all.add(id)),
         false => _ = WITH_TWINS.with(|all| all.remove(id)),
     }
     NODES.with(|all| all.replace(id, passage));

@@ -1,0 +1,37 @@
+//! Telling a jump that nobody has announced from a fast move.
+//!
+//! A move that is wrongly cut shows for one tick as it would without Smooth.
+
+use super::last_resort::dwarfs;
+use crate::{Space, Vector};
+
+/// In radians a second.
+pub const FASTEST_TURN: f32 = 2.0 * std::f32::consts::TAU;
+
+/// Nothing that starts at once at more than this is followed by eye: in metres or pixels a second.
+pub fn fastest_move<S: Space>() -> f32 {
+    if S::Vector::AXES == 3 { 40.0 } else { 1500.0 }
+}
+
+/// The time that a step is judged over. Ticks that are shorter than a frame are seen together.
+pub fn glance(tick_length: f32) -> f32 {
+    tick_length.max(1.0 / 60.0)
+}
+
+/// The length of a tick's step, or its angle, and that of the tick before.
+#[derive(Clone, Copy, Debug)]
+pub struct Steps {
+    pub last: f32,
+    pub before: f32,
+}
+
+impl Steps {
+    /// `limit` is what can be followed in a tick. `explained` gives the longest step that the body's
+    /// velocity or the solver accounts for, and is seldom asked.
+    pub fn is_jump(self, limit: f32, explained: impl FnOnce() -> f32) -> bool {
+        let size = self.last * self.last;
+        self.last > limit
+            && dwarfs(size, self.before * self.before)
+            && self.last > limit + 2.0 * explained()
+    }
+}
