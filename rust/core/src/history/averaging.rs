@@ -7,7 +7,7 @@ use std::collections::VecDeque;
 
 use super::beat::Beat;
 use super::last_resort::dwarfs;
-use super::verdict::{Rates, Verdict};
+use super::verdict::{Likeness, Rates, Verdict};
 use crate::Vector;
 
 /// A move is shown little by little, over the tick that follows it.
@@ -24,8 +24,7 @@ struct Move<V> {
 pub struct Averaging<V> {
     /// This frame's move so far.
     moved: V,
-    /// Whether that is just the step that something else has made in the frame's tick.
-    is_a_copy: bool,
+    likeness: Likeness,
     /// A move of more than this, squared, is a jump if it comes out of the blue.
     limit: f32,
     /// The squared size of the move in the last frame with a tick.
@@ -41,7 +40,7 @@ impl<V: Vector> Averaging<V> {
     pub fn new(verdict: Verdict<V>) -> Self {
         Self {
             moved: V::ZERO,
-            is_a_copy: false,
+            likeness: Likeness::default(),
             limit: f32::INFINITY,
             usual: 0.0,
             earlier: VecDeque::new(),
@@ -60,14 +59,17 @@ impl<V: Vector> Averaging<V> {
         self.limit = size * size;
     }
 
-    /// Where frames and ticks keep in step, there is no beat to go by. This is then the move for
-    /// which [`Self::note_copy`] is to be called, if something has made it in the last tick.
-    pub fn possible_copy(&self, beat: &Beat) -> Option<V> {
-        self.verdict.wants_comparison(beat, self.moved).then_some(self.moved)
+    /// This frame's move, if [`Self::compare`] is to be called for it.
+    pub fn to_compare(&self, beat: &Beat) -> Option<V> {
+        let is_in_doubt = beat.ticks > 0 && self.share > 0.0 && self.is_jump();
+        (is_in_doubt || self.verdict.wants_comparison(beat, self.moved)).then_some(self.moved)
     }
 
-    pub fn note_copy(&mut self) {
-        self.is_a_copy = true;
+    pub fn compare(&mut self, beat: &Beat, likeness: Likeness) {
+        self.likeness = likeness;
+        if self.verdict.is_proof(beat, self.moved, likeness) {
+            self.share = 1.0;
+        }
     }
 
     /// How far the picture trails in this frame.
@@ -82,7 +84,7 @@ impl<V: Vector> Averaging<V> {
 
     /// Whether every move shows at once.
     pub fn is_off(&self) -> bool {
-        self.share == 0.0 && self.earlier.front().is_none_or(|oldest| oldest.share == 0.0)
+        self.share == 0.0 && self.earlier.iter().all(|it| it.share == 0.0)
     }
 
     /// Whether it has not moved for a tick.
@@ -98,14 +100,14 @@ impl<V: Vector> Averaging<V> {
             let averaged = self.moved - (full_lag - lag_before);
             let rates =
                 Rates { at_once: self.moved / beat.length, averaged: averaged / beat.length };
-            self.verdict.weigh(beat, rates, self.is_a_copy);
+            self.verdict.weigh(beat, rates, self.likeness);
         }
         self.earlier.extend(self.newest(beat));
         if beat.ticks > 0 {
             self.usual = self.moved.length_squared();
         }
         self.share = self.verdict.next_share(self.share, beat);
-        (self.moved, self.is_a_copy) = (V::ZERO, false);
+        (self.moved, self.likeness) = (V::ZERO, Likeness::default());
     }
 
     /// Whether there is any sign that it is a copier's.
@@ -134,7 +136,8 @@ impl<V: Vector> Averaging<V> {
 
     fn is_jump(&self) -> bool {
         let size = self.moved.length_squared();
-        size > self.limit && dwarfs(size, self.usual)
+        // It may be following a step that is blended.
+        size > self.limit && dwarfs(size, self.usual.max(self.likeness.longest.powi(2)))
     }
 
     /// This frame's move is dated to its ticks, of which only the last is recent enough to count,

@@ -26,12 +26,18 @@ pub struct Steps {
 }
 
 impl Steps {
-    /// `limit` is what can be followed in a tick. `explained` gives the longest step that the body's
-    /// velocity or the solver accounts for, and is seldom asked.
-    pub fn is_jump(self, limit: f32, explained: impl FnOnce() -> f32) -> bool {
-        let size = self.last * self.last;
-        self.last > limit
-            && dwarfs(size, self.before * self.before)
-            && self.last > limit + 2.0 * explained()
+    /// `limit` is what can be followed in a tick.
+    pub fn is_leap(self, limit: f32) -> bool {
+        self.last > limit && dwarfs(self.last * self.last, self.before * self.before)
     }
+}
+
+/// Whether a leap is no jump, given the longest step that a body's velocity or the solver accounts for.
+pub fn is_explained(leap: f32, limit: f32, own_step: f32) -> bool {
+    leap <= limit + 2.0 * own_step
+}
+
+/// Whether a leap looks like that of something that follows another.
+pub fn is_like(leap: f32, other: f32) -> bool {
+    (leap - other).abs() < 0.25 * other
 }

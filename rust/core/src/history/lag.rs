@@ -5,7 +5,7 @@ use super::averaging::Averaging;
 use super::beat::Beat;
 use super::eye;
 use super::span::Span;
-use super::verdict::Verdict;
+use super::verdict::{Likeness, Verdict};
 use crate::{Affine, Matrix, Pose, Rotation, Space, Vector};
 
 /// A node that is not known to be a copier is watched until it has been still for this many ticks:
@@ -26,6 +26,10 @@ impl<S: Space> Offset<S> {
         let is_turned = from.rotation != to.rotation;
         let turn = if is_turned { from.rotation.spin_to(to.rotation) } else { S::Spin::ZERO };
         Self { position: to.position - from.position, turn }
+    }
+
+    pub fn shift(position: S::Vector) -> Self {
+        Self { position, ..Self::ZERO }
     }
 
     pub fn of(span: &Span<S>) -> Self {
@@ -56,6 +60,7 @@ struct Copier<S: Space> {
     /// `None` until it has been watched from a frame's beginning.
     beat: Option<Beat>,
     ticks_still: f32,
+    is_always_watched: bool,
 }
 
 #[derive(Clone, Debug)]
@@ -95,14 +100,16 @@ impl<S: Space> Lag<S> {
         Pose { position: pose.position - position * times, rotation, ..pose }
     }
 
-    pub fn watch_moves(&mut self) {
-        self.copier.get_or_insert_with(|| Copier {
+    pub fn watch_moves(&mut self, always: bool) {
+        let copier = self.copier.get_or_insert_with(|| Copier {
             position: Averaging::new(Verdict::new(false)),
             // A turn is most often the mouse's, which is never to be late.
             turn: Averaging::new(Verdict::new(true)),
             beat: None,
             ticks_still: 0.0,
+            is_always_watched: false,
         });
+        copier.is_always_watched |= always;
     }
 
     /// A move outside a tick.
@@ -115,7 +122,7 @@ impl<S: Space> Lag<S> {
     }
 
     /// The frame's scripts have run. After a cut of anything, a sudden move of any size is taken to
-    /// follow that. Returns [`Averaging::possible_copy`].
+    /// follow that. Returns [`Averaging::to_compare`].
     pub fn end_scripts(&mut self, follows_cut: bool) -> Option<S::Vector> {
         let Some(Copier { position, turn, beat: Some(beat), .. }) = &mut self.copier else {
             return None;
@@ -123,18 +130,27 @@ impl<S: Space> Lag<S> {
         let time = if follows_cut { 0.0 } else { beat.tick_length * beat.length.max(1.0) };
         position.set_limit(eye::fastest_move::<S>() * time);
         turn.set_limit(eye::FASTEST_TURN * time);
-        let possible_copy = position.possible_copy(beat);
+        let to_compare = position.to_compare(beat);
         self.add_up();
-        possible_copy
+        to_compare
     }
 
-    pub fn note_copy(&mut self) {
-        self.copier.iter_mut().for_each(|copier| copier.position.note_copy());
+    pub fn compare(&mut self, likeness: Likeness) {
+        if let Some(Copier { position, beat: Some(beat), .. }) = &mut self.copier {
+            position.compare(beat, likeness);
+            self.add_up();
+        }
     }
 
     /// The picture is further along than it should be. It makes that up within `seconds`.
     pub fn owe(&mut self, debt: Offset<S>, seconds: f32) {
         self.debt = (self.debt.0.plus(debt, 1.0), self.debt.1.max(seconds));
+        self.add_up();
+    }
+
+    /// The move that is still to be made up, and the seconds that are left for it.
+    pub fn debt(&self) -> (S::Vector, f32) {
+        (self.debt.0.position, self.debt.1)
     }
 
     /// What a copier's picture moves by in a tick.
@@ -160,14 +176,18 @@ impl<S: Space> Lag<S> {
 
     /// `ticks` have passed for a copier's moves, which is the beat's length but for a slip.
     pub fn begin_frame(&mut self, beat: &Beat, ticks: f32) {
-        self.copier.take_if(|Copier { position, turn, beat: own, ticks_still }| {
-            let is_still = position.is_still() && turn.is_still();
-            position.begin_frame(beat, ticks);
-            turn.begin_frame(beat, ticks);
-            (*own, *ticks_still) = (Some(*beat), if is_still { *ticks_still + ticks } else { 0.0 });
-            let patience = PATIENCE[usize::from(position.is_suspected() || turn.is_suspected())];
-            *ticks_still > patience && position.is_off() && turn.is_off()
-        });
+        self.copier.take_if(
+            |Copier { position, turn, beat: own, ticks_still, is_always_watched }| {
+                let is_still = own.is_some() && position.is_still() && turn.is_still();
+                position.begin_frame(beat, ticks);
+                turn.begin_frame(beat, ticks);
+                (*own, *ticks_still) =
+                    (Some(*beat), if is_still { *ticks_still + ticks } else { 0.0 });
+                let patience =
+                    PATIENCE[usize::from(position.is_suspected() || turn.is_suspected())];
+                !*is_always_watched && *ticks_still > patience && position.is_off() && turn.is_off()
+            },
+        );
         let (debt, left) = self.debt;
         self.debt = match left > beat.delta {
             true => (debt.times(1.0 - beat.delta / left), left - beat.delta),

@@ -4,16 +4,30 @@ use super::jumps::{Jumps, mover_of};
 use super::linking::Linked;
 use super::lists::trim;
 use super::rows::Rows;
-use super::scene::{Kind, Scene};
+use super::scene::{Key, Kind, Scene};
 use super::table::Id;
 use crate::history::History;
 use crate::history::eye::{self, Steps};
 use crate::stages::Settings;
 use crate::{Space, Vector};
 
-/// The rows whose last step has yet to be judged, each with whether `find_jumps` suspects it.
 #[derive(Default)]
-pub struct Suspects(Vec<(Id, Option<Before>)>);
+pub struct Suspects {
+    /// The rows whose last step has yet to be judged, each with whether `find_jumps` suspects it.
+    rows: Vec<(Id, Option<Before>)>,
+    /// The lengths of the leaps that were explained in the last tick. What follows those may do so in
+    /// the same tick or the next.
+    explained: Vec<f32>,
+}
+
+/// What `find_jumps` makes of a step.
+#[derive(Clone, Copy, PartialEq)]
+enum Finding {
+    Move,
+    Explained(f32),
+    Leap(f32),
+    Turn,
+}
 
 /// The length and the angle of the step before.
 pub type Before = [f32; 2];
@@ -35,44 +49,71 @@ impl Suspects {
     #[inline(always)]
     pub fn note(&mut self, id: Id, teleport_distance: f64, before: Option<Before>) {
         if teleport_distance > 0.0 || before.is_some() {
-            self.0.push((id, before));
+            self.rows.push((id, before));
         }
     }
 
     /// Makes a cut of each step that is a jump.
     pub fn cut<S: Space, T: Scene<S>>(&mut self, rows: &mut Linked<S, T>, jumps: &mut Jumps) {
-        let count = self.0.len();
-        for (id, before) in self.0.drain(..) {
+        let (count, mut found) = (self.rows.len(), Vec::new());
+        let mut explained = std::mem::take(&mut self.explained);
+        for (id, before) in self.rows.drain(..) {
             let Some(row) = rows.graph.get(id) else { continue };
             let settings = rows.graph.scope(row).settings();
             let (limit, is_smooth_already) =
                 (settings.teleport_distance as f32, !row.is_blended && settings.enabled);
-            if rows.schedule.motion(id).history.moves()
-                && !is_smooth_already
-                && ((limit > 0.0 && rows.step_length(id) > limit)
-                    || before.is_some_and(|before| is_jump(rows, id, before)))
-            {
+            if is_smooth_already || !rows.schedule.motion(id).history.moves() {
+                continue;
+            }
+            if limit > 0.0 && rows.step_length(id) > limit {
+                found.push((id, None));
+            } else {
+                match before.map_or(Finding::Move, |before| judge(rows, id, before)) {
+                    Finding::Move => {}
+                    Finding::Explained(length) => self.explained.push(length),
+                    Finding::Leap(length) => found.push((id, Some(length))),
+                    Finding::Turn => found.push((id, None)),
+                }
+            }
+        }
+        explained.extend(&self.explained);
+        for (id, leap) in found {
+            let follows =
+                leap.is_some_and(|leap| explained.iter().any(|it| eye::is_like(leap, *it)));
+            // An earlier cut may have reached it.
+            let moves = rows.graph.get(id).is_some() && rows.schedule.motion(id).history.moves();
+            if moves && !follows {
                 jumps.cut_last_step(rows, id);
             }
         }
-        trim(&mut self.0, count);
+        trim(&mut self.rows, count);
     }
 }
 
-fn is_jump<S: Space, T: Scene<S>>(rows: &Rows<S, T>, id: Id, [length, angle]: Before) -> bool {
+fn judge<S: Space, T: Scene<S>>(rows: &Rows<S, T>, id: Id, [length, angle]: Before) -> Finding {
     let (span, time) = (rows.schedule.motion(id).history.span(), rows.time.tick_length());
-    let Some(mover) = mover_of(rows, id) else { return false };
-    let (last, own) = (rows.step_length(id), span.step().length());
-    let steps = Steps { last, before: if own > 0.0 { length * last / own } else { 0.0 } };
-    let from = || rows.past(Some(id))[0];
-    let explained = || rows.scene.own_step(mover, &from(), time);
+    let Some(mover) = mover_of(rows, id) else { return Finding::Move };
     let turns = Steps { last: span.turn().length(), before: angle };
-    // A body may face about at once, and must not hop for that.
-    let turns_view =
-        || rows.graph.carries_camera(mover) && !rows.scene.kind(mover).is_moving_body();
-    let is_view = || !T::RENDERER_NESTS || rows.scene.kind(mover) == Kind::Camera;
-    steps.is_jump(eye::fastest_move::<S>() * eye::glance(time), explained)
-        || (turns.is_jump(eye::FASTEST_TURN * eye::glance(time), || 0.0)
-            && turns_view()
-            && is_view())
+    if turns.is_leap(eye::FASTEST_TURN * eye::glance(time)) && turns_view(rows, mover) {
+        return Finding::Turn;
+    }
+    // In global units.
+    let (last, own) = (rows.step_length(id), span.step().length());
+    let limit = eye::fastest_move::<S>() * eye::glance(time);
+    if !(Steps { last, before: length * last / own }).is_leap(limit) {
+        return Finding::Move;
+    }
+    let own_step = rows.scene.own_step(mover, &rows.past(Some(id))[0], time);
+    if eye::is_explained(last, limit, own_step) {
+        Finding::Explained(last)
+    } else {
+        Finding::Leap(last)
+    }
+}
+
+/// A body may face about at once, and must not hop for that. A Camera2D ignores its parents' turns.
+fn turns_view<S: Space, T: Scene<S>>(rows: &Rows<S, T>, node: Key) -> bool {
+    let kind = rows.scene.kind(node);
+    kind == Kind::Camera
+        || (!T::RENDERER_NESTS && !kind.is_moving_body() && rows.graph.carries_camera(node))
 }

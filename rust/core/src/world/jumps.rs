@@ -9,6 +9,7 @@ use super::carrying::{
     carry, carry_history, carry_references, cut_all, has_own_history, now, reset_ancestors,
 };
 use super::events::Announcement;
+use super::lagging::share_debts;
 use super::linking::Linked;
 use super::looks::{look, suspect};
 use super::placer::Placer;
@@ -95,6 +96,7 @@ impl Jumps {
             cut_picture(rows, id, seen);
             if let Some(from) = (back * end * seen).relative_to(&start) {
                 rows.activate(id).history.start_at(&from);
+                carrier.into_iter().for_each(|carrier| share_debts(rows, id, carrier));
             }
             rows.wake(id);
         }

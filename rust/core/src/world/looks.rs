@@ -2,7 +2,6 @@
 
 use super::breaks::after_cut;
 use super::probe::Likelihood;
-use super::row::Row;
 use super::rows::Rows;
 use super::scene::{Kind, Scene};
 use super::table::Id;
@@ -37,9 +36,8 @@ fn look_at<S: Space, T: Scene<S>>(rows: &mut Rows<S, T>, id: Id, live: &S::Affin
         return;
     }
     rows.graph[id].likelihood = Likelihood::High;
-    if shows_moves && made.is_none() && !is_watched && may_be_copier(&rows.graph[id]) {
-        rows.activate(id).history.watch_moves();
-        rows.lagging.push(id);
+    if shows_moves && made.is_none() && !is_watched {
+        watch_moves(rows, id, false);
     }
     // The engine would blend the move.
     if (lags || rows.time.engine_interpolates()) && !rows.schedule.is_awake(id) {
@@ -61,8 +59,13 @@ fn is_teleport<S: Space, T: Scene<S>>(rows: &Rows<S, T>, id: Id, live: &S::Affin
         .is_some_and(|target| rows.graph.followers_of(target).any(is_beyond))
 }
 
-fn may_be_copier<S: Space, T: Scene<S>>(row: &Row<S, T>) -> bool {
-    row.is_blended && row.is_sampled && !row.is_ancestor() && row.kind != Kind::Wheel
+/// Has a row looked at after each frame's scripts, if it can be a copier.
+pub fn watch_moves<S: Space, T: Scene<S>>(rows: &mut Rows<S, T>, id: Id, always: bool) {
+    let row = &rows.graph[id];
+    if row.is_blended && row.is_sampled && !row.is_ancestor() && row.kind != Kind::Wheel {
+        rows.activate(id).history.watch_moves(always);
+        rows.lagging.push(id);
+    }
 }
 
 /// Has a row's history look out for a jump that nobody has announced.

@@ -309,7 +309,7 @@ fn poll_part<S: Space, T: Scene<S>>(rows: &mut Rows<S, T>, id: Id, has_moved: bo
     if has_moved {
         let is_blended = rows.graph.should_blend(&rows.scene, id, rows.time.engine_interpolates());
         (rows.graph[id].is_blended, rows.graph[id].likelihood) = (is_blended, Likelihood::High);
-        if !rows.schedule.is_awake(id) {
+        if !rows.schedule.motion(id).history.moves() {
             rows.events.movers.push(rows.graph.key(id));
         }
     }

@@ -134,7 +134,7 @@ pub trait Scene<S: Space> {
     /// When the moves show that were made to a body in this tick. The move is global.
     fn arrival(&self, body: Key) -> Arrival<S>;
     /// The longest step that a body's own velocity accounts for in the last tick, or the solver in
-    /// pushing it out of what it overlapped at `from`.
+    /// pushing it out of what it overlapped at `from`. A spring arm accounts for any of its child's.
     fn own_step(&self, body: Key, from: &S::Affine, tick_length: f32) -> f32;
     /// The node whose position a RemoteTransform sets.
     fn driven_by(&self, key: Key) -> Option<Key>;

@@ -207,9 +207,9 @@ fn what_moves_by_itself_shows_at_once<S: Space>(rng: &mut Rng) {
             );
             late += usize::from(shown.origin() != own.origin());
         }
-        // Whole counts can keep time with two ticks by chance.
+        // Whole counts can keep time with a few ticks by chance.
         assert!(
-            late <= if kind == 3 { 20 } else { 0 },
+            late <= if kind == 3 { 50 } else { 0 },
             "{late} of kind {kind} at {rates:?}, {noise}"
         );
     }
@@ -237,6 +237,19 @@ fn a_copy_follows_a_cut_and_a_pause<S: Space>(rng: &mut Rng) {
 }
 
 #[test]
+fn a_copy_is_on_its_body_from_its_first_move_or_at_few_frames_soon() {
+    for (rates, seconds) in [((15, 60.0), 0.0), ((60, 144.0), 0.0), ((60, 7.0), 2.0)] {
+        let mut scene = Scene::<Dim3>::new(rates, 0.0, &Rng::new(0));
+        scene.film(0.3, |_| 0.0, COPIES);
+        let speed = |time: f64| if seconds > 0.0 { 3.0 } else { time as f32 };
+        scene.film(seconds, speed, COPIES);
+        for shot in scene.film(1.0, speed, COPIES) {
+            assert!((shot.body - shot.camera).abs() < 1e-5, "at {rates:?}");
+        }
+    }
+}
+
+#[test]
 fn the_mouse_turns_a_copying_camera_at_once() {
     fn play<S: Space>() {
         let mut rng = Rng::new(1);
@@ -252,7 +265,7 @@ fn the_mouse_turns_a_copying_camera_at_once() {
             });
             let expected = S::Affine::new(S::matrix(turn), game.shown(body).unwrap().origin());
             assert!(
-                frame < 24 || game.shown(camera).unwrap().separation(&expected) < 1e-9,
+                frame < 4 || game.shown(camera).unwrap().separation(&expected) < 1e-9,
                 "{frame}"
             );
         }

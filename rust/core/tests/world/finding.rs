@@ -72,6 +72,24 @@ fn is_cut<S: Space>(step: &Move, tick_rate: u32, rng: &mut Rng) -> bool {
 }
 
 #[test]
+fn a_camera_that_follows_a_launch_in_ticks_is_not_cut() {
+    let mut game = Game::<Dim3>::new();
+    game.world.nodes().set_whole_game(ROOT, true);
+    let (body, camera) = (game.add(ROOT, Kind::OtherBody), game.add(ROOT, Kind::Camera));
+    for step in [0.0, 0.0, 0.0, 5.0, 5.0].map(<Dim3 as Space>::Vector::splat) {
+        let (before, momentum) =
+            (game.local(camera), Momentum { step: Some(step), turn: step * 0.0 });
+        game.edit(body, |body| body.momentum = Some(momentum));
+        game.tick(|game| {
+            game.place(camera, game.local(body));
+            game.place(body, at::<Dim3>(step) * game.local(body));
+        });
+        game.frame(0.0, 0.01);
+        assert_eq!(game.drawn(camera), before);
+    }
+}
+
+#[test]
 fn no_move_is_cut_and_few_jumps_are_missed() {
     let (mut jumps, mut missed, mut wrongly_cut) = (0, Vec::new(), Vec::new());
     for seed in 0..MOVES {

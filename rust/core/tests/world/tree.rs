@@ -54,6 +54,7 @@ pub struct Tree<S: Space> {
     pub is_paused: Rc<Cell<bool>>,
     /// How often the world has asked about a node.
     pub reads: Rc<Cell<usize>>,
+    pub limit_reads: Rc<Cell<usize>>,
 }
 
 impl<S: Space> Tree<S> {
@@ -231,6 +232,7 @@ impl<S: Space> Scene<S> for Tree<S> {
         false
     }
     fn camera_limits(&self, key: Key) -> Option<[S::Vector; 2]> {
+        self.limit_reads.set(self.limit_reads.get() + 1);
         self.read(key, |_| None)?
     }
 }

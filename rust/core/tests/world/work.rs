@@ -77,21 +77,19 @@ fn riders_share_one_reading_of_their_frame() {
 
 #[test]
 fn only_a_damped_node_with_a_camera_asks_for_limits() {
-    fn damp(game: &mut Level, _: Key, smooth: Key) {
-        let mut settings = game.world.nodes().settings(smooth);
-        settings.damping.mode = DampingMode::Spring;
-        game.world.nodes().configure(smooth, settings);
+    for (mode, kind, asks) in [
+        (DampingMode::Spring, Kind::Camera, 1),
+        (DampingMode::Spring, Kind::Plain, 0),
+        (DampingMode::None, Kind::Camera, 0),
+    ] {
+        let mut game = Level::new();
+        let body = game.add(ROOT, Kind::OtherBody);
+        let smooth = game.add_smooth(body, |it| it.damping.mode = mode);
+        game.add(smooth, kind);
+        game.tick(|game| far(game, body));
+        game.frame(0.5, 0.01);
+        assert_eq!(game.tree.limit_reads.get(), asks);
     }
-    let film = |game: &mut Level, level, smooth| {
-        damp(game, level, smooth);
-        game.add(smooth, Kind::Camera);
-    };
-    let light = |game: &mut Level, level, smooth| {
-        damp(game, level, smooth);
-        game.add(smooth, Kind::Plain);
-    };
-    let move_all = |game: &mut Level, level, _: &[_]| far(game, level);
-    assert_eq!(reads(100, film, move_all) - reads(100, light, move_all), 100);
 }
 
 #[test]

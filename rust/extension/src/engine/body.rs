@@ -19,8 +19,8 @@ pub trait Physics: Dimension {
     /// The node's velocities, unless it is frozen.
     fn velocities(body: &Gd<Self::RigidBody>) -> Option<(Self::Vector, Self::Spin)>;
     fn character_velocity(body: &Gd<Self::CharacterBody>) -> Self::Vector;
-    /// How far the last `move_and_slide()` has taken it.
-    fn character_step(body: &Gd<Self::CharacterBody>) -> Self::Vector;
+    /// What the last `move_and_slide()` has made of that.
+    fn real_velocity(body: &Gd<Self::CharacterBody>) -> Self::Vector;
     /// How far a body that is at `place` would have to go to be clear of all others. Runs no script.
     fn overlap(body: &Gd<Self::Body>, place: &Self::Affine) -> Option<f32>;
     fn syncs_to_physics(body: &Gd<Self::AnimatableBody>) -> bool;
@@ -44,8 +44,8 @@ macro_rules! impl_physics {
                 body.get_velocity().to_core()
             }
 
-            fn character_step(body: &Gd<Self::CharacterBody>) -> Self::Vector {
-                body.get_position_delta().to_core()
+            fn real_velocity(body: &Gd<Self::CharacterBody>) -> Self::Vector {
+                body.get_real_velocity().to_core()
             }
 
             fn overlap(body: &Gd<Self::Body>, place: &Self::Affine) -> Option<f32> {

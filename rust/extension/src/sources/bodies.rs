@@ -9,6 +9,7 @@ use smooth_core::math::pose::orthonormalized;
 use smooth_core::{Affine, Vector, is_same, is_usable};
 
 use crate::engine::body::Physics;
+use crate::engine::raw::node::{self, Class};
 use crate::engine::{Twin, find, find_in_tree};
 
 /// The velocities of a rigid body, a character or a wheel, in global space and for one tick.
@@ -31,9 +32,13 @@ pub fn momentum<D: Physics>(id: InstanceId, tick_length: f32) -> Option<Momentum
 /// The longest step that a body's velocity accounts for, or its being pushed out of what it
 /// overlapped at `from`. Ask at a tick's end.
 pub fn own_step<D: Physics>(id: InstanceId, from: &D::Affine, tick_length: f32) -> f32 {
+    static SPRING_ARM: Class = Class::new("SpringArm3D");
+    if node::parent(id).is_some_and(|parent| SPRING_ARM.has(parent)) {
+        return f32::INFINITY;
+    }
     let by_velocity = momentum::<D>(id, tick_length).and_then(|it| it.step).map(Vector::length);
     let by_solver = match find::<D::CharacterBody>(id) {
-        Some(body) => Some(D::character_step(&body).length()),
+        Some(body) => Some(D::real_velocity(&body).length() * tick_length),
         None => find_in_tree::<D::RigidBody>(id)
             .filter(|body| D::velocities(body).is_some())
             .and_then(|_| D::overlap(&find(id)?, from)),

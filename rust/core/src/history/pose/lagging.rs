@@ -2,7 +2,7 @@
 
 use super::{History, Phase};
 use crate::history::lag::{Lag, Offset};
-use crate::history::{Beat, Mode, Span};
+use crate::history::{Beat, Likeness, Mode, Span};
 use crate::{Pose, Space, is_same};
 
 /// A picture that is resumed goes this many times as far as it is out of step until it is in step.
@@ -43,25 +43,36 @@ impl<S: Space> History<S> {
         self.trail.as_ref().is_some_and(|trail| !trail.lag.is_zero())
     }
 
+    /// See [`Lag::debt`].
+    pub fn debt(&self) -> Option<(S::Vector, f32)> {
+        self.trail.as_ref().map(|trail| trail.lag.debt()).filter(|(_, seconds)| *seconds > 0.0)
+    }
+
+    /// See [`Lag::owe`].
+    pub fn owe(&mut self, debt: S::Vector, seconds: f32) {
+        self.trail.get_or_insert_default().lag.owe(Offset::shift(debt), seconds);
+    }
+
     /// Whether the target has to be looked at after each frame's scripts.
     pub fn watches_moves(&self) -> bool {
         self.trail.as_ref().is_some_and(|trail| trail.lag.watches_moves())
     }
 
-    /// The target has moved outside a tick, and may be a copier.
-    pub fn watch_moves(&mut self) {
-        self.trail.get_or_insert_default().lag.watch_moves();
+    /// The target may be a copier. Unless `always`, it is let go when it has been still for a while.
+    pub fn watch_moves(&mut self, always: bool) {
+        self.trail.get_or_insert_default().lag.watch_moves(always);
     }
 
     /// See [`Lag::end_scripts`].
     pub fn end_scripts(&mut self, follows_cut: bool) -> Option<S::Vector> {
-        let possible_copy = self.trail.as_mut()?.lag.end_scripts(follows_cut);
+        let to_compare = self.trail.as_mut()?.lag.end_scripts(follows_cut);
         self.is_rigid &= !self.lags();
-        possible_copy
+        to_compare
     }
 
-    pub fn note_copy(&mut self) {
-        self.trail.iter_mut().for_each(|trail| trail.lag.note_copy());
+    pub fn compare(&mut self, likeness: Likeness) {
+        self.trail.iter_mut().for_each(|trail| trail.lag.compare(likeness));
+        self.is_rigid &= !self.lags();
     }
 
     pub fn begin_frame(&mut self, beat: &Beat, slip: Option<Slip>, mode: Mode) {

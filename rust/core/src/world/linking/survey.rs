@@ -5,6 +5,7 @@
 
 use super::parts::row_for;
 use crate::Space;
+use crate::world::looks::watch_moves;
 use crate::world::probe::{Likelihood, Probe};
 use crate::world::row::Owner;
 use crate::world::rows::Rows;
@@ -26,10 +27,25 @@ const MOST_NEW: usize = 1000;
 const NEW: Likelihood = Likelihood::New(60);
 
 pub fn survey_all<S: Space, T: Scene<S>>(rows: &mut Rows<S, T>) {
-    let mut survey = Survey { new_left: MOST_NEW, above: Vec::new(), need_rows: Vec::new() };
+    let mut survey = Survey {
+        new_left: MOST_NEW,
+        above: Vec::new(),
+        need_rows: Vec::new(),
+        cameras: Vec::new(),
+    };
     for (root, change) in rows.stale.take_branches() {
         survey.branch(rows, root, change);
         survey.need_rows.drain(..).for_each(|key| _ = row_for(rows, key));
+        survey.cameras.drain(..).for_each(|key| watch_view(rows, key));
+    }
+}
+
+/// A camera and the parts that carry it are the likeliest copiers, and their every move is seen.
+fn watch_view<S: Space, T: Scene<S>>(rows: &mut Rows<S, T>, camera: Key) {
+    let mut next = row_for(rows, camera);
+    while let Some(id) = next.filter(|id| rows.graph[*id].is_part()) {
+        watch_moves(rows, id, true);
+        next = rows.graph.outer(id);
     }
 }
 
@@ -46,6 +62,7 @@ struct Survey {
     /// By depth, starting with the root's parent.
     above: Vec<Above>,
     need_rows: Vec<Key>,
+    cameras: Vec<Key>,
 }
 
 impl Survey {
@@ -95,7 +112,10 @@ impl Survey {
             let (kind, is_drawn) = (scene.kind(key), holder.or(owner).is_some());
             if is_drawn && kind.is_reader() {
                 events.found.push(key);
-                (kind == Kind::Camera).then(|| graph.note_camera(scene, key));
+            }
+            if is_drawn && kind == Kind::Camera {
+                graph.note_camera(scene, key);
+                self.cameras.push(key);
             }
 
             let is_read =
