@@ -11,6 +11,7 @@ const Insertion := preload("editor/insertion.gd")
 const JudderFinder := preload("editor/judder_finder.gd")
 const Library := preload("editor/library.gd")
 const PathInspector := preload("editor/path_inspector.gd")
+const WholeGame := preload("editor/whole_game.gd")
 
 const INSERT := "Insert Smooth Node"
 const IN_PLACE := "Smooth in Place"
@@ -29,10 +30,12 @@ var _context_menu: ContextMenu
 var _dialog: AcceptDialog
 var _judder_finder := JudderFinder.new()
 var _path_inspector := PathInspector.new()
+var _whole_game := WholeGame.new()
 
 
 func _enter_tree() -> void:
 	_context_menu = ContextMenu.new(self)
+	_whole_game.add_to(self, _toggle_whole_game)
 	_add_action(INSERT, _insert, Insertion.applies_to)
 	_add_action(IN_PLACE, _smooth_in_place, InPlace.applies_to)
 	_add_action(FIND_JUDDER, _find_judder)
@@ -46,6 +49,7 @@ func _enter_tree() -> void:
 
 
 func _exit_tree() -> void:
+	_whole_game.remove_from(self)
 	for title: String in COMMANDS:
 		remove_tool_menu_item(title)
 		EditorInterface.get_command_palette().remove_command(COMMANDS[title])
@@ -64,6 +68,8 @@ func _enable_plugin() -> void:
 		_show(AcceptDialog.new(), Library.explain_absence(_folder()))
 	elif ProjectSettings.get_setting(JITTER_FIX) != 0.0:
 		_offer_exact_timing()
+	else:
+		_offer_whole_game()
 
 
 ## With [param applies_to], the action is in the context menu of the nodes that pass it too.
@@ -99,6 +105,8 @@ func _offer_exact_timing() -> void:
 	offer.ok_button_text = "Set to 0"
 	offer.cancel_button_text = "Keep"
 	offer.confirmed.connect(_turn_off_jitter_fix)
+	for answered: Signal in [offer.confirmed, offer.canceled]:
+		answered.connect(_offer_whole_game, CONNECT_DEFERRED)
 	var text := (
 		"This project's Physics Jitter Fix is %s. It bends the engine's clock to line ticks up "
 		+ "with frames, which makes smoothed motion slightly uneven.\n\nSet %s to 0?"
@@ -109,6 +117,27 @@ func _offer_exact_timing() -> void:
 func _turn_off_jitter_fix() -> void:
 	ProjectSettings.set_setting(JITTER_FIX, 0.0)
 	ProjectSettings.save()
+
+
+func _offer_whole_game() -> void:
+	if WholeGame.is_on():
+		return
+	var offer := ConfirmationDialog.new()
+	offer.ok_button_text = "Turn On"
+	offer.cancel_button_text = "Not Now"
+	offer.confirmed.connect(WholeGame.turn.bind(true))
+	var text := (
+		"Smooth the whole game? Everything that moves is then drawn smoothly, with no change to "
+		+ "your scenes or scripts.\n\nYou can switch this at any time, with Project > Tools > %s."
+	)
+	_show(offer, text % WholeGame.TITLE)
+
+
+func _toggle_whole_game() -> void:
+	if Library.is_loaded():
+		WholeGame.turn(not WholeGame.is_on())
+	else:
+		_show(AcceptDialog.new(), Library.explain_absence(_folder()))
 
 
 func _insert(root: Node) -> void:

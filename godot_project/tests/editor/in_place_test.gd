@@ -12,7 +12,8 @@ func test_with_nothing_selected_the_root_gets_the_node(dim: Dim) -> void:
 	await use_on([], IN_PLACE)
 	check_eq(outline(level), "A A/Look B B/Look Smooth" + dim.suffix)
 	var after := save()
-	check("in_place = true\nlive_moves = true" in after, after)
+	check("in_place = true\nfind_jumps = true" in after, after)
+	check_eq(EditorInterface.get_selection().get_selected_nodes(), [level.get_child(-1)])
 	for _round in 2:
 		_dismiss()
 		await choose("Undo")

@@ -12,6 +12,7 @@ func test_the_setting_changes_only_on_consent() -> void:
 	dialog().get_cancel_button().pressed.emit()
 	await frames(2)
 	check_eq(ProjectSettings.get_setting(SETTING), 0.5, "after declining")
+	check("whole game" in dialog_text(), "the next offer")
 
 	await enable_plugin_anew()
 	dialog().get_ok_button().pressed.emit()
@@ -20,7 +21,7 @@ func test_the_setting_changes_only_on_consent() -> void:
 	check("physics_jitter_fix=0.0" in FileAccess.get_file_as_string("res://project.godot"), "saved")
 
 
-func test_nothing_is_offered_when_it_is_zero() -> void:
+func test_it_is_not_offered_when_it_is_zero() -> void:
 	ProjectSettings.set_setting(SETTING, 0.0)
 	await enable_plugin_anew()
-	check_eq(dialog(), null)
+	check(SETTING not in dialog_text(), dialog_text())

@@ -61,19 +61,25 @@ func commit(history: EditorUndoRedoManager, title: String) -> void:
 		return
 	history.create_action(title, UndoRedo.MERGE_DISABLE, _root)
 	history.force_fixed_history()
+	var added: Array[Node] = []
 	for target: Node in _additions:
 		for type: String in _additions[target]:
 			var smooth: Node = ClassDB.instantiate(type)
 			smooth.name = type
 			smooth.set(&"in_place", true)
-			smooth.set(&"live_moves", true)
+			smooth.set(&"find_jumps", true)
 			# As the last child it leaves the indices of the others as scripts know them.
 			history.add_do_method(target, &"add_child", smooth, true)
 			history.add_do_property(smooth, &"owner", _root)
 			history.add_do_reference(smooth)
 			history.add_undo_method(target, &"remove_child", smooth)
+			added.append(smooth)
 	_skeletons.add_to(history)
 	history.commit_action()
+	if not added.is_empty():
+		EditorInterface.get_selection().clear()
+	for smooth in added:
+		EditorInterface.get_selection().add_node(smooth)
 
 
 func _plan(target: Node) -> void:
