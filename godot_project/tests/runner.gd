@@ -94,6 +94,7 @@ func _save_settings() -> Array:
 		[Engine, "physics_jitter_fix"],
 		[Engine, "max_physics_steps_per_frame"],
 		[Engine, "max_fps"],
+		[ProjectSettings, "smooth/whole_game/enabled"],
 	]
 	for setting: Array in settings:
 		setting.append(setting[0].get(setting[1]))

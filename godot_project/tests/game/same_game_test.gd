@@ -5,6 +5,22 @@ extends FollowCase
 const SmallGame := preload("small_game.gd")
 
 
+func test_the_whole_game_setting_changes_no_state(dim: Dim) -> void:
+	var states := []
+	for is_on: bool in [false, true]:
+		ProjectSettings.set_setting(WholeGameCase.SETTING, is_on)
+		await frames(2)
+		var game := SmallGame.new(dim, SmallGame.Placement.NONE)
+		await ticks()
+		add_child(game)
+		await ticks(120)
+		states.append(game.state())
+		check_eq(drawn(game.muzzle) != game.muzzle.global_transform, is_on, "it is smoothed")
+		game.free()
+	ProjectSettings.set_setting(WholeGameCase.SETTING, false)
+	_check_same(states[1], states[0])
+
+
 func test_it_ends_in_the_same_state(dim: Dim) -> void:
 	var games := []
 	for placement in SmallGame.Placement.values():
@@ -23,11 +39,14 @@ func test_it_ends_in_the_same_state(dim: Dim) -> void:
 	check(plain.ray_hits in range(10, 110), "the ray meets the wall part of the time")
 	check(not dim.is_3d or plain.arm_total < 118 * 8.0, "the wall pushes the arm in")
 	for game in games.slice(1):
-		var state: Dictionary = game.state()
-		for key: String in plain:
-			if plain[key] is Array:
-				check_eq(state[key].size(), plain[key].size(), key)
-				for index in plain[key].size():
-					check_near(state[key][index], plain[key][index], 1e-5, key)
-			else:
-				check_near(state[key], plain[key], 1e-5, key)
+		_check_same(game.state(), plain)
+
+
+func _check_same(state: Dictionary, plain: Dictionary) -> void:
+	for key: String in plain:
+		if plain[key] is Array:
+			check_eq(state[key].size(), plain[key].size(), key)
+			for index in plain[key].size():
+				check_near(state[key][index], plain[key][index], 1e-5, key)
+		else:
+			check_near(state[key], plain[key], 1e-5, key)

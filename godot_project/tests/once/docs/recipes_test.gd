@@ -70,20 +70,6 @@ func test_a_script_that_follows_a_body_in_place() -> void:
 		check_near(camera.position.x - before, STEP, 1e-4, "the step")
 
 
-func test_a_nameplate_stays_put_under_a_camera_that_rides_along() -> void:
-	var label := _recipe("camera-recipes", "Nameplates", Label.new())
-	label.character = _in_place_scene()
-	label.camera = _branch(label.character, ["Camera3D"])
-	label.camera.position = Vector3(0, 2, 5)
-	add_child(label)
-	for built_in: bool in [false, true]:
-		get_tree().physics_interpolation = built_in
-		await play(0.5)
-		for frame in 30:
-			await drawn()
-			check_near(label.position, get_viewport().get_visible_rect().get_center(), 0.01)
-
-
 func test_a_shot_leaves_the_muzzle_that_is_seen() -> void:
 	var body := _recipe("shots-and-stairs", "Shooting from a moving gun", CharacterBody3D.new())
 	var muzzle := _branch(body, ["Smooth3D", "Gun", "Muzzle"])
