@@ -8,7 +8,9 @@ const Memory := preload("memory.gd")
 const Network := preload("network.gd")
 const Values := preload("values.gd")
 const WAY := Crowd.Way
-const ALL: Array[Crowd.Way] = [WAY.BUILT_IN, WAY.NONE, WAY.ONE_NODE, WAY.IN_PLACE, WAY.INSERTED]
+const ALL: Array[Crowd.Way] = [
+	WAY.BUILT_IN, WAY.NONE, WAY.WHOLE_GAME, WAY.ONE_NODE, WAY.IN_PLACE, WAY.INSERTED
+]
 ## At 144 frames and 60 ticks a second, this many frames hold exactly five ticks.
 const CYCLE := 12
 const WARM_UP := 2 * CYCLE
@@ -67,9 +69,10 @@ func _headless() -> void:
 	await _ways("3D, 10,000 moving", ALL, Crowd.Setup.new(true, 10_000))
 	await _ways("3D, 1,000 of 10,000", ALL, Crowd.Setup.new(true, 10_000).with({moving = 1000}))
 	var vast := Crowd.Setup.new(true, 100_000).with({moving = 100})
-	await _ways("3D, 100 of 100,000", [WAY.BUILT_IN, WAY.NONE, WAY.ONE_NODE], vast)
+	await _ways("3D, 100 of 100,000", ALL.slice(0, 4), vast)
 	await _ways("3D, 500 spawned a second", ALL, thousand.with({spawns = 500}))
 	await _ways("3D, the built-in on too", ALL, thousand.with({state = "interpolated"}))
+	await _ways("3D, moved in frames", ALL.slice(0, 4), thousand.with({state = "in frames"}))
 	await _ways("2D, against a script", [WAY.SCRIPT, WAY.NONE] + ALL.slice(2), flat)
 	await _ways("2D, 2,000 lights", ALL, Crowd.Setup.new(false, 2000).with({has_lights = true}))
 	if _only in ["", "hitches"]:
@@ -93,7 +96,8 @@ func _settings(title: String, plain: Crowd.Setup) -> void:
 		"default": plain,
 		"teleport_distance": plain.with({settings = {teleport_distance = 5.0}}),
 		"target": plain.with({link = &"target"}),
-		"live_moves": plain.with({settings = {live_moves = true}}),
+		"live_moves off": plain.with({settings = {live_moves = false}}),
+		"find_jumps": plain.with({settings = {find_jumps = true}}),
 		"live channel":
 		plain.with({settings = {interpolated_channels = Smooth3D.CHANNEL_TRANSLATION}}),
 		"not enabled": plain.with({settings = {enabled = false}}),
@@ -160,7 +164,8 @@ func _time(setup: Crowd.Setup) -> float:
 	var length := CYCLE * (Crowd.TICKS_PER_SNAPSHOT if setup.way == WAY.SYNC else 1)
 	var cycle_count := clampi(roundi(50_000.0 / setup.count), 3, 10)
 	# One node has to have found every mover, or it would be timed with less to draw.
-	var ticks := NEW_TICKS + 2.0 * setup.count / READ_IN_TURNS if setup.way == WAY.ONE_NODE else 0.0
+	var is_one := setup.way in [WAY.ONE_NODE, WAY.WHOLE_GAME]
+	var ticks := NEW_TICKS + 2.0 * setup.count / READ_IN_TURNS if is_one else 0.0
 	var crowd := Crowd.new(setup)
 	add_child(crowd)
 	await _frames(ceili(ticks / 5) * CYCLE)

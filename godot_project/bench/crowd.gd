@@ -1,10 +1,11 @@
 extends Node
 ## Bodies with one visual each, smoothed in one of several ways. Some of them move and turn.
 
-enum Way { NONE, BUILT_IN, SCRIPT, INSERTED, IN_PLACE, ONE_NODE, SYNC }
+enum Way { NONE, BUILT_IN, SCRIPT, INSERTED, IN_PLACE, ONE_NODE, WHOLE_GAME, SYNC }
 
 const Follower2D := preload("follower_2d.gd")
 const Follower3D := preload("follower_3d.gd")
+const WHOLE_GAME := "smooth/whole_game/enabled"
 const TICKS_PER_SNAPSHOT := 3
 
 var _setup: Setup
@@ -38,7 +39,8 @@ class Setup:
 	var settings := {}
 	## "target" moves each Smooth node off its body, and "relative_to" names a moving deck.
 	var link := &""
-	## "hidden", "disabled", "paused", or "interpolated" for the project's interpolation.
+	## "hidden", "disabled", "paused", "in frames" for moves that are made there, or "interpolated"
+	## for the project's interpolation.
 	var state := ""
 
 	func _init(three_dimensional: bool, bodies: int) -> void:
@@ -67,19 +69,32 @@ func _init(setup: Setup) -> void:
 		_add_body(index * setup.moving % setup.count < setup.moving)
 	if setup.way == Way.ONE_NODE:
 		var smooth := _smooth(true)
-		smooth.set("live_moves", true)
+		smooth.set("find_jumps", true)
 		add_child(smooth)
 
 
 func _enter_tree() -> void:
 	get_tree().paused = _setup.state == "paused"
+	ProjectSettings.set_setting(WHOLE_GAME, _setup.way == Way.WHOLE_GAME)
 
 
 func _exit_tree() -> void:
 	get_tree().paused = false
+	ProjectSettings.set_setting(WHOLE_GAME, false)
 
 
 func _physics_process(delta: float) -> void:
+	if _setup.state != "in frames":
+		_move(delta)
+
+
+func _process(delta: float) -> void:
+	_clock.advance(delta)
+	if _setup.state == "in frames":
+		_move(delta)
+
+
+func _move(delta: float) -> void:
 	_tick += 1
 	var time := _tick * delta
 	while _spawned < _setup.spawns * time:
@@ -96,10 +111,6 @@ func _physics_process(delta: float) -> void:
 			_receivers_2d[index].push_snapshot(time, turn_2d.translated(Vector2(index, 0)))
 		for index in _receivers_3d.size():
 			_receivers_3d[index].push_snapshot(time, Transform3D(turn, Vector3(index, time, 0)))
-
-
-func _process(delta: float) -> void:
-	_clock.advance(delta)
 
 
 ## The oldest mover goes, and a new one takes its place in the list.

@@ -63,7 +63,7 @@ func _level(smooths: bool) -> Node3D:
 	if smooths:
 		var smooth := Smooth3D.new()
 		smooth.in_place = true
-		smooth.live_moves = true
+		smooth.find_jumps = true
 		level.add_child(smooth)
 	return level
 
