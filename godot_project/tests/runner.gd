@@ -76,8 +76,14 @@ func _run_test(title: String, script: GDScript, method: String, arguments: Array
 	test.queue_free()
 	while is_instance_valid(test):
 		await get_tree().process_frame
+	var tick_rate := Engine.physics_ticks_per_second
 	for setting: Array in settings:
 		setting[0].set(setting[1], setting[2])
+	if Engine.physics_ticks_per_second != tick_rate:
+		# What moves during the change has to get back in step, and the next test must not.
+		for _tick in 3:
+			await get_tree().physics_frame
+		await get_tree().process_frame
 	if _count_orphans() > orphans:
 		_fail("%d nodes were left outside the tree" % (_count_orphans() - orphans))
 	TestCase.mark("done")

@@ -146,6 +146,7 @@ func test_y_sorting_swaps_when_the_pictures_cross() -> void:
 	for variant in 4:
 		var stage := _stage(dim, variant)
 		stage.root.y_sort_enabled = true
+		stage.body.position.y = 56
 		square(dim, stage.root, Color.GREEN).transform = Transform2D(
 			0, Vector2(8, 8), 0, Vector2(20, 67)
 		)
@@ -212,7 +213,7 @@ func _walk(stage: Dictionary, moved: Node, look: Callable) -> void:
 
 
 func _time() -> float:
-	return clampf(shown_tick() - _start, 1, TICKS)
+	return clampf(shown_tick() - _start, 0, TICKS)
 
 
 ## Gives [param node] these properties and puts it under [param parent]. Returns null, which the
