@@ -70,6 +70,10 @@ func _headless() -> void:
 	await _ways("3D, 1,000 of 10,000", ALL, Crowd.Setup.new(true, 10_000).with({moving = 1000}))
 	var vast := Crowd.Setup.new(true, 100_000).with({moving = 100})
 	await _ways("3D, 100 of 100,000", ALL.slice(0, 4), vast)
+	for way: Crowd.Way in [WAY.NONE, WAY.WHOLE_GAME]:
+		var watched := vast.with({way = way, state = "watched"})
+		var title := "3D, an audit of 100 of 100,000, " + str(WAY.keys()[way]).to_lower()
+		await _compare(title, {without = watched, audited = watched.with({state = "audited"})})
 	await _ways("3D, 500 spawned a second", ALL, thousand.with({spawns = 500}))
 	await _ways("3D, the built-in on too", ALL, thousand.with({state = "interpolated"}))
 	await _ways("3D, moved in frames", ALL.slice(0, 4), thousand.with({state = "in frames"}))
@@ -163,8 +167,10 @@ func _time(setup: Crowd.Setup) -> float:
 	# Every cycle has to hold the same work, so as many snapshots too.
 	var length := CYCLE * (Crowd.TICKS_PER_SNAPSHOT if setup.way == WAY.SYNC else 1)
 	var cycle_count := clampi(roundi(50_000.0 / setup.count), 3, 10)
-	# One node has to have found every mover, or it would be timed with less to draw.
-	var is_one := setup.way in [WAY.ONE_NODE, WAY.WHOLE_GAME]
+	# One node or an audit has to have found every mover, or it would be timed with less to draw.
+	var is_one := (
+		setup.way in [WAY.ONE_NODE, WAY.WHOLE_GAME] or setup.state in ["watched", "audited"]
+	)
 	var ticks := NEW_TICKS + 2.0 * setup.count / READ_IN_TURNS if is_one else 0.0
 	var crowd := Crowd.new(setup)
 	add_child(crowd)

@@ -39,8 +39,8 @@ class Setup:
 	var settings := {}
 	## "target" moves each Smooth node off its body, and "relative_to" names a moving deck.
 	var link := &""
-	## "hidden", "disabled", "paused", "in frames" for moves that are made there, or "interpolated"
-	## for the project's interpolation.
+	## "hidden", "disabled", "paused", "in frames" for moves that are made there, "interpolated" for
+	## the project's interpolation, or "watched" for a camera, and "audited" for a SmoothAudit too.
 	var state := ""
 
 	func _init(three_dimensional: bool, bodies: int) -> void:
@@ -71,6 +71,12 @@ func _init(setup: Setup) -> void:
 		var smooth := _smooth(true)
 		smooth.set("find_jumps", true)
 		add_child(smooth)
+	if setup.state in ["watched", "audited"]:
+		var camera := Camera3D.new()
+		camera.position = Vector3(50, 0, 50)
+		add_child(camera)
+	if setup.state == "audited":
+		add_child(SmoothAudit.new())
 
 
 func _enter_tree() -> void:

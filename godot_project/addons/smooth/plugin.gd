@@ -21,6 +21,7 @@ const COMMANDS := {
 	INSERT: "smooth/insert_node", IN_PLACE: "smooth/in_place", FIND_JUDDER: "smooth/find_judder"
 }
 const JITTER_FIX := "physics/common/physics_jitter_fix"
+const MAIN_SCENE := "application/run/main_scene"
 const MAX_NOTES_SHOWN := 6
 const NODE_CLASSES := [
 	"Smooth2D", "Smooth3D", "SmoothProperties", "SmoothSkeleton3D", "SmoothSync2D", "SmoothSync3D"
@@ -40,7 +41,6 @@ func _enter_tree() -> void:
 	_add_action(IN_PLACE, _smooth_in_place, InPlace.applies_to)
 	_add_action(FIND_JUDDER, _find_judder)
 	add_debugger_plugin(_judder_finder)
-	_judder_finder.finished.connect(_report_judder)
 	get_undo_redo().history_changed.connect(_refresh_warnings)
 	get_undo_redo().version_changed.connect(_refresh_warnings)
 	add_inspector_plugin(_path_inspector)
@@ -55,7 +55,6 @@ func _exit_tree() -> void:
 		EditorInterface.get_command_palette().remove_command(COMMANDS[title])
 	get_undo_redo().history_changed.disconnect(_refresh_warnings)
 	get_undo_redo().version_changed.disconnect(_refresh_warnings)
-	_judder_finder.finished.disconnect(_report_judder)
 	remove_debugger_plugin(_judder_finder)
 	remove_inspector_plugin(_path_inspector)
 	_context_menu.remove_from(self)
@@ -72,20 +71,21 @@ func _enable_plugin() -> void:
 		_offer_whole_game()
 
 
-## With [param applies_to], the action is in the context menu of the nodes that pass it too.
+## With [param applies_to], the action needs a scene, and is in the context menu of the nodes that
+## pass it too.
 func _add_action(title: String, action: Callable, applies_to := Callable()) -> void:
-	var guarded := _run.bind(action)
+	var guarded := _run.bind(action, applies_to.is_valid())
 	add_tool_menu_item(title, guarded)
 	EditorInterface.get_command_palette().add_command(title, COMMANDS[title], guarded)
 	if applies_to.is_valid():
 		_context_menu.offer(title, guarded, applies_to)
 
 
-func _run(action: Callable) -> void:
+func _run(action: Callable, needs_scene: bool) -> void:
 	var root := EditorInterface.get_edited_scene_root()
 	if not Library.is_loaded():
 		_show(AcceptDialog.new(), Library.explain_absence(_folder()))
-	elif root == null:
+	elif root == null and needs_scene:
 		_show(AcceptDialog.new(), "Open a scene first.")
 	else:
 		action.call(root)
@@ -157,16 +157,12 @@ func _smooth_in_place(root: Node) -> void:
 
 
 func _find_judder(root: Node) -> void:
-	if root.scene_file_path:
+	if ProjectSettings.get_setting(MAIN_SCENE):
+		_judder_finder.run("")
+	elif root and root.scene_file_path:
 		_judder_finder.run(root.scene_file_path)
 	else:
-		_show(AcceptDialog.new(), "Save the scene first.")
-
-
-func _report_judder(findings: PackedStringArray) -> void:
-	_report(
-		findings if findings else PackedStringArray(["No judder was found in what you played."])
-	)
+		_show(AcceptDialog.new(), "Open a scene that has been saved first.")
 
 
 ## The notes are printed too: they are a list of things to do, and the dialog must close first.

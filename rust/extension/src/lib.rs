@@ -18,10 +18,12 @@ mod classes;
 fn start_up() {
     classes::clock::install();
     runtime::whole_game::install();
+    runtime::find_judder::install();
 }
 
 /// Runs once, before the library is unloaded.
 fn shut_down() {
+    runtime::find_judder::shut_down();
     runtime::whole_game::shut_down();
     runtime::heartbeat::shut_down();
 }

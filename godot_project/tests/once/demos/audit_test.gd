@@ -5,19 +5,22 @@ const Gallery := preload("res://demos/gallery.gd")
 const SmoothingSwitch := preload("res://demos/shared/smoothing_switch.gd")
 ## What the demos leave unsmoothed on purpose, for comparison.
 const RAW := ["Raw", "TickPose"]
-## Nodes that must be named without smoothing. What the demos spawn has no name to go by.
+## Nodes that must be named without smoothing. The first instance of a scene stands for all.
 const JUDDERING := {
 	"bodies": ["Carousel", "Crate", "Runner"],
-	"platformer": ["CameraRig", "Ferry", "Sorted/Player"],
+	"platformer": ["CameraRig", "Sorted/Player"],
 	"portals": ["Cube", "Player/Smooth3D"],
-	"wrap": ["Field/Rock1", "Field/Rock5", "Field/Ship"],
-	"gun": ["Left/Cannon", "Right/Cannon"],
-	"stairs": ["Left/Walker", "Right/Walker"],
+	"wrap": ["Field/Rock1", "Field/Ship"],
+	"gun": ["Left/Cannon"],
+	"stairs": ["Left/Walker"],
 }
 
 
 func _ready() -> void:
 	get_tree().node_added.connect(_hide_if_raw)
+	# A split screen takes its size from the window.
+	tree_exiting.connect(get_window().set_size.bind(get_window().size))
+	get_window().size = Vector2i(1152, 648)
 
 
 func test_it_is_silent_on_smoothed_demos() -> void:

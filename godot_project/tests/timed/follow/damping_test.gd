@@ -36,8 +36,7 @@ func test_a_camera_is_not_left_behind_by_its_reference(dim: Dim) -> void:
 	seat.position.x = 3
 	var camera = smooth_under(dim, seat, {damping_mode = 2, relative_to = ship})
 	var path := func(t): return dim.xform(dim.vec(t, 0), t * 0.1)
-	var look := func():
-		check_near(picture(camera), path.call(shown_tick()) * seat.transform)
+	var look := func(): check_near(picture(camera), path.call(shown_tick()) * seat.transform)
 	await play(40, func(): ship.transform = path.call(tick), look)
 
 

@@ -26,7 +26,9 @@ func test_it_is_switched_in_play(dim: Dim) -> void:
 		inserted.get_parent().position.x += 0.25
 	for is_on: bool in [true, false, true]:
 		ProjectSettings.set_setting(SETTING, is_on)
-		await play(1, move, func() -> void: check_near(picture(inserted).origin.x, shown_tick() / 4))
+		await play(
+			1, move, func() -> void: check_near(picture(inserted).origin.x, shown_tick() / 4)
+		)
 		var look := func() -> void:
 			check_near(drawn(body).origin.x, (shown_tick() if is_on else tick) / 4.0)
 			check_near(picture(inserted).origin.x, shown_tick() / 4)
@@ -51,7 +53,11 @@ func test_a_value_that_is_no_switch_is_refused(dim: Dim) -> void:
 	ProjectSettings.set_setting(SETTING, "yes")
 	var move := func() -> void: body.position.x += 0.25
 	await play(2, move, _nothing)
-	await play(4, move, func() -> void: check_near(drawn(body).origin.x, shown_tick() / 4, 0.001, "still on"))
+	await play(
+		4,
+		move,
+		func() -> void: check_near(drawn(body).origin.x, shown_tick() / 4, 0.001, "still on")
+	)
 
 
 func test_a_call_with_the_other_class_cuts_too(dim: Dim) -> void:

@@ -1,148 +1,167 @@
 //! Finds what will judder on a player's screen.
 //!
-//! Every node is read at the end of each tick and of each frame. That tells where its moves are
-//! made, whatever the frame rate is. A finding has to be true: each needs evidence that lasts, and
-//! where the evidence could mean something else, the audit is silent.
+//! A search finds the nodes that move. Each is then read at the end of every tick and frame, which
+//! tells where its moves are made. What moves in ticks is uneven unless something blends it. What
+//! moves in frames is judged by the path of its picture. Either is a finding only if it shows on the
+//! screen, as a jerk of what it carries or of all that its camera sees.
 
+mod copying;
+mod evidence;
 mod game;
+mod judge;
+mod plot;
+mod screen;
+mod search;
+mod sight;
+mod track;
 mod trail;
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::btree_map::Entry;
+use std::collections::{BTreeMap, VecDeque};
 
-pub use self::game::Game;
-use self::trail::{Ticks, Trail};
+use self::evidence::Timing;
+pub use self::game::{Game, Inside};
+pub use self::judge::Finding;
+use self::judge::Judge;
+use self::plot::Plot;
+pub use self::plot::Step;
+pub use self::screen::Screen;
+use self::search::Search;
+use self::sight::{Trails, picture};
+pub use self::track::Fault;
+use self::trail::{Side, Trail};
 use crate::Space;
-use crate::stages::Channels;
-use crate::world::{Cover, Key};
+use crate::world::{Frame, Key};
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub enum Fault {
-    /// It moves in ticks, and nothing blends it.
-    Unsmoothed,
-    /// The same, because its interpolation mode is Off.
-    OptedOut,
-    /// The same, because its Smooth node is not enabled.
-    Disabled,
-    /// Its bones move in ticks, and nothing blends them.
-    Bones,
-    /// It is moved in frames, but only in step with ticks.
-    RawFollower,
-    /// It moves in frames, and a Smooth node samples it at ticks.
-    Sampled,
-    /// It made a jump that nobody announced.
-    Streak,
+/// Up to this many nodes are judged in a frame, and each then waits for this many ticks.
+const JUDGED: usize = 12;
+const WAIT: u64 = 4;
+
+/// Call [`Self::before_tick`], [`Self::end_tick`] and [`Self::end_frame`] as they happen.
+pub struct Audit<S: Space, G: Game<S>> {
+    search: Search<S, G>,
+    trails: Trails<S, G>,
+    /// The nodes that were judged of late, each with the number of the tick.
+    judged: VecDeque<(u64, Key)>,
+    /// The last node that was judged. They take turns.
+    turn: Key,
+    /// The last tick's sudden steps, and those before that have proved to be jumps.
+    sudden: Vec<Finding>,
+    streaks: Vec<Finding>,
+    plots: BTreeMap<(Key, bool), Plot<S>>,
+    /// How many ticks there have been in all, and since the last frame.
+    ticks: (u64, u32),
 }
 
-/// Call [`Self::end_tick`] and [`Self::end_frame`] as they happen.
-#[derive(Default)]
-pub struct Audit<S: Space> {
-    trails: BTreeMap<Key, Trail<S>>,
-    /// The ticks that have run since the last frame.
-    ticks: u32,
-    suspects: BTreeSet<(Key, Fault)>,
-    named: BTreeSet<(Key, Fault)>,
+impl<S: Space, G: Game<S>> Default for Audit<S, G> {
+    fn default() -> Self {
+        let (search, trails, judged, sudden, streaks, plots, ticks) = Default::default();
+        Self { search, trails, judged, turn: Key::MIN, sudden, streaks, plots, ticks }
+    }
 }
 
-impl<S: Space> Audit<S> {
-    /// A node with a transform has entered the tree.
-    pub fn watch(&mut self, key: Key) {
-        self.trails.insert(key, Trail::default());
+impl<S: Space, G: Game<S>> Audit<S, G> {
+    /// Any node has entered the tree.
+    pub fn watch(&mut self, game: &G, key: Key) {
+        if !self.trails.contains_key(&key) {
+            self.search.add(game, key, false);
+        }
     }
 
+    /// Any node is leaving the tree.
     pub fn forget(&mut self, key: Key) {
         self.trails.remove(&key);
+        self.plots.retain(|(plotted, _), plot| *plotted != key && plot.seen() != key);
     }
 
-    /// Call it just before a tick: until then, the last tick's jump can still be announced.
-    pub fn before_tick(&mut self, game: &impl Game<S>) {
-        let mut streaks = Vec::new();
-        for (key, trail) in &mut self.trails {
-            let stride = game.stride(*key);
-            if trail.take_stride(stride.map(|stride| stride.length)) {
-                streaks.extend(stride);
-            }
+    /// The nodes that have moved of late.
+    pub fn movers(&self) -> impl Iterator<Item = Key> {
+        self.trails.keys().copied()
+    }
+
+    pub fn node_count(&self) -> usize {
+        self.search.len() + self.trails.len()
+    }
+
+    /// From the first call on, keeps the steps of what the node carries, or of what is inside it.
+    pub fn plot(&mut self, game: &G, key: Key, is_of_inside: bool) -> Vec<Step> {
+        let plot = match self.plots.entry((key, is_of_inside)) {
+            Entry::Occupied(entry) => Some(entry.into_mut()),
+            Entry::Vacant(entry) => Plot::new(game, key, is_of_inside).map(|it| entry.insert(it)),
+        };
+        plot.map_or(Vec::new(), |plot| plot.steps())
+    }
+
+    fn find_movers(&mut self, game: &G) {
+        let found = self.search.take_turn(game).into_iter();
+        self.trails.extend(found.map(|still| (still.key, Trail::new(game, still))));
+    }
+
+    pub fn before_tick(&mut self, game: &G) {
+        let judge = Judge { game, trails: &self.trails };
+        let sudden = self.trails.iter().filter(|(_, trail)| trail.sudden_step().is_some());
+        self.sudden = sudden.filter_map(|(key, _)| judge.streak(*key)).collect();
+    }
+
+    pub fn end_tick(&mut self, game: &G) {
+        self.ticks = (self.ticks.0 + 1, self.ticks.1 + 1);
+        self.find_movers(game);
+        self.trails.values_mut().for_each(|trail| trail.end_tick(game));
+        let was_jump =
+            |it: &Finding| self.trails.get(&it.key).is_some_and(Trail::has_stopped_short);
+        self.streaks.extend(self.sudden.drain(..).filter(was_jump));
+        for (key, _) in self.trails.extract_if(.., |_, trail| trail.is_at_rest()) {
+            self.search.add(game, key, true);
         }
-        streaks.retain(|stride| self.is_seen(game, stride.drawn, Channels::NONE));
-        self.suspects.extend(streaks.iter().map(|stride| (stride.mover, Fault::Streak)));
     }
 
-    pub fn end_tick(&mut self, game: &impl Game<S>) {
-        self.ticks += 1;
-        self.trails.iter_mut().for_each(|(key, trail)| trail.end_tick(game, *key));
+    /// Call it after the frame's last move. A fault that lasts is returned again and again.
+    pub fn end_frame(&mut self, game: &G, frame: &Frame, tick_length: f64) -> Vec<Finding> {
+        let (ticks, length) =
+            (std::mem::take(&mut self.ticks.1), (frame.delta / tick_length) as f32);
+        if !length.is_normal() {
+            return Vec::new();
+        }
+        let frame = Timing { ticks, length, fraction: frame.fraction as f32 };
+        self.find_movers(game);
+        self.read_frame(game, &frame);
+        self.plots.values_mut().for_each(|plot| plot.end_frame(game, &self.trails, &frame));
+        let due = self.take_due(game);
+        let judge = Judge { game, trails: &self.trails };
+        self.streaks.drain(..).chain(due.into_iter().flat_map(|key| judge.findings(key))).collect()
     }
 
-    /// Call it after the frame's last move. Returns what is newly found.
-    pub fn end_frame(&mut self, game: &impl Game<S>, fraction: f32) -> Vec<(Key, Fault)> {
-        let (count, mut leads) = (std::mem::take(&mut self.ticks), Vec::new());
-        if count > 0 {
-            let trails = self.trails.iter_mut();
-            leads.extend(trails.filter_map(|(key, trail)| trail.take_lead(game, *key)));
+    fn read_frame(&mut self, game: &G, frame: &Timing) {
+        let mut leads = Vec::new();
+        if frame.ticks > 0 {
+            leads.extend(self.trails.values_mut().filter_map(|trail| trail.take_lead(game)));
             leads.retain(|lead| !game.is_extrapolated(lead.key));
         }
-        let ticks = Ticks { count, leads, lag: 1.0 - fraction };
-        self.trails.iter_mut().for_each(|(key, trail)| trail.end_frame(game, *key, &ticks));
-        let mut suspects = std::mem::take(&mut self.suspects);
-        for (key, trail) in &self.trails {
-            suspects.extend(self.own_fault(game, *key, trail).map(|fault| (*key, fault)));
-            suspects.extend(self.sampled_by(game, *key).map(|mover| (mover, Fault::Sampled)));
-            if trail.poses_in_ticks() && self.is_seen(game, *key, Channels::NONE) {
-                suspects.insert((*key, Fault::Bones));
-            }
-        }
-        let mut found: Vec<_> = suspects.into_iter().filter(|it| self.named.insert(*it)).collect();
-        found.retain(|(key, fault)| !self.is_named_above(game, *key, *fault));
-        found
-    }
-
-    fn own_fault(&self, game: &impl Game<S>, key: Key, trail: &Trail<S>) -> Option<Fault> {
-        let (in_ticks, follows) = (trail.moves_in_ticks(), trail.follows_ticks());
-        if in_ticks == Channels::NONE && !follows {
-            return None;
-        }
-        let fault = match game.cover(key) {
-            Cover::All | Cover::Picture => return None,
-            Cover::Disabled => Fault::Disabled,
-            _ if follows => Fault::RawFollower,
-            Cover::Ticks => return None,
-            Cover::OptedOut => Fault::OptedOut,
-            Cover::Nothing => Fault::Unsmoothed,
+        self.trails.values_mut().for_each(|trail| trail.end_frame(game, frame, &leads));
+        let picture_of = |(key, trail): (&Key, &Trail<S, G>)| {
+            trail.needs_picture().then(|| picture(game, &self.trails, *key, frame.fraction))?
         };
-        // An ancestor that has set off a tick later may yet be the one to name.
-        let mut above = std::iter::successors(game.parent(key), |key| game.parent(*key));
-        let waits = above.any(|key| self.trails.get(&key).is_some_and(Trail::is_setting_off));
-        (!waits && self.is_seen(game, key, in_ticks)).then_some(fault)
-    }
-
-    /// The topmost node whose moves in frames reach this Smooth node only at ticks.
-    fn sampled_by(&self, game: &impl Game<S>, key: Key) -> Option<Key> {
-        let (target, channels) = game.sampling(key)?;
-        let moves = |key: &Key| self.trails.get(key).is_some_and(|it| it.moves_in_frames(channels));
-        // A target that lies in another picture is sampled there, and rides on it.
-        let is_sampled_along =
-            |key: &Key| !matches!(game.cover(*key), Cover::Picture | Cover::Ticks);
-        let above = |key: &Key| game.parent(*key).filter(is_sampled_along);
-        std::iter::successors(Some(target), above).filter(moves).last()
-    }
-
-    /// Whether anything shows that rides on the node. What a script may be blending by itself in
-    /// these channels does not count.
-    fn is_seen(&self, game: &impl Game<S>, root: Key, channels: Channels) -> bool {
-        let mut stack = vec![root];
-        while let Some(key) = stack.pop() {
-            if game.shows(key) {
-                return true;
-            }
-            stack.extend(game.children(key).into_iter().filter(|child| {
-                let may_undo = self.trails.get(child).is_some_and(|it| it.may_undo(channels));
-                !may_undo && game.cover(*child) != Cover::Picture
-            }));
+        let pictures: Vec<_> = self.trails.iter().map(picture_of).collect();
+        for (trail, picture) in self.trails.values_mut().zip(pictures) {
+            trail.follow(game, picture, frame);
         }
-        false
     }
 
-    /// Whether the cure for one of the node's ancestors is the cure for the node too.
-    fn is_named_above(&self, game: &impl Game<S>, key: Key, fault: Fault) -> bool {
-        let mut above = std::iter::successors(game.parent(key), |key| game.parent(*key));
-        fault != Fault::Bones && above.any(|key| self.named.contains(&(key, fault)))
+    /// The nodes whose turn it is to be judged, with what covers them read anew.
+    fn take_due(&mut self, game: &G) -> Vec<Key> {
+        let now = self.ticks.0;
+        while self.judged.pop_front_if(|(tick, _)| *tick + WAIT <= now).is_some() {}
+        let is_due = |(key, trail): &(&Key, &Trail<S, G>)| {
+            Side::ALL.iter().any(|side| trail.track(*side).has_evidence())
+                && !self.judged.iter().any(|(_, judged)| judged == *key)
+        };
+        let in_turn = self.trails.range(self.turn..).chain(self.trails.range(..self.turn));
+        let due: Vec<_> = in_turn.filter(is_due).map(|(key, _)| *key).take(JUDGED).collect();
+        for key in &due {
+            self.trails.entry(*key).and_modify(|trail| trail.read_covers(game));
+            self.judged.push_back((now, *key));
+            self.turn = *key;
+        }
+        due
     }
 }

@@ -1,241 +1,212 @@
-//! How one node has moved of late, against its parent: in ticks, in frames, and after whom.
-//!
-//! Evidence is counted in frames, so that it comes to the same at any frame rate.
+//! A node that has moved of late, and is read at the end of each tick and frame.
 
-use super::Game;
+use super::copying::{Copying, Lead};
+use super::evidence::Timing;
+use super::game::{Game, Inside};
+use super::search::Still;
+use super::track::{Symptom, Track};
 use crate::history::dwarfs;
-use crate::stages::Channels;
-use crate::world::Key;
+use crate::world::{Cover, Key};
 use crate::{Affine, Matrix, Space, Vector};
 
-const CHANNELS: [Channels; 3] = [Channels::TRANSLATION, Channels::ORIENTATION, Channels::SCALE];
-/// This many moves in a row are motion. Fewer may be a node being put somewhere.
-const MOTION: u32 = 4;
-/// This many moves in step with ticks are no longer chance, such as the timing of mouse events.
-const IN_STEP: u32 = 12;
-/// This many steps that are another node's make a copy.
-const COPIES: u32 = 3;
-/// A change is measured against the least that can be seen. Only one as small as this is none.
-const STILL: f32 = 0.05;
+/// After this many ticks without a move, a node is searched for again.
+const PATIENCE: u32 = 120;
 
-/// The least move that can be seen, and the least that is taken for a jump: in pixels, or metres.
-const fn lengths<S: Space>() -> [f32; 2] {
-    if S::Vector::AXES == 2 { [0.01, 32.0] } else { [1e-4, 1.0] }
+/// The least step that is taken for a jump: in pixels, or metres.
+const fn least_jump<S: Space>() -> f32 {
+    if S::Vector::AXES == 2 { 32.0 } else { 1.0 }
 }
 
-/// What a node's ticks have done in one frame, for other nodes to be compared with.
-pub struct Lead<S: Space> {
-    pub key: Key,
-    step: S::Vector,
-    earlier_step: S::Vector,
-    origin: S::Vector,
+/// What a track is of.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Side {
+    Origin,
+    Axes,
+    Inside,
 }
 
-/// What a frame's ticks have done.
-pub struct Ticks<S: Space> {
-    pub count: u32,
-    pub leads: Vec<Lead<S>>,
-    /// The share of a tick that pictures are behind by.
-    pub lag: f32,
-}
+impl Side {
+    pub const ALL: [Self; 3] = [Self::Origin, Self::Axes, Self::Inside];
 
-/// The evidence on one channel, or on a skeleton's bones.
-#[derive(Clone, Copy, Default)]
-struct Track {
-    /// Whether it has moved in a tick since the last frame.
-    has_ticked: bool,
-    /// Frames in a row with a move in their ticks, and none of their own.
-    in_ticks: u32,
-    /// Frames in a row with a move of their own.
-    in_frames: u32,
-    /// Times in a row that it moved in a frame with a tick, and stood still in the next, without one.
-    in_step: u32,
-    /// Whether a frame has ever moved it as a blend would. At an even pace one such move is all.
-    may_undo: bool,
-}
-
-impl Track {
-    fn end_frame(&mut self, has_moved: bool, is_still: bool, had_tick: bool) {
-        let has_ticked = std::mem::take(&mut self.has_ticked);
-        if !is_still || had_tick {
-            self.in_ticks =
-                if has_ticked && is_still { self.in_ticks.saturating_add(1) } else { 0 };
-        }
-        if has_ticked || if had_tick { !has_moved } else { !is_still } {
-            self.in_step = 0;
-        } else if !had_tick && self.in_frames > 0 {
-            self.in_step = self.in_step.saturating_add(1);
-        }
-        self.in_frames = if has_moved { self.in_frames.saturating_add(1) } else { 0 };
-    }
-}
-
-#[derive(Default)]
-pub struct Trail<S: Space> {
-    /// As they were last read.
-    local: Option<S::Affine>,
-    bones: Option<u64>,
-    tracks: [Track; 3],
-    bone_track: Track,
-    /// How far the ticks have moved it since the last frame, and in the frame before, globally.
-    steps: [S::Vector; 2],
-    /// The node whose steps it repeats, and how often that could not have been chance.
-    leader: Option<(Key, u32)>,
-    /// The lengths of the last two blended steps, the later first.
-    strides: [Option<f32>; 2],
-}
-
-impl<S: Space> Trail<S> {
-    /// Reads the node. Returns the size of each channel's change, as a multiple of the least that
-    /// can be seen, and the origin's step in global space.
-    fn read(&mut self, game: &impl Game<S>, key: Key) -> ([f32; 3], S::Vector) {
-        let now = game.local(key);
-        match std::mem::replace(&mut self.local, now).zip(now) {
-            Some((before, now)) if before != now => {
-                let parent = game.parent(key).and_then(|parent| game.global(parent));
-                let own = now.origin() - before.origin();
-                let step = parent.map_or(own, |parent| parent.basis().apply(own));
-                let [turn, growth] = change::<S>(&before.basis(), &now.basis());
-                let least = lengths::<S>()[0].max(rounding(now.origin()));
-                ([step.length() / least, turn / 1e-4, growth / 1e-4], step)
-            }
-            _ => ([0.0; 3], S::Vector::ZERO),
+    fn of<S: Space>(self, transform: &S::Affine) -> Vec<S::Vector> {
+        match self {
+            Self::Origin => vec![transform.origin()],
+            _ => (0..S::Vector::AXES).map(|axis| transform.basis().column(axis)).collect(),
         }
     }
 
-    /// Reads a skeleton, and returns whether its pose has changed.
-    fn read_bones(&mut self, game: &impl Game<S>, key: Key) -> bool {
-        let now = game.bones(key);
-        std::mem::replace(&mut self.bones, now).zip(now).is_some_and(|(before, now)| before != now)
+    /// How a step of the origin or of the axes moves a point of the node's space.
+    pub fn carry<V: Vector>(self, step: &[V], point: V) -> V {
+        let weight = |axis| if self == Self::Axes { point.get(axis) } else { 1.0 };
+        step.iter().enumerate().fold(V::ZERO, |sum, (axis, step)| sum + *step * weight(axis))
+    }
+}
+
+/// For each side, the step of its first vector, if it has moved.
+type Steps<V> = [Option<V>; 3];
+
+pub struct Trail<S: Space, G: Game<S>> {
+    key: Key,
+    node: G::Node,
+    pub inside: Option<Inside>,
+    tracks: [Track<S>; 3],
+    /// Of the transform, and of what is inside.
+    covers: [Cover; 2],
+    /// The origin's steps in the last two ticks, the later first, if they are known.
+    steps: [Option<S::Vector>; 2],
+    /// Its step in the ticks of the last frame that had any.
+    led: S::Vector,
+    copying: Copying,
+    /// Whether a frame has ever moved it as a blend of an ancestor would. At an even pace and one
+    /// tick a frame, one such move is all.
+    may_undo: [bool; 2],
+    ticks_still: u32,
+}
+
+impl<S: Space, G: Game<S>> Trail<S, G> {
+    pub fn new(game: &G, Still { key, node, inside, last }: Still<S, G>) -> Self {
+        let steps = [last.as_ref().map(|_| S::Vector::ZERO), None];
+        let tracks = last.map_or_else(Default::default, |(local, marks)| {
+            [Side::Origin.of::<S>(&local), Side::Axes.of::<S>(&local), marks].map(Track::new)
+        });
+        let (covers, led, copying) = ([Cover::Nothing; 2], S::Vector::ZERO, Copying::default());
+        let (may_undo, ticks_still) = ([false; 2], 0);
+        let mut trail =
+            Self { key, node, inside, tracks, covers, steps, led, copying, may_undo, ticks_still };
+        trail.read_covers(game);
+        trail
     }
 
-    pub fn end_tick(&mut self, game: &impl Game<S>, key: Key) {
-        let (sizes, step) = self.read(game, key);
-        for (track, size) in self.tracks.iter_mut().zip(sizes) {
-            track.has_ticked |= size > 1.0;
+    pub fn read_covers(&mut self, game: &G) {
+        let inside = self.inside.map_or(Cover::All, |it| game.cover(self.key, Some(it)));
+        self.covers = [game.cover(self.key, None), inside];
+    }
+
+    pub fn cover(&self, side: Side) -> Cover {
+        self.covers[usize::from(side == Side::Inside)]
+    }
+
+    pub fn track(&self, side: Side) -> &Track<S> {
+        &self.tracks[side as usize]
+    }
+
+    /// Hands each track its vectors and their space. Returns what `take` does, and the global origin.
+    fn read(
+        &mut self,
+        game: &G,
+        mut take: impl FnMut(&mut Track<S>, Vec<S::Vector>, &S::Matrix) -> Option<S::Vector>,
+    ) -> Option<(Steps<S::Vector>, S::Vector)> {
+        let local = game.local(&self.node)?;
+        let outer = game.parent(self.key).and_then(|parent| game.global(parent));
+        let outer = outer.unwrap_or(S::Affine::IDENTITY);
+        let (global, [origin, axes, inside]) = (outer * local, &mut self.tracks);
+        let steps = [
+            take(origin, Side::Origin.of::<S>(&local), &outer.basis()),
+            take(axes, Side::Axes.of::<S>(&local), &outer.basis()),
+            self.inside.and_then(|it| take(inside, game.marks(self.key, it), &global.basis())),
+        ];
+        if steps.iter().any(Option::is_some) {
+            self.ticks_still = 0;
         }
-        self.steps[0] += step;
-        self.bone_track.has_ticked |= self.read_bones(game, key);
+        Some((steps, global.origin()))
+    }
+
+    pub fn end_tick(&mut self, game: &G) {
+        self.ticks_still += 1;
+        let is_known = !self.tracks[0].now().is_empty();
+        let step = self.read(game, Track::end_tick).and_then(|([step, ..], _)| step);
+        self.steps = [is_known.then(|| step.unwrap_or_default()), self.steps[0]];
+    }
+
+    pub fn is_at_rest(&self) -> bool {
+        self.ticks_still > PATIENCE
+    }
+
+    /// The last tick's step, if that is long, and far longer than the one before.
+    pub fn sudden_step(&self) -> Option<S::Vector> {
+        let (last, before) = (self.steps[0]?, self.steps[1]?);
+        let is_sudden = dwarfs(last.length_squared(), before.length_squared());
+        (is_sudden && last.length() > least_jump::<S>()).then_some(last)
+    }
+
+    /// Whether the step before the last was far longer than the last.
+    pub fn has_stopped_short(&self) -> bool {
+        let [last, before] = self.steps.map(|it| it.unwrap_or_default().length_squared());
+        dwarfs(before, last)
     }
 
     /// Call it once for each frame that had ticks, before [`Self::end_frame`].
-    pub fn take_lead(&mut self, game: &impl Game<S>, key: Key) -> Option<Lead<S>> {
-        let [step, earlier_step] = self.steps;
-        self.steps = [S::Vector::ZERO, step];
-        if !self.tracks[0].has_ticked {
-            return None;
+    pub fn take_lead(&mut self, game: &G) -> Option<Lead<S::Vector>> {
+        let step = self.tracks[0].ticked();
+        let earlier_step = std::mem::replace(&mut self.led, step.unwrap_or_default());
+        Some(Lead {
+            key: self.key,
+            step: step?,
+            earlier_step,
+            origin: game.global(self.key)?.origin(),
+        })
+    }
+
+    pub fn end_frame(&mut self, game: &G, frame: &Timing, leads: &[Lead<S::Vector>]) {
+        let has_ticked = self.tracks[0].ticked().is_some();
+        let read = self.read(game, |track, now, space| track.end_frame(now, space, frame));
+        let Some(([step, turn, _], origin)) = read else { return };
+        self.may_undo[1] |= turn.is_some();
+        if let Some(step) = step.filter(|_| self.covers[0] != Cover::Picture) {
+            self.may_undo[0] = self.may_undo[0] || self.is_in_line(game, step, leads);
+            self.copying.step(step, origin, if has_ticked { &[] } else { leads }, frame);
         }
-        Some(Lead { key, step, earlier_step, origin: game.global(key)?.origin() })
     }
 
-    pub fn end_frame(&mut self, game: &impl Game<S>, key: Key, ticks: &Ticks<S>) {
-        let ((sizes, step), had_tick) = (self.read(game, key), ticks.count > 0);
-        for (channel, track) in self.tracks.iter_mut().enumerate() {
-            track.may_undo = track.may_undo
-                || (sizes[channel] > STILL && (channel > 0 || is_in_line(game, key, step, ticks)));
+    /// Whether a step lies along the one that the ticks have given an ancestor.
+    fn is_in_line(&self, game: &G, step: S::Vector, leads: &[Lead<S::Vector>]) -> bool {
+        let is_along = |it: S::Vector| it.dot(step).abs() > 0.99 * it.length() * step.length();
+        let lead_of = |key| leads.binary_search_by_key(&key, |lead| lead.key).ok();
+        !leads.is_empty()
+            && game.ancestors(self.key).filter_map(lead_of).any(|at| is_along(leads[at].step))
+    }
+
+    /// Whether it may be a script's own blend of what an ancestor does to this side.
+    pub fn may_undo(&self, side: Side) -> bool {
+        self.may_undo.get(side as usize) == Some(&true) && !self.track(side).beats()
+    }
+
+    pub fn needs_picture(&self) -> bool {
+        !matches!(self.covers[0], Cover::Picture | Cover::All)
+            && self.tracks[..2].iter().any(Track::is_moved_in_frames)
+    }
+
+    /// Call it after [`Self::end_frame`], with the global picture if that is needed.
+    pub fn follow(&mut self, game: &G, picture: Option<S::Affine>, frame: &Timing) {
+        for (side, track) in Side::ALL.into_iter().zip(&mut self.tracks[..2]) {
+            let picture = picture.filter(|_| track.is_moved_in_frames());
+            track.follow(picture.map(|it| side.of::<S>(&it)), &S::Matrix::IDENTITY, frame);
         }
-        if sizes[0] > 1.0 && !self.tracks[0].has_ticked {
-            let origin = game.global(key).map(|global| global.origin());
-            self.leader = origin.and_then(|origin| self.find_leader(step, origin, ticks));
-        } else if had_tick {
-            self.leader = None;
+        let global = self.tracks[2].is_moved_in_frames().then(|| game.global(self.key)).flatten();
+        let marks = global.map(|_| self.drawn_marks(frame.fraction));
+        self.tracks[2].follow(marks, &global.unwrap_or_default().basis(), frame);
+    }
+
+    /// What is inside it, as that is drawn.
+    pub fn drawn_marks(&self, fraction: f32) -> Vec<S::Vector> {
+        let track = &self.tracks[2];
+        match self.covers[1] {
+            Cover::Nothing | Cover::OptedOut | Cover::Disabled => track.now().to_vec(),
+            Cover::Ticks | Cover::All if track.is_moved_in_frames() => track.now().to_vec(),
+            _ => track.blended(fraction),
         }
-        for (track, size) in self.tracks.iter_mut().zip(sizes) {
-            track.end_frame(size > 1.0, size <= STILL, had_tick);
-        }
-        let is_posed = self.read_bones(game, key);
-        self.bone_track.end_frame(is_posed, !is_posed, had_tick);
     }
 
-    /// Where every frame has a tick, timing cannot give a follower away. Its steps do: what follows
-    /// a picture lags, so it is elsewhere, and has each change of pace later.
-    fn find_leader(
-        &self,
-        step: S::Vector,
-        origin: S::Vector,
-        ticks: &Ticks<S>,
-    ) -> Option<(Key, u32)> {
-        let leads = &ticks.leads;
-        let slack = 2e-4 * step.length() + rounding(origin);
-        let matches = |lead: &&Lead<S>| lead.step.distance(step) <= slack;
-        let proves = |lead: &Lead<S>| {
-            let is_on_it = lead.origin.distance(origin) <= slack;
-            let lead_in_a_tick = if is_on_it { lead.step } else { lead.step - lead.earlier_step };
-            ticks.lag * lead_in_a_tick.length() > 4.0 * slack
-        };
-        let known = self.leader.and_then(|(leader, copies)| {
-            Some((leads.iter().filter(matches).find(|lead| lead.key == leader)?, copies))
-        });
-        let (lead, copies) = known.or_else(|| Some((leads.iter().find(matches)?, 0)))?;
-        Some((lead.key, copies.saturating_add(proves(lead).into())))
+    /// The local transform that the built-in draws it with, if that blends it.
+    pub fn blended_by_engine(&self, fraction: f32) -> Option<S::Affine> {
+        let is_blended = self.covers[0] == Cover::Engine;
+        let origin = is_blended.then(|| self.tracks[0].blended(fraction).pop())??;
+        let axes = self.tracks[1].blended(fraction);
+        Some(S::Affine::new(S::Matrix::from_fn(|axis| axes[axis]), origin))
     }
 
-    /// Takes the length of the last blended step. Returns whether the one before it was a jump:
-    /// long, and far longer than the steps on both sides of it.
-    pub fn take_stride(&mut self, length: Option<f32>) -> bool {
-        let [middle, before] = self.strides;
-        self.strides = [length, middle];
-        let (Some(before), Some(middle), Some(after)) = (before, middle, length) else {
-            return false;
-        };
-        middle > lengths::<S>()[1] && dwarfs(middle.powi(2), before.max(after).powi(2))
+    pub fn symptom(&self, side: Side) -> Option<Symptom<S::Vector>> {
+        let copies = self.copying.verdict().filter(|_| side == Side::Origin);
+        self.track(side).symptom(self.cover(side), copies)
     }
-
-    /// The channels that keep moving in ticks, and only there.
-    pub fn moves_in_ticks(&self) -> Channels {
-        let tracks = CHANNELS.iter().zip(&self.tracks);
-        let bits = tracks.filter(|(_, track)| track.in_ticks >= MOTION).map(|(it, _)| it.bits());
-        Channels::from_bits(bits.sum()).unwrap_or(Channels::NONE)
-    }
-
-    /// Whether it has begun to move in ticks, too lately to tell if that is motion.
-    pub fn is_setting_off(&self) -> bool {
-        self.tracks.iter().any(|track| (1..MOTION).contains(&track.in_ticks))
-    }
-
-    pub fn poses_in_ticks(&self) -> bool {
-        self.bone_track.in_ticks >= MOTION
-    }
-
-    pub fn follows_ticks(&self) -> bool {
-        self.tracks.iter().any(|track| track.in_step >= IN_STEP)
-            || self.leader.is_some_and(|(_, copies)| copies >= COPIES)
-    }
-
-    pub fn moves_in_frames(&self, channels: Channels) -> bool {
-        self.tracks_of(channels).any(|track| track.in_frames >= MOTION)
-    }
-
-    /// Whether it may be a script's own blend of an ancestor's moves in all these channels.
-    pub fn may_undo(&self, channels: Channels) -> bool {
-        channels != Channels::NONE && self.tracks_of(channels).all(|track| track.may_undo)
-    }
-
-    fn tracks_of(&self, channels: Channels) -> impl Iterator<Item = &Track> {
-        let tracks = CHANNELS.into_iter().zip(&self.tracks);
-        tracks.filter(move |(channel, _)| channels.contains(*channel)).map(|(_, track)| track)
-    }
-}
-
-/// Whether a node's step lies along the one that its ticks have given an ancestor.
-fn is_in_line<S: Space>(game: &impl Game<S>, key: Key, step: S::Vector, ticks: &Ticks<S>) -> bool {
-    let above = std::iter::successors(game.parent(key), |key| game.parent(*key));
-    above
-        .filter_map(|key| ticks.leads.iter().find(|lead| lead.key == key))
-        .any(|lead| lead.step.dot(step).abs() > 0.99 * lead.step.length() * step.length())
-}
-
-/// How far single precision may be off at this place, after a few operations.
-fn rounding<V: Vector>(place: V) -> f32 {
-    4.0 * f32::EPSILON * place.length()
-}
-
-/// The greatest turn of an axis in radians, and its greatest growth as a share of its length.
-fn change<S: Space>(before: &S::Matrix, now: &S::Matrix) -> [f32; 2] {
-    (0..S::Vector::AXES).fold([0.0; 2], |[turn, growth], axis| {
-        let (before, now) = (before.column(axis), now.column(axis));
-        let (was, is) = (before.length(), now.length());
-        // `max` drops the NaN that an axis without length gives.
-        [turn.max((now / is).distance(before / was)), growth.max((is - was).abs() / is.max(was))]
-    })
 }

@@ -16,6 +16,7 @@ mod pose;
 mod reading;
 mod rhythm;
 mod span;
+mod trail;
 mod verdict;
 mod waiting;
 
@@ -25,7 +26,8 @@ pub use jump::{Cut, CutMade, Moment, Report};
 pub use last_resort::dwarfs;
 pub use mode::Mode;
 pub use numbers::Numbers;
-pub use pose::{History, Slip};
+pub use pose::History;
 pub use reading::{Arrival, Momentum, Reading};
 pub use span::{FAST_TURN, Span};
+pub use trail::Slip;
 pub use verdict::Likeness;

@@ -7,7 +7,7 @@ use super::rows::Rows;
 use super::scene::{Key, Scene};
 use super::table::Id;
 use crate::Space;
-use crate::history::{History, Mode};
+use crate::history::{Mode, eye};
 use crate::stages::{Channels, Settings};
 
 /// What is done about a node's own moves.
@@ -18,6 +18,8 @@ pub enum Cover {
     OptedOut,
     /// Nothing, because the Smooth node that would draw it is not enabled.
     Disabled,
+    /// The built-in blends them, wherever they are made. The world knows nothing of that.
+    Engine,
     /// Those in ticks are blended, and those in frames show at once.
     Ticks,
     /// All are smooth, though it still rides on its parent.
@@ -26,14 +28,14 @@ pub enum Cover {
     Picture,
 }
 
-/// The last tick's move of a node, as it is blended. A jump that was announced is no part of it.
+/// The last tick's move of a node, which is drawn as a slide and has no cause in physics.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Stride {
-    /// The node that made the move.
-    pub mover: Key,
     /// The top of what is drawn with it.
     pub drawn: Key,
     pub length: f32,
+    /// Whether `find_jumps` is off, and would take it for a jump.
+    pub would_be_found: bool,
 }
 
 pub struct Explaining<'a, S: Space, T: Scene<S>>(Linked<'a, S, T>);
@@ -92,33 +94,41 @@ impl<'a, S: Space, T: Scene<S>> Explaining<'a, S, T> {
         }
     }
 
-    /// A Smooth node's target, with the channels in which its moves in frames wait for a tick.
-    pub fn sampling(&self, key: Key) -> Option<(Key, Channels)> {
+    /// The channels in which the node's moves in frames wait for a tick, for a Smooth node that
+    /// follows it.
+    pub fn sampling(&self, key: Key) -> Channels {
         let graph = &self.0.graph;
-        let row = &graph[graph.find_follower(key)?];
-        let (follower, settings) = (row.follower(), row.follower().settings());
-        let channels = Channels::from_bits(settings.smoothed().bits() & settings.followed.bits());
+        let waits =
+            |id: &Id| graph[*id].node.is_some() && graph[*id].is_sampled && !graph[*id].shows_moves;
         // Another Smooth node is followed by its picture, and is never sampled.
-        let follows_picture = follower.target.is_some_and(|it| graph.find_follower(it).is_some());
-        let waits = row.node.is_some() && row.is_sampled && !row.shows_moves && !follows_picture;
-        if waits { follower.target.zip(channels) } else { None }
+        let followers = graph.followers_of(key).filter(|_| graph.find_follower(key).is_none());
+        let channels =
+            |id| graph.settings(id).smoothed().bits() & graph.settings(id).followed.bits();
+        let bits = followers.filter(waits).map(channels).fold(0, |all, bits| all | bits);
+        Channels::from_bits(bits).unwrap_or(Channels::NONE)
     }
 
-    /// `None` unless the node is a part or a Smooth node that would draw a jump as a streak.
+    /// Of a part, or of a Smooth node that follows the node. A jump that was announced has none.
     pub fn stride(&self, key: Key) -> Option<Stride> {
         let rows = &*self.0;
-        let Some(id) = rows.graph.find(key) else {
-            let is_still = rows.stills.has_past(key) && self.cover(key) == Cover::Ticks;
-            return is_still.then_some(Stride { mover: key, drawn: key, length: 0.0 });
+        let slides = |id: &Id| {
+            let history = rows.schedule.try_motion(*id).map(|it| &it.history);
+            blends_position(&rows.graph[*id])
+                && !rows.is_fresh(*id)
+                && history.is_some_and(|it| it.moves() && !it.is_held())
         };
-        let (row, history) = (&rows.graph[id], rows.schedule.try_motion(id).map(|it| &it.history));
-        if !blends_position(row) || rows.is_fresh(id) || history.is_some_and(History::is_held) {
-            return None;
-        }
-        Some(Stride {
-            mover: mover_of(rows, id).unwrap_or(key),
-            drawn: row.follower.as_ref().and_then(|it| it.drawn_target()).unwrap_or(key),
-            length: if history.is_some_and(History::moves) { rows.step_length(id) } else { 0.0 },
+        let part = rows.graph.find(key).filter(|id| rows.graph[*id].is_part());
+        let id = part.into_iter().chain(rows.graph.followers_of(key)).find(slides)?;
+        let (row, length, time) = (&rows.graph[id], rows.step_length(id), rows.time.tick_length());
+        let own_step = rows.scene.own_step(mover_of(rows, id)?, &rows.past(Some(id))[0], time);
+        let limit = eye::fastest_move::<S>() * eye::glance(time);
+        let follower =
+            row.follower.as_ref().map(|it| it.drawn_target().unwrap_or(rows.graph.key(id)));
+        (!eye::is_explained(length, 0.0, own_step)).then_some(Stride {
+            drawn: follower.unwrap_or(key),
+            length,
+            would_be_found: !rows.graph.settings(id).find_jumps
+                && !eye::is_explained(length, limit, own_step),
         })
     }
 

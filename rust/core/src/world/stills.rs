@@ -111,11 +111,6 @@ impl<S: Space, T: Scene<S>> Stills<S, T> {
         self.find(key).is_some()
     }
 
-    pub fn has_past(&self, key: Key) -> bool {
-        self.find(key)
-            .is_some_and(|spot| self.lists[spot.list()][spot.index()].tag.past != Past::None)
-    }
-
     fn is_read_in_every_tick(&self, spot: Spot) -> bool {
         spot.list() == LIKELY || (self.reads_all && spot.index() < FEW)
     }

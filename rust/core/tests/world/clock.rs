@@ -33,7 +33,9 @@ impl Clock {
         while self.spare >= tick {
             self.spare -= tick;
             game.tick(|game| {
-                (!game.tree.is_paused.get()).then(|| on_tick(game, tick as f32)).unwrap_or(())
+                if !game.tree.is_paused.get() {
+                    on_tick(game, tick as f32)
+                }
             });
         }
         game.frame(self.spare / tick, delta);

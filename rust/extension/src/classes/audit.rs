@@ -3,17 +3,17 @@
 use godot::classes::notify::NodeNotification;
 use godot::prelude::*;
 
-use crate::engine::{find, lock, on_main_thread};
-use crate::runtime::audit::{self, Finding, Findings};
+use crate::engine::{lock, on_main_thread};
+use crate::runtime::audit::{self, Findings};
 use crate::runtime::heartbeat;
 
 /// Finds what will judder on a player's screen, and names the cure.
 ///
-/// Add it anywhere in a running scene, and play. It watches the whole tree, also on a machine whose
-/// frame rate equals the tick rate, and names the topmost node of each fault once, in a warning.
-/// Project > Tools > Find Judder runs your scene with one, and changes no file.
+/// Add it anywhere in a running scene, and play. It watches the whole tree, and names the topmost
+/// node of each fault that shows on the screen once, in a warning. Project > Tools > Find Judder
+/// does the same with no node, and lists its findings in the debugger.
 ///
-/// It reads every node in each tick and frame, so leave it out of a released game.
+/// It takes time in every frame, so leave it out of a released game.
 ///
 /// ```gdscript
 /// extends Node
@@ -31,8 +31,12 @@ pub struct SmoothAudit {
 
 #[godot_api]
 impl SmoothAudit {
-    /// Returns what has been found so far, oldest first. Each dictionary has the `node`, which is
-    /// null once that is freed, the `advice` of its warning, and one `cause`:
+    /// Returns what has been found so far, oldest first: a dictionary for each scene, node and cause.
+    ///
+    /// `node` is an instance, or null once that is freed, and `count` the number of instances.
+    /// `scene` is the path of the file that the node came from, and `script` that of the script most
+    /// likely to move it. Either may be empty. `pixels` is how far it jerks on the screen, at worst.
+    /// `advice` is the text of its warning. `cause` is one of these:
     ///
     /// `unsmoothed`: something visible, or a camera, moves in ticks, and nothing blends it.
     ///
@@ -41,16 +45,11 @@ impl SmoothAudit {
     /// `sampled`: a target moves in frames, and is sampled at ticks.
     ///
     /// `streak`: it made a jump that nobody announced.
+    ///
+    /// `shakes`: it is uneven on the screen for another reason.
     #[func]
     fn get_findings(&self) -> Array<VarDictionary> {
-        let describe = |finding: &Finding| {
-            let mut entry = VarDictionary::new();
-            entry.set("node", &find::<Node>(finding.node).to_variant());
-            entry.set("cause", &StringName::from(finding.cause).to_variant());
-            entry.set("advice", &finding.advice.to_variant());
-            entry
-        };
-        lock(&self.findings).iter().map(describe).collect()
+        lock(&self.findings).iter().map(|row| row.describe()).collect()
     }
 }
 

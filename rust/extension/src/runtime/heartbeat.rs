@@ -154,6 +154,7 @@ fn end_of_game() {
     TREE_AND_ROOT.take();
     first_callback::remove::<Dim2>();
     first_callback::remove::<Dim3>();
+    audit::shut_down();
     replication::shut_down();
     properties::shut_down();
     buffers::shut_down();

@@ -3,6 +3,7 @@
 mod animations;
 pub mod audit;
 pub mod buffers;
+pub mod find_judder;
 mod first_callback;
 pub mod heartbeat;
 mod hook;

@@ -10,4 +10,5 @@ pub mod packed;
 pub mod period;
 pub mod property;
 pub mod scene;
+pub mod screens;
 pub mod visual;

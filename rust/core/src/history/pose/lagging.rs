@@ -1,34 +1,13 @@
-//! What frames do to a history whose picture trails its span. See [`Lag`].
+//! What frames do to a history whose picture trails its span.
 
 use super::{History, Phase};
-use crate::history::lag::{Lag, Offset};
+use crate::history::lag::Offset;
+use crate::history::trail::{Pause, Slip, Trail};
 use crate::history::{Beat, Likeness, Mode, Span};
 use crate::{Pose, Space, is_same};
 
 /// A picture that is resumed goes this many times as far as it is out of step until it is in step.
 const CATCHING_UP: f32 = 3.0;
-
-#[derive(Clone, Debug, Default)]
-pub struct Trail<S: Space> {
-    pub lag: Lag<S>,
-    pub pause: Option<Pause<S>>,
-}
-
-/// How a picture was moving when it was held.
-#[derive(Clone, Copy, Debug)]
-pub struct Pause<S: Space> {
-    pub span: Span<S>,
-    /// Where it was held, if a tick has since let it go on.
-    pub held: Option<Pose<S>>,
-}
-
-/// The engine's fraction has gone `ticks` further than the frame's time accounts for. That is to be
-/// spread over `seconds`.
-#[derive(Clone, Copy, Debug)]
-pub struct Slip {
-    pub ticks: f32,
-    pub seconds: f32,
-}
 
 impl<S: Space> History<S> {
     /// Whether it has to be told of each frame.
@@ -43,12 +22,12 @@ impl<S: Space> History<S> {
         self.trail.as_ref().is_some_and(|trail| !trail.lag.is_zero())
     }
 
-    /// See [`Lag::debt`].
+    /// See `Lag::debt`.
     pub fn debt(&self) -> Option<(S::Vector, f32)> {
         self.trail.as_ref().map(|trail| trail.lag.debt()).filter(|(_, seconds)| *seconds > 0.0)
     }
 
-    /// See [`Lag::owe`].
+    /// See `Lag::owe`.
     pub fn owe(&mut self, debt: S::Vector, seconds: f32) {
         self.trail.get_or_insert_default().lag.owe(Offset::shift(debt), seconds);
     }
@@ -63,7 +42,7 @@ impl<S: Space> History<S> {
         self.trail.get_or_insert_default().lag.watch_moves(always);
     }
 
-    /// See [`Lag::end_scripts`].
+    /// See `Lag::end_scripts`.
     pub fn end_scripts(&mut self, follows_cut: bool) -> Option<S::Vector> {
         let to_compare = self.trail.as_mut()?.lag.end_scripts(follows_cut);
         self.is_rigid &= !self.lags();

@@ -7,8 +7,7 @@ mod jumping;
 mod lagging;
 mod sampling;
 
-pub use self::lagging::Slip;
-use self::lagging::{Pause, Trail};
+use super::trail::{Pause, Trail};
 use super::waiting::{Pace, Waiting};
 use super::{Curve, CutMade, Mode, Report, Span, dwarfs};
 use crate::{Affine, Matrix, Pose, Space, is_same, is_usable};

@@ -10,7 +10,7 @@ pub mod gpu_particles;
 pub mod lenses;
 mod modifiers;
 pub mod motion_vectors;
-mod multimeshes;
+pub mod multimeshes;
 pub mod remotes;
 pub mod soft_bodies;
 

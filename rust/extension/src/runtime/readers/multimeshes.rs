@@ -2,14 +2,14 @@
 //! MultiMesh's instances if it would have without that node.
 
 use godot::classes::node::PhysicsInterpolationMode;
-use godot::classes::{MultiMesh, MultiMeshInstance2D, MultiMeshInstance3D};
 use godot::prelude::*;
 use smooth_core::world::Tick;
 
-use crate::engine::find;
+use crate::engine::{find, scene_tree};
 use crate::runtime::buffers;
 use crate::runtime::roster::Roster;
 use crate::sinks::renderer;
+use crate::sources::looks::multimesh;
 
 thread_local! {
     /// Those whose interpolation was off when they came under a Smooth node.
@@ -29,18 +29,19 @@ pub fn forget(id: InstanceId) {
 pub fn end_tick(tick: &Tick) {
     let nodes = tick.engine_interpolates.then(|| NODES.with(Roster::ids));
     for node in nodes.into_iter().flatten().filter_map(find).filter(is_off_through_us) {
-        if let Some(multimesh) = multimesh_of(node).filter(|it| !buffers::writes(it.instance_id()))
+        if let Some(multimesh) =
+            multimesh(node.instance_id()).filter(|it| !buffers::writes(it.instance_id()))
         {
             renderer::interpolate_instances(multimesh.get_rid());
         }
     }
 }
 
-fn multimesh_of(node: Gd<Node>) -> Option<Gd<MultiMesh>> {
-    match node.try_cast::<MultiMeshInstance3D>() {
-        Ok(node) => node.get_multimesh(),
-        Err(node) => node.cast::<MultiMeshInstance2D>().get_multimesh(),
-    }
+/// Whether the engine blends the instances of a MultiMeshInstance.
+pub fn is_interpolated(node: &Gd<Node>) -> bool {
+    node.is_physics_interpolated_and_enabled()
+        || (scene_tree().is_some_and(|tree| tree.is_physics_interpolation_enabled())
+            && is_off_through_us(node))
 }
 
 /// Whether the engine would interpolate the node but for the Smooth nodes above it.
