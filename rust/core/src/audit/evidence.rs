@@ -12,6 +12,11 @@ pub fn size<V: Vector>(step: &[V]) -> f32 {
     dot(step, step).sqrt()
 }
 
+/// Of two steps in a row, the longer may be a jump.
+fn shorter<'a, V: Vector>(a: &'a [V], b: &'a [V]) -> &'a [V] {
+    if size(a) < size(b) { a } else { b }
+}
+
 pub fn scaled<V: Vector>(step: &[V], factor: f32) -> Vec<V> {
     step.iter().map(|it| *it * factor).collect()
 }
@@ -39,6 +44,7 @@ impl Score {
 #[derive(Clone, Default)]
 pub struct Progress<V> {
     last: Vec<V>,
+    earlier: Vec<V>,
     score: Score,
 }
 
@@ -50,6 +56,7 @@ impl<V: Vector> Progress<V> {
         if !self.last.is_empty() {
             self.score.note(dot(&self.last, step) > 0.0, Self::SURE + 3);
         }
+        std::mem::swap(&mut self.last, &mut self.earlier);
         step.clone_into(&mut self.last);
     }
 
@@ -68,9 +75,10 @@ impl<V: Vector> Progress<V> {
         !self.last.is_empty() && (1..Self::SURE).contains(&self.score.0)
     }
 
-    /// The last step, if it is part of a motion.
+    /// A step of its motion, if it is in one.
     pub fn motion(&self) -> Option<&[V]> {
-        (self.score.0 >= Self::SURE && !self.last.is_empty()).then_some(&self.last)
+        let step = shorter(&self.last, &self.earlier);
+        (self.score.0 >= Self::SURE && !step.is_empty()).then_some(step)
     }
 }
 
@@ -125,8 +133,6 @@ impl<V: Vector> Pulse<V> {
     pub fn jerk(&self, has_to_last: bool) -> Option<Vec<V>> {
         let needed = if has_to_last { Self::LASTING } else { Self::SURE };
         let [leap, earlier] = &self.leaps;
-        // The newest leap has not been judged, and may be a jump.
-        let judged = if size(leap) < size(earlier) { leap } else { earlier };
-        (self.score.0 >= needed).then(|| scaled(judged, self.length))
+        (self.score.0 >= needed).then(|| scaled(shorter(leap, earlier), self.length))
     }
 }
