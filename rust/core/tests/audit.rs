@@ -100,7 +100,7 @@ impl<S: Space> Game<S> for Line {
     }
     fn stride(&self, key: Key) -> Option<Stride> {
         let length = self.nodes[index(key)].stride?;
-        Some(Stride { drawn: key, length, would_be_found: false })
+        Some(Stride { drawn: key, length, is_explained: false, would_be_found: false })
     }
     fn is_extrapolated(&self, _: Key) -> bool {
         false

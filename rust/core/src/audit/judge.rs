@@ -6,7 +6,7 @@ use super::track::{Fault, Symptom};
 use super::trail::{Side, Trail};
 use crate::history::eye::is_like;
 use crate::stages::Channels;
-use crate::world::{Cover, Key};
+use crate::world::{Cover, Key, Stride};
 use crate::{Space, Vector};
 
 /// A jerk of fewer pixels is not seen.
@@ -103,15 +103,20 @@ impl<S: Space, G: Game<S>> Judge<'_, S, G> {
         Some(Finding { key, fault, inside: trail.inside, cover: trail.cover(Side::Inside), pixels })
     }
 
-    /// What the last tick's step is, if the next shows that it was a jump. Ask just before that
-    /// one: until then the jump can still be announced.
-    pub fn streak(&self, key: Key) -> Option<Finding> {
-        let trail = self.trails.get(&key)?;
-        let step = trail.sudden_step()?;
+    /// The last tick's step as it is drawn, if that was sudden. Ask just before the next tick: until
+    /// then a jump can still be announced.
+    pub fn sudden_stride(&self, key: Key) -> Option<Stride> {
+        let step = self.trails.get(&key)?.sudden_step()?;
         // A part's stride is its own, and no ancestor's.
         let carried = riders(self.game, key, |child| self.game.cover(child, None) != Cover::Ticks);
         let mut strides = carried.into_iter().filter_map(|it| self.game.stride(it));
-        let stride = strides.find(|stride| is_like(stride.length, step.length()))?;
+        strides.find(|stride| is_like(stride.length, step.length()))
+    }
+
+    /// What that stride is, if the next tick shows that it was a jump.
+    pub fn streak(&self, key: Key, stride: &Stride) -> Option<Finding> {
+        let trail = self.trails.get(&key)?;
+        let step = trail.sudden_step()?;
         let riders = riders(self.game, stride.drawn, |_| true);
         let pixels = shift(self.game, key, &riders, Side::Origin, &[step])?;
         let fault = if stride.would_be_found { Fault::Leap } else { Fault::Streak };

@@ -31,7 +31,8 @@ use self::sight::{Trails, picture};
 pub use self::track::Fault;
 use self::trail::{Side, Trail};
 use crate::Space;
-use crate::world::{Frame, Key};
+use crate::history::eye::is_like;
+use crate::world::{Frame, Key, Stride};
 
 /// Up to this many nodes are judged in a frame, and each then waits for this many ticks.
 const JUDGED: usize = 12;
@@ -48,6 +49,8 @@ pub struct Audit<S: Space, G: Game<S>> {
     /// The last tick's sudden steps, and those before that have proved to be jumps.
     sudden: Vec<Finding>,
     streaks: Vec<Finding>,
+    /// The lengths of the last tick's sudden steps that physics accounts for.
+    explained: Vec<f32>,
     plots: BTreeMap<(Key, bool), Plot<S>>,
     /// How many ticks there have been in all, and since the last frame.
     ticks: (u64, u32),
@@ -55,8 +58,8 @@ pub struct Audit<S: Space, G: Game<S>> {
 
 impl<S: Space, G: Game<S>> Default for Audit<S, G> {
     fn default() -> Self {
-        let (search, trails, judged, sudden, streaks, plots, ticks) = Default::default();
-        Self { search, trails, judged, turn: Key::MIN, sudden, streaks, plots, ticks }
+        let (search, trails, judged, sudden, streaks, explained, plots, ticks) = Default::default();
+        Self { search, trails, judged, turn: Key::MIN, sudden, streaks, explained, plots, ticks }
     }
 }
 
@@ -99,8 +102,17 @@ impl<S: Space, G: Game<S>> Audit<S, G> {
 
     pub fn before_tick(&mut self, game: &G) {
         let judge = Judge { game, trails: &self.trails };
-        let sudden = self.trails.iter().filter(|(_, trail)| trail.sudden_step().is_some());
-        self.sudden = sudden.filter_map(|(key, _)| judge.streak(*key)).collect();
+        let stride_of = |key: &Key| Some((*key, judge.sudden_stride(*key)?));
+        let strides: Vec<_> = self.trails.keys().filter_map(stride_of).collect();
+        let lengths = strides.iter().filter(|(_, it)| it.is_explained).map(|(_, it)| it.length);
+        // A camera may follow a launch or a spring arm in the same tick, or in the next.
+        let mut explained = std::mem::replace(&mut self.explained, lengths.collect());
+        explained.extend(&self.explained);
+        let is_jump = |(_, stride): &&(Key, Stride)| {
+            !explained.iter().any(|length| is_like(stride.length, *length))
+        };
+        let jumps = strides.iter().filter(is_jump);
+        self.sudden = jumps.filter_map(|(key, stride)| judge.streak(*key, stride)).collect();
     }
 
     pub fn end_tick(&mut self, game: &G) {

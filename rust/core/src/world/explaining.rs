@@ -28,12 +28,14 @@ pub enum Cover {
     Picture,
 }
 
-/// The last tick's move of a node, which is drawn as a slide and has no cause in physics.
+/// The last tick's move of a node, which is drawn as a slide.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Stride {
     /// The top of what is drawn with it.
     pub drawn: Key,
     pub length: f32,
+    /// Whether the body's velocity, the solver or a spring arm accounts for it.
+    pub is_explained: bool,
     /// Whether `find_jumps` is off, and would take it for a jump.
     pub would_be_found: bool,
 }
@@ -124,7 +126,8 @@ impl<'a, S: Space, T: Scene<S>> Explaining<'a, S, T> {
         let limit = eye::fastest_move::<S>() * eye::glance(time);
         let follower =
             row.follower.as_ref().map(|it| it.drawn_target().unwrap_or(rows.graph.key(id)));
-        (!eye::is_explained(length, 0.0, own_step)).then_some(Stride {
+        Some(Stride {
+            is_explained: eye::is_explained(length, 0.0, own_step),
             drawn: follower.unwrap_or(key),
             length,
             would_be_found: !rows.graph.settings(id).find_jumps
