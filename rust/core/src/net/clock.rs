@@ -15,8 +15,11 @@ const GAIN: f64 = 1.5;
 const NUDGE_EASE: f64 = 0.1;
 /// A lag this far off its goal would take ten seconds to mend, and is jumped over.
 const JUMP: f64 = 0.5;
-/// The same when the send rate has only just become known.
+/// The same while the clock settles, or when the send rate has only just become known.
 const EARLY_JUMP: f64 = 0.1;
+/// For this long after the first snapshot a peer is still loading, and little is known of the link.
+/// So a backlog says nothing about that, and a lag that is too long is jumped over.
+const SETTLING: f64 = 1.5;
 /// Once playback has been past the newest snapshot for this long, it slows down all it may.
 const STARVING: f64 = 0.1;
 /// A step longer than this is a hitch of our own.
@@ -280,10 +283,11 @@ impl Clock {
             // Nothing has been played yet, so the choice is free.
             line.arrivals.forgive(now);
             line.lag = line.goal(&self.limits);
-        } else if (first_measure || quickened)
-            && (line.goal(&self.limits) - line.lag).abs() > EARLY_JUMP
-        {
-            self.resync();
+        } else if first_measure || quickened || line.is_settling(now) {
+            let excess = line.lag - line.goal(&self.limits);
+            if excess > EARLY_JUMP || ((first_measure || quickened) && -excess > EARLY_JUMP) {
+                self.resync();
+            }
         }
     }
 
@@ -332,6 +336,10 @@ impl Timeline {
         }
     }
 
+    fn is_settling(&self, now: f64) -> bool {
+        now - self.started_at < SETTLING
+    }
+
     fn fit(&self, now: f64, stamp: f64) -> Fit {
         let settled = self.measured && now > self.started_at;
         let leap =
@@ -355,7 +363,8 @@ impl Timeline {
 
     fn record(&mut self, now: f64, report: &Report) {
         let transit = now - report.stamp;
-        if transit + report.missed > self.lag + OUTAGE {
+        let too_long = if self.is_settling(now) { HITCH } else { OUTAGE };
+        if transit + report.missed > self.lag + too_long {
             self.outage_at = now;
         }
         let after_outage = now - self.outage_at < OVERDUE;
