@@ -34,7 +34,7 @@ use crate::runtime::properties::{Group, look_up, value_of};
 #[derive(GodotClass)]
 #[class(tool, base = Node)]
 pub struct SmoothProperties {
-    /// The properties to smooth, each as a path from this node's parent: `.:fov`, `Rope:points` or
+    /// The properties to smooth, each as a path from this node's parent: `.:light_energy`, `Rope:points` or
     /// `.:material:shader_parameter/fill`. A path that leads nowhere, or to a type that cannot be
     /// blended, gets one warning and is tried again in each tick.
     #[export]

@@ -99,7 +99,7 @@ macro_rules! declare {
             live_moves: PhantomVar<bool>,
 
             /// The `CHANNEL_*` flags that are smoothed. A channel that is off shows the target's
-            /// value of this very frame: turn orientation off for mouse look.
+            /// value of this very frame, even if it changed in a tick.
             #[export(flags = (Translation = 1, Orientation = 2, Scale = 4))]
             #[var(get, set)]
             interpolated_channels: PhantomVar<i64>,
@@ -242,7 +242,7 @@ macro_rules! declare {
                 Self::this(this).warp(by);
             }
 
-            /// Calls `warp()` for every Smooth node of this dimension under `root`, and every one that
+            /// Calls `warp()` for all that Smooth draws in this dimension under `root`, and for what
             /// follows a node there, as for an origin shift.
             #[func]
             fn warp_all(root: Option<Gd<Node>>, by: $transform) {
@@ -257,7 +257,7 @@ macro_rules! declare {
                 Self::this(this).teleport_through(entry, exit);
             }
 
-            /// Cuts `node` and all beneath it, where it is a target or is drawn by a Smooth node: what
+            /// Cuts `node` and all beneath it, whether a Smooth node or the whole game draws it: what
             /// `reset_physics_interpolation()` is to the built-in interpolation. Call it before or
             /// after the move.
             #[func]
@@ -394,7 +394,7 @@ smooth_class!({
         /// ```
         ///
         /// With `damping_mode` set and a Camera2D beneath it, it is a follow camera. For a finished
-        /// game, see `in_place`.
+        /// game, the project setting `smooth/whole_game/enabled` needs no node at all.
     }
     class Smooth2D(Dim2): Node2D, INode2D, CanvasItemNotification;
     values Transform2D, Vector2;
@@ -425,8 +425,8 @@ smooth_class!({
         /// ```
         ///
         /// With `damping_mode` set and a Camera3D beneath it, it is a follow camera. In a running game
-        /// the node may set its own `top_level`; leave that as it is. For a finished game, see
-        /// `in_place`.
+        /// the node may set its own `top_level`; leave that as it is. For a finished game, the project
+        /// setting `smooth/whole_game/enabled` needs no node at all.
     }
     class Smooth3D(Dim3): Node3D, INode3D, Node3DNotification;
     values Transform3D, Vector3;
