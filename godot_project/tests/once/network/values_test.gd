@@ -89,6 +89,7 @@ func test_bad_settings_are_refused(dim: Dim) -> void:
 		["precision", -1.0, "-1"],
 		["precision", NAN, "NaN"],
 		["predicted_by", -1, "-1"],
+		["input_number", -2, "-2"],
 		["relative_to", rig.body, "it moves"]
 	]:
 		var before: Variant = rig.sync.get(case[0])

@@ -30,7 +30,7 @@ func test_a_predicted_player_boards_shoots_and_agrees_with_the_server() -> void:
 	var shots := []
 	var errors := []
 	players[0].shot_judged.connect(shots.append)
-	players[1].corrected.connect(func(error): errors.append(error.length()))
+	players[1].sync.corrected.connect(func(by): errors.append(by.origin.length()))
 	var aims := {}
 	var seen := {boardings = 0, steps = [], aim_errors = [], lags = [], animations = {}}
 	var was := [false, players[1].look.global_position]

@@ -174,3 +174,25 @@ func test_the_clock_ignores_pause_and_time_scale(dim: Dim) -> void:
 	get_tree().paused = false
 	check_near(TwoWorlds.unevenness(seen, 1.0), 0.0, 0.051)
 	check_near(clocks[0].sender_time - clocks[1].sender_time, 0.03, 0.02 + seen[1][0] - seen[0][0])
+
+
+func test_a_played_back_character_has_its_velocity(dim: Dim) -> void:
+	var worlds := TwoWorlds.new(dim, self)
+	var bodies := worlds.add_pair("Walker", "CharacterBody")
+	worlds.each_tick = func(delta: float) -> void: bodies[0].position.x += 3 * delta
+	await worlds.watch(2.0)
+	check_near(bodies[1].velocity, dim.vec(3, 0), 1e-3)
+	worlds.each_tick = func(_delta: float) -> void: pass
+	await worlds.watch(2.0)
+	check_eq(bodies[1].velocity, dim.vec(0, 0))
+
+
+func test_a_collider_is_never_played_back_without_a_volume(dim: Dim) -> void:
+	var worlds := TwoWorlds.new(dim, self)
+	var sent := worlds.add_body("Ball", "Node", worlds.server)
+	var played := worlds.add_body("Ball", "RigidBody", worlds.client)
+	var place: Variant = dim.vec(4, 0)
+	sent.transform = dim.shift(0).scaled(dim.vec(0, 0, 0)).translated(place)
+	await worlds.watch(1.0)
+	check_eq(played.position, place)
+	check(played.scale.x > 0.0 and played.scale.x < 0.03)

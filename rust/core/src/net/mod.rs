@@ -10,6 +10,7 @@
 
 mod arrivals;
 mod bits;
+mod budget;
 mod clock;
 pub mod codec;
 mod correction;
@@ -18,14 +19,17 @@ mod demand;
 mod forecast;
 mod history;
 pub mod packet;
+mod prediction;
 mod recorder;
 mod snapshot;
 mod track;
 pub mod values;
 pub mod variant;
 
+pub use budget::Budget;
 pub use clock::{Clock, Reading};
 pub use demand::Limits;
+pub use prediction::{Miss, Prediction};
 pub use recorder::{Outgoing, Recorder};
 pub use snapshot::{Counts, Dropped, Frame, Snapshot, Velocity};
 pub use track::{Handover, Leap, Track};

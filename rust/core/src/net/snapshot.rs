@@ -117,6 +117,7 @@ pub enum Dropped {
     Duplicate,
     FarFuture,
     Flood,
+    OverBudget,
     TooLarge,
     NotData,
     NoReference,
@@ -142,6 +143,10 @@ impl fmt::Display for Dropped {
                  SmoothClock of its own"
             }
             Self::Flood => "more arrived than the buffer holds. Lower the sender's rate",
+            Self::OverBudget => {
+                "that peer sends or asks for more than its budget. Send it fewer bodies, or \
+                 disconnect it"
+            }
             Self::NoReference => {
                 "it is relative to a node that is not here. Give that node the same path from the \
                  body on every peer"

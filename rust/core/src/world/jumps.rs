@@ -108,6 +108,9 @@ impl Jumps {
     }
 }
 
+/// The seconds over which a prediction's error is lost, as with `correct()` by default.
+const USUAL_SMOOTH_TIME: f64 = 0.1;
+
 /// The calls that announce a jump. After each, make the writes: a cut shows before it returns.
 pub struct Jumping<'a, S: Space, T: Scene<S>> {
     rows: Linked<'a, S, T>,
@@ -192,7 +195,18 @@ impl<'a, S: Space, T: Scene<S>> Jumping<'a, S, T> {
     /// Like [`Self::warp`], but the picture keeps the difference and loses it over `smooth_time`.
     pub fn correct(&mut self, key: Key, by: &S::Affine, smooth_time: f64) {
         let Some((id, body)) = self.caller(key) else { return };
-        let (reach, rows) = (self.reach(body, Some(id), Extent::Carried), &mut *self.rows);
+        let reach = self.reach(body, Some(id), Extent::Carried);
+        self.correct_reach(reach, by, smooth_time);
+    }
+
+    /// Like [`Self::correct`], for all that draws a body.
+    pub fn correct_body(&mut self, body: Key, by: &S::Affine) {
+        let reach = self.reach(Some(body), None, Extent::Carried);
+        self.correct_reach(reach, by, USUAL_SMOOTH_TIME);
+    }
+
+    fn correct_reach(&mut self, reach: Reach, by: &S::Affine, smooth_time: f64) {
+        let rows = &mut *self.rows;
         for &id in &reach.roots {
             if rows.graph[id].is_part() && rows.schedule.motion(id).stages.is_none() {
                 // No frame need have drawn it.

@@ -50,7 +50,12 @@ fn random_message<S: Space>(rng: &mut Rng) -> (u32, Message) {
             let counts = Some(Counts { shifts: rng.bits() as u8, restarts: 0 });
             let cuts = rng.bits() as u8 % 32;
             let snapshot = Snapshot { cuts, counts, interval: Some(0.05), ..random::<S>(rng) };
-            Message::Pose(WirePose::new(&snapshot, 0.0))
+            let pose = WirePose::new(&snapshot, 0.0);
+            if rng.chance(0.2) {
+                Message::Outcome(rng.bits() as u32, pose)
+            } else {
+                Message::Pose(pose)
+            }
         }
     };
     (rng.bits() as u32 % (packet::LAST_ID + 1), message)

@@ -52,6 +52,12 @@ macro_rules! sync_class {
             #[var(get, set)]
             predicted_by: PhantomVar<i64>,
 
+            /// With `predicted_by`: the number of the input that is applied in this tick. Set it on
+            /// the authority and on the predicting peer, counting up. That peer then moves the body
+            /// by whatever it predicted wrongly, and hides the step. At -1 none of this happens.
+            #[var(get, set, usage_flags = [NONE])]
+            input_number: PhantomVar<i64>,
+
             /// Snapshots a second, rounded to whole physics ticks. A body at rest sends none.
             #[export_group(name = "Sending")]
             #[export(range = (1.0, 120.0, 0.1, or_greater, suffix = "Hz"))]
@@ -140,6 +146,11 @@ macro_rules! sync_class {
             /// `transform` at its `time`. A snapshot that a newer one has overtaken is left out.
             #[signal]
             fn snapshot_received(time: f64, transform: $transform);
+
+            /// On the predicting peer, at the start of a tick: the body has been moved `by` the error
+            /// of a prediction, in global space. See `input_number`.
+            #[signal]
+            fn corrected(by: $transform);
 
             /// Adds a snapshot from a server that is not Godot. `time` is the sender's, in seconds
             /// from any origin, and `transform` is the body's local one. Order does not matter.
@@ -230,6 +241,16 @@ macro_rules! sync_class {
             fn set_predicted_by(this: impl Receiver<Self>, peer: i64) {
                 Self::released(this, |api| api.set_predicted_by(peer));
                 hear_playback();
+            }
+
+            #[func]
+            fn get_input_number(&self) -> i64 {
+                self.api().input_number()
+            }
+
+            #[func(gd_self)]
+            fn set_input_number(this: impl Receiver<Self>, number: i64) {
+                Self::released(this, |api| api.set_input_number(number));
             }
 
             #[func]

@@ -19,6 +19,7 @@ pub trait Physics: Dimension {
     /// The node's velocities, unless it is frozen.
     fn velocities(body: &Gd<Self::RigidBody>) -> Option<(Self::Vector, Self::Spin)>;
     fn character_velocity(body: &Gd<Self::CharacterBody>) -> Self::Vector;
+    fn set_character_velocity(body: &mut Gd<Self::CharacterBody>, velocity: Self::Vector);
     /// What the last `move_and_slide()` has made of that.
     fn real_velocity(body: &Gd<Self::CharacterBody>) -> Self::Vector;
     /// How far a body that is at `place` would have to go to be clear of all others. Runs no script.
@@ -42,6 +43,10 @@ macro_rules! impl_physics {
 
             fn character_velocity(body: &Gd<Self::CharacterBody>) -> Self::Vector {
                 body.get_velocity().to_core()
+            }
+
+            fn set_character_velocity(body: &mut Gd<Self::CharacterBody>, velocity: Self::Vector) {
+                body.set_velocity(Twin::from_core(velocity));
             }
 
             fn real_velocity(body: &Gd<Self::CharacterBody>) -> Self::Vector {

@@ -109,6 +109,21 @@ impl<D: Replicated> Api<'_, D> {
         self.sync_node().iter().for_each(SyncNode::follow_authority);
     }
 
+    pub fn input_number(&self) -> i64 {
+        lock(self.stream).predicting.as_ref().map_or(-1, |it| it.number.into())
+    }
+
+    pub fn set_input_number(&self, number: i64) {
+        match u32::try_from(number) {
+            Ok(number) => lock(self.stream).predicting.get_or_insert_default().set(number),
+            Err(_) if number == -1 => lock(self.stream).predicting = None,
+            Err(_) => self.refuse(
+                "input_number",
+                format!("{number} is out of range. Count up from 0, or use -1 for none."),
+            ),
+        }
+    }
+
     pub fn set_relative_to(&self, node: Option<Gd<Node>>) {
         if let Some((node, body)) = node.as_ref().zip(self.body().map(Gd::upcast::<Node>))
             && (*node == body || body.is_ancestor_of(node))

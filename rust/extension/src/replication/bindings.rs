@@ -9,19 +9,27 @@ use std::collections::HashMap;
 use std::rc::{Rc, Weak};
 
 use godot::prelude::*;
-use smooth_core::net::Frame;
 use smooth_core::net::packet::{Binding, Message, Reference};
+use smooth_core::net::{Budget, Frame};
 
 use super::visibility::Peers;
 
 /// The frames of a body that are remembered, for snapshots that are still on their way.
 const FRAMES: usize = 4;
 
-/// The most bytes of paths and lists that are kept for one peer.
-const BUDGET: usize = 32 << 20;
+/// The most bytes that are kept for one peer, and what a binding takes besides its paths and lists.
+const MEMORY: usize = 24 << 20;
+const OVERHEAD: usize = 384;
+
+/// Peers replace a level at about the same time. For this many seconds, a new node takes its
+/// predecessor's binding to be that of the sender's old body, and waits for one of its own.
+const SUCCESSION: f64 = 1.0;
+/// A sender that replaced its body more than this many seconds before we did was not doing the same.
+const LONGEST_LEAD: f64 = 10.0;
 
 /// A SmoothSync node of either dimension, as the network sees it.
 pub trait Recipient {
+    fn id(&self) -> InstanceId;
     /// The binding leads to this node from now on.
     fn attach(&self, bound: &Rc<Bound>);
     /// Takes a message from `bound`'s peer, at the engine time `now`. May run a script.
@@ -30,6 +38,7 @@ pub trait Recipient {
     fn owe(&self, peer: i32);
 }
 
+#[derive(Default)]
 pub struct Bound {
     pub peer: i32,
     pub id: u32,
@@ -39,6 +48,10 @@ pub struct Bound {
     pub properties: Cell<u16>,
     /// `None` once it has been unbound, or while there is no such node.
     pub node: RefCell<Option<Weak<dyn Recipient>>>,
+    /// The last node that it led to, and when another first asked for it.
+    led_to: Cell<Option<(InstanceId, Option<f64>)>>,
+    /// Whether that node had another body's binding before, and so may be due to be replaced.
+    pub is_successor: Cell<bool>,
     /// The newest last.
     pub frames: RefCell<Vec<BoundFrame>>,
     /// From the server, for a body that we send: who may see it.
@@ -59,7 +72,16 @@ impl Bound {
         self.node.borrow().as_ref()?.upgrade()
     }
 
-    pub fn attach(self: &Rc<Self>, node: &Rc<dyn Recipient>) {
+    /// Does nothing while the binding may be meant for the node's predecessor.
+    pub fn attach(self: &Rc<Self>, node: &Rc<dyn Recipient>, now: f64) {
+        let is_awaited = self.is_successor.get() && now - self.since < LONGEST_LEAD;
+        if let Some((old, asked)) = self.led_to.get().filter(|(old, _)| *old != node.id()) {
+            let asked = asked.unwrap_or(now);
+            if !is_awaited && now - asked < SUCCESSION {
+                return self.led_to.set(Some((old, Some(asked))));
+            }
+        }
+        self.led_to.set(Some((node.id(), None)));
         self.node.replace(Some(Rc::downgrade(node)));
         node.attach(self);
     }
@@ -68,7 +90,7 @@ impl Bound {
         let frames = self.frames.borrow();
         let paths = frames.iter().flat_map(|frame| &frame.path).map(String::len).sum::<usize>();
         let viewers = self.viewers.borrow().iter().flatten().map(Vec::len).sum::<usize>();
-        2 * self.path.borrow().len() + paths + 4 * viewers
+        OVERHEAD + 2 * self.path.borrow().len() + paths + 4 * viewers
     }
 }
 
@@ -77,6 +99,7 @@ pub struct Bindings {
     by_id: Vec<Option<Rc<Bound>>>,
     by_path: HashMap<String, u32>,
     size: usize,
+    pub budget: Budget,
     /// The warnings that have been given about this peer.
     pub warned: Vec<&'static str>,
     /// When paths without a node were last looked for.
@@ -98,13 +121,12 @@ impl Bindings {
     }
 
     pub fn bind(&mut self, peer: i32, id: u32, binding: &Binding, now: f64) -> Option<Rc<Bound>> {
-        if self.size > BUDGET {
+        if self.size > MEMORY {
             return None;
         }
-        let bound = self.remove(id).unwrap_or_else(|| {
-            let (path, properties, node, frames, viewers) = Default::default();
-            Rc::new(Bound { peer, id, since: now, path, properties, node, frames, viewers })
-        });
+        let bound = self
+            .remove(id)
+            .unwrap_or_else(|| Rc::new(Bound { peer, id, since: now, ..Bound::default() }));
         let Binding { path, frame, reference, properties } = binding;
         bound.path.replace(path.clone());
         bound.properties.set(*properties);
@@ -129,7 +151,7 @@ impl Bindings {
     }
 
     pub fn set_viewers(&mut self, bound: &Bound, viewers: &Peers) {
-        if self.size <= BUDGET {
+        if self.size <= MEMORY {
             self.size -= bound.size();
             bound.viewers.replace(Some(viewers.clone()));
             self.size += bound.size();

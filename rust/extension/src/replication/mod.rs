@@ -16,6 +16,7 @@ mod news;
 mod outbox;
 mod overrides;
 mod playback;
+mod predicting;
 mod properties;
 mod receiving;
 mod reference;

@@ -144,12 +144,16 @@ impl Network {
             return false;
         }
         self.nodes.borrow_mut().insert(path.into(), Rc::downgrade(node));
-        let bindings = self.bindings.borrow();
-        bindings
-            .values()
-            .filter_map(|each| each.borrow().at(path))
-            .for_each(|bound| bound.attach(node));
+        self.offer_bindings(path);
         true
+    }
+
+    /// Leads each peer's binding of a path to the node that is listed there.
+    pub fn offer_bindings(&self, path: &str) {
+        let Some(node) = self.nodes.borrow().get(path).and_then(Weak::upgrade) else { return };
+        let bindings = self.bindings.borrow();
+        let bound = bindings.values().filter_map(|each| each.borrow().at(path));
+        bound.for_each(|bound| bound.attach(&node, time::now()));
     }
 
     pub fn unlist(&self, path: &str) {
@@ -290,11 +294,23 @@ impl Network {
         now: f64,
         asking_for_all: &mut BTreeSet<i32>,
     ) -> Result<(), Dropped> {
+        let bindings = self.bindings_of(peer);
+        if !bindings.borrow_mut().budget.admits_packet(packet.len(), now) {
+            return Err(Dropped::OverBudget);
+        }
         let Some(messages) = packet::read(packet).transpose()? else { return Ok(()) };
-        let (bindings, restarts) = (self.bindings_of(peer), messages.restarts);
+        let (restarts, mut outcome) = (messages.restarts, Ok(()));
+        let admits = |id| {
+            let bodies = self.ids.borrow().owners.len();
+            bindings.borrow_mut().budget.admits_request(id == ALL_BODIES, bodies, now)
+        };
         for message in messages {
             let (id, message) = message?;
             let bound = match &message {
+                Message::Request if !admits(id) => {
+                    outcome = Err(Dropped::OverBudget);
+                    None
+                }
                 Message::Request if id == ALL_BODIES => {
                     asking_for_all.insert(peer);
                     None
@@ -310,16 +326,18 @@ impl Network {
                 }
                 Message::Bind(binding) => {
                     let bound = bindings.borrow_mut().bind(peer, id, binding, now);
-                    let bound = bound.ok_or(Dropped::Flood)?;
+                    let bound = bound.ok_or(Dropped::OverBudget)?;
                     let node = self.nodes.borrow().get(&binding.path).and_then(Weak::upgrade);
-                    node.inspect(|node| bound.attach(node));
+                    node.inspect(|node| bound.attach(node, now));
                     Some(bound)
                 }
                 Message::Viewers(viewers) => {
                     let bound = bindings.borrow().get(id);
                     bound.inspect(|bound| bindings.borrow_mut().set_viewers(bound, viewers))
                 }
-                Message::Pose(_) | Message::Value(..) => bindings.borrow().get(id),
+                Message::Pose(_) | Message::Outcome(..) | Message::Value(..) => {
+                    bindings.borrow().get(id)
+                }
             };
             if let Some(bound) = bound
                 && let Some(node) = bound.recipient()
@@ -327,7 +345,21 @@ impl Network {
                 node.deliver(&bound, message, restarts, now);
             }
         }
-        Ok(())
+        outcome
+    }
+
+    /// Makes up for what each peer's budget has had refused, once there is room in it.
+    fn settle_budgets(&self) {
+        let now = time::now();
+        for (&peer, bindings) in self.bindings.borrow().iter() {
+            let budget = &mut bindings.borrow_mut().budget;
+            if budget.take_owed_state(now) {
+                self.owe_all(peer);
+            }
+            if budget.take_skipped(now) {
+                self.post(&[peer], true, ALL_BODIES, &Message::Request);
+            }
+        }
     }
 
     fn owe_all(&self, peer: i32) {
@@ -383,6 +415,7 @@ pub fn poll_all() -> bool {
     let networks = all();
     NETWORKS.with_borrow_mut(|networks| networks.retain(|network| network.api.lookup_validity()));
     networks.iter().for_each(|network| network.poll());
+    networks.iter().for_each(|network| network.settle_budgets());
     !networks.is_empty()
 }
 

@@ -10,6 +10,8 @@ pub enum News<S: Space> {
     Plays { body: InstanceId, plays: bool },
     /// A played-back body has just made a cut, which only a teleport's users hear of.
     Cut { body: InstanceId, by: S::Affine, is_teleport: bool },
+    /// A predicted body has just been moved by its error.
+    Corrected { body: InstanceId, by: S::Affine },
     /// A body that is moved here is about to make a cut, or just has.
     Teleports { body: InstanceId },
 }

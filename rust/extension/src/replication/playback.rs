@@ -166,6 +166,19 @@ impl<D: Replicated> SyncNode<D> {
         }
     }
 
+    /// Gives a character the velocity that it is seen with, for its animations. On a ship that is
+    /// its own, as after `move_and_slide()`.
+    pub fn show_velocity(&self) {
+        let velocity = {
+            let stream = &mut *lock(&self.stream);
+            let (motion, frame) = (stream.track.last_motion(), stream.track.frame());
+            motion.and_then(|(_, it)| Some(it.carried(&stream.references.global(frame)?).linear))
+        };
+        if let Some((velocity, mut body)) = velocity.zip(find(self.body.id())) {
+            D::set_character_velocity(&mut body, velocity);
+        }
+    }
+
     /// Writes a pose that is not in the parent's space. May run a script.
     pub fn apply_relative(&self) {
         if self.playback.task.replace(Task::None) != Task::Relative || !self.is_present() {

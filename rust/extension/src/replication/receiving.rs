@@ -56,13 +56,24 @@ impl Receiving {
 }
 
 impl<D: Replicated> Recipient for SyncNode<D> {
+    fn id(&self) -> InstanceId {
+        self.id
+    }
+
     fn attach(&self, bound: &Rc<Bound>) {
         let mut bindings = self.receiving.bindings.borrow_mut();
         if !bindings.iter().any(|old| Rc::ptr_eq(old, bound)) {
+            let earlier = bindings.iter().find(|old| old.peer == bound.peer).map(|old| old.id);
+            bound.is_successor.set(earlier.is_some_and(|id| id != bound.id));
             bindings.retain(|old| old.peer != bound.peer && self.is_led_to_by(old));
             bindings.push(bound.clone());
             if self.standing.get().is_some_and(|standing| standing.authority == bound.peer) {
                 self.receiving.start_over();
+                if earlier.is_some() && self.role() == Role::Remote {
+                    let stream = &mut *lock(&self.stream);
+                    stream.track.lose_past();
+                    stream.properties.iter_mut().for_each(|properties| properties.restart());
+                }
             }
             self.sending.find_synchronizers();
         }
@@ -77,6 +88,15 @@ impl<D: Replicated> Recipient for SyncNode<D> {
         match message {
             Message::Viewers(_) => self.sending.find_synchronizers(),
             Message::Pose(pose) if is_believed => self.take_pose(bound, &pose, restarts, now),
+            Message::Outcome(input, pose) if is_believed && standing.role == Role::Predicted => {
+                if let Ok(truth) = pose.snapshot::<D>(restarts)
+                    && let Some(frame) = self.own_frame(bound, truth.frame)
+                    && let Some(predicting) = &mut lock(&self.stream).predicting
+                {
+                    predicting.receive(input, Snapshot { frame, ..truth });
+                    D::registry().answered.borrow_mut().insert(self.id);
+                }
+            }
             Message::Value(index, key) if is_believed && standing.role == Role::Remote => {
                 let mut stream = lock(&self.stream);
                 if stream.properties_checksum() == bound.properties.get() {
@@ -156,6 +176,10 @@ impl<D: Replicated> SyncNode<D> {
         let (network, peer) = (self.network(), standing.authority);
         if is_slipping && network.first_warning(peer, "time") {
             warnings::warn_later(self.id, "clock", warnings::slipping(peer));
+        }
+        if self.listed.get() && self.binding_from(peer).is_none() {
+            // It may have been kept waiting for a binding of its own.
+            network.offer_bindings(&self.path.borrow());
         }
         let bound = self.binding_from(peer);
         let missing = bound.as_ref().and_then(|bound| self.missing_reference(bound));

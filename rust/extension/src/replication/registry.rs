@@ -4,7 +4,7 @@
 //! and entering again, loses nothing. A visit to a node may add and remove any others.
 
 use std::cell::{Cell, RefCell};
-use std::collections::{HashMap, HashSet};
+use std::collections::{BTreeSet, HashMap, HashSet};
 use std::mem::offset_of;
 use std::rc::Rc;
 use std::sync::Arc;
@@ -62,6 +62,8 @@ pub struct Registry<D: Dimension> {
     pub played: RefCell<HashSet<InstanceId>>,
     /// Snapshots of predicted bodies, whose signals wait until the whole packet has been read.
     pub arrivals: RefCell<Vec<(InstanceId, Snapshot<D>)>>,
+    /// The predicted bodies that have had an answer since the last tick.
+    pub answered: RefCell<BTreeSet<InstanceId>>,
     /// What the runtime has yet to hear.
     pub news: RefCell<Vec<News<D>>>,
 }
@@ -133,6 +135,8 @@ impl<D: Replicated> Registry<D> {
             let since_frame = (Tick::current().time - time::last_drawn()).max(0.0);
             self.for_each(|sync| sync.start_of_tick(since_frame));
         }
+        let answered = self.answered.take();
+        answered.into_iter().filter_map(|node| self.get(node)).for_each(|sync| sync.reconcile());
     }
 
     pub fn end_of_tick(&self, tick: Tick) {

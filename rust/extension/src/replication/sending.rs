@@ -69,11 +69,13 @@ pub struct Ticking<S: Space> {
     /// Scratch space for a body's snapshots, and for its values.
     poses: Vec<Outgoing<S>>,
     values: Vec<(Message, bool)>,
+    /// For what goes only to the peer that predicts the body.
+    answers: Vec<(i32, Message)>,
 }
 
 impl<S: Space> Ticking<S> {
     pub fn new(tick: Tick) -> Self {
-        Self { tick, stamp: None, poses: Vec::new(), values: Vec::new() }
+        Self { tick, stamp: None, poses: Vec::new(), values: Vec::new(), answers: Vec::new() }
     }
 
     #[inline]
@@ -113,7 +115,7 @@ impl<D: Replicated> SyncNode<D> {
             stream = lock(&self.stream);
         }
         let (due, interval) = ticking.schedule(&stream);
-        let Ticking { poses, values, .. } = ticking;
+        let Ticking { poses, values, answers, .. } = ticking;
         stream.recorder.outgoing(due, interval, |outgoing| poses.push(outgoing));
         for (index, recorder) in
             stream.properties.iter_mut().flat_map(|all| (0..).zip(&mut all.recorders))
@@ -121,6 +123,18 @@ impl<D: Replicated> SyncNode<D> {
             values.extend(
                 recorder.outgoing(due).map(|(key, sure)| (Message::Value(index, key), sure)),
             );
+        }
+        if stream.predicted_by != 0 {
+            let (now, stream) = (stream.recorder.snapshot(interval), &mut *stream);
+            let outcome = stream.predicting.as_mut().and_then(|it| it.apply(now));
+            // That peer goes on by itself, so it has to hear of a rest again and again.
+            let rest = now.filter(|_| poses.is_empty());
+            let rest = rest.map(|it| Snapshot { interval: Some(interval as f32), ..it });
+            let rest = rest.map(|it| Message::Pose(WirePose::new(&it, 0.0)));
+            let outcome =
+                outcome.map(|(input, it)| Message::Outcome(input, WirePose::new(&it, 0.0)));
+            let messages = rest.into_iter().chain(outcome).filter(|_| due);
+            answers.extend(messages.map(|message| (stream.predicted_by, message)));
         }
         let has_news = due || !poses.is_empty() || !values.is_empty() || self.sending.urgent.get();
         if has_news && stream.role == Role::Authority {
@@ -131,6 +145,7 @@ impl<D: Replicated> SyncNode<D> {
         }
         ticking.poses.clear();
         ticking.values.clear();
+        ticking.answers.clear();
         true
     }
 
@@ -160,6 +175,9 @@ impl<D: Replicated> SyncNode<D> {
         };
         ticking.poses.iter().for_each(|pose| post(&wire(&pose.snapshot), pose.reliable));
         ticking.values.iter().for_each(|(value, reliable)| post(value, *reliable));
+        for (peer, answer) in ticking.answers.iter().filter(|(peer, _)| told.contains(peer)) {
+            network.post(&[*peer], false, id, answer);
+        }
         if !owed.is_empty() {
             let stream = lock(&self.stream);
             let is_sent = ticking.poses.last().is_some_and(|pose| pose.reliable);

@@ -71,6 +71,7 @@ impl<D: Replicated> SyncNode<D> {
         if !lock(&self.stream).has_snapshots_coming() {
             return lock(&self.stream).recorder.shift(&local);
         }
+        lock(&self.stream).predicting.iter_mut().for_each(|it| it.shift());
         self.playback.shifted.set(!self.has_reference_moved(by));
         self.playback.shift.by.set((*by, local));
         self.playback.shift.reference_was.set(reference);

@@ -6,8 +6,9 @@ use std::sync::{Arc, Mutex};
 
 use godot::prelude::*;
 use smooth_core::net::{Dropped, Frame, Recorder, Snapshot, Track, Velocity};
-use smooth_core::{Pose, Space};
+use smooth_core::{Matrix, Pose, Space, Vector};
 
+use super::predicting::Predicting;
 use super::properties::Properties;
 use super::reference::References;
 use super::time;
@@ -55,6 +56,10 @@ pub struct Stream<S: Space> {
     pub recorder: Recorder<S>,
     pub max_extrapolation: f64,
     pub predicted_by: i32,
+    /// `None` while `input_number` is -1.
+    pub predicting: Option<Box<Predicting<S>>>,
+    /// The least volume that a pose may scale the body to. The physics inverts a collider's.
+    pub least_volume: f32,
     pub visibility_source: Option<InstanceId>,
     /// The newest `state`, if it was of version 2.
     pub assigned_state: Option<Vec<u8>>,
@@ -88,6 +93,8 @@ impl<S: Space> Default for Stream<S> {
             recorder: Recorder::default(),
             max_extrapolation: 0.25,
             predicted_by: 0,
+            predicting: None,
+            least_volume: 0.0,
             visibility_source: None,
             assigned_state: None,
             reported: Vec::new(),
@@ -137,9 +144,13 @@ impl<S: Space> Stream<S> {
     /// `now` gives the engine time, which a manual clock has no need of.
     pub fn receive(
         &mut self,
-        snapshot: Snapshot<S>,
+        mut snapshot: Snapshot<S>,
         now: impl FnOnce() -> f64,
     ) -> Result<(), Dropped> {
+        if snapshot.pose.stretch.determinant().abs() < self.least_volume {
+            let scale = self.least_volume.powf(1.0 / S::Vector::AXES as f32);
+            snapshot.pose.stretch = S::Matrix::IDENTITY * scale;
+        }
         let timeline = &mut *lock(&self.timeline);
         timeline.catch_up(now);
         let outcome = self.track.receive(&mut timeline.clock, snapshot);
@@ -186,6 +197,7 @@ impl<S: Space> Stream<S> {
         self.track.restart(None);
         self.recorder.restart();
         self.properties.iter_mut().for_each(|properties| properties.restart());
+        self.predicting.iter_mut().for_each(|it| it.restart());
         (self.fed, self.stamped_by, self.assigned_state) = (false, None, None);
     }
 

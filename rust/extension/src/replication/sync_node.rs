@@ -10,7 +10,7 @@ use godot::prelude::*;
 
 use super::clocks::SharedClock;
 use super::network::Network;
-use super::overrides;
+use super::news::{News, tell};
 use super::playback::Playback;
 use super::receiving::Receiving;
 use super::registry::Replicated;
@@ -18,8 +18,11 @@ use super::role::Standing;
 use super::sending::{Sending, Ticking};
 use super::stream::{Role, SharedStream};
 use super::warnings;
+use super::{overrides, predicting};
+use crate::engine::raw::node::Class;
 use crate::engine::raw::{AuthorityHandle, Handle};
-use crate::engine::{Dimension, find, lock};
+use crate::engine::{Dimension, Packed, Twin, find, lock, walk_ids};
+use smooth_core::{Affine, Matrix};
 
 /// Looks a second at the things that change rarely, and without notice.
 const REVIEW_RATE: f64 = 2.5;
@@ -39,6 +42,7 @@ pub struct SyncNode<D: Dimension> {
     pub body: Handle<D>,
     pub playback: Playback<D>,
     top_level: Cell<bool>,
+    is_character: bool,
     /// The body is a physics body, and no character.
     is_platform: bool,
     next_review: Cell<u64>,
@@ -63,12 +67,14 @@ impl<D: Replicated> SyncNode<D> {
         let network = RefCell::new(Network::of(&node.get_multiplayer()?));
         let is_character = find::<D::CharacterBody>(body.instance_id()).is_some();
         lock(&stream).track.set_character(is_character);
+        lock(&stream).least_volume = least_volume::<D>(body);
         Some(Rc::new_cyclic(|this| Self {
             stream,
             life: Cell::new(Life::Absent),
             body: Handle::of_node(body),
             playback: Playback::default(),
             top_level: Cell::new(false),
+            is_character,
             is_platform: !is_character && find::<D::Body>(body.instance_id()).is_some(),
             next_review: Cell::new(0),
             standing: Cell::new(None),
@@ -179,6 +185,31 @@ impl<D: Replicated> SyncNode<D> {
         if self.is_platform && self.playback.is_playing() {
             self.place_for_tick(since_frame);
         }
+        if self.is_character && self.playback.is_playing() {
+            self.show_velocity();
+        }
+    }
+
+    /// Moves a predicted body by each error that the authority has revealed. May run a script.
+    pub fn reconcile(&self) {
+        let next = || {
+            let stream = &mut *lock(&self.stream);
+            let miss = stream.predicting.as_mut()?.next_miss()?;
+            Some((predicting::mended(&miss, &self.body, &mut stream.references)?, miss))
+        };
+        while self.is_present()
+            && self.role() == Role::Predicted
+            && let Some(((local, by), miss)) = next()
+        {
+            let body = self.body.id();
+            self.body.set_local(&Packed::pack(&local));
+            tell::<D>(match miss.is_teleport {
+                true => News::Teleports { body },
+                false => News::Corrected { body, by },
+            });
+            let by = D::EngineTransform::from_core(by).to_variant();
+            find::<Node>(self.id).map(|mut node| node.emit_signal("corrected", &[by.clone()]));
+        }
     }
 
     #[inline]
@@ -213,6 +244,13 @@ impl<D: Replicated> SyncNode<D> {
         if plays && settled {
             self.guard_rest();
         }
+        if standing.role == Role::Predicted {
+            let stream = &mut *lock(&self.stream);
+            stream
+                .predicting
+                .iter_mut()
+                .for_each(|it| it.record(&self.body, &mut stream.references));
+        }
         if standing.role.listens() {
             self.ask_if_needed(standing.authority, empty);
             self.tell_viewers(ticking);
@@ -238,4 +276,16 @@ impl<D: Replicated> SyncNode<D> {
         stream.references.set_parent(parent);
         stream.track.unsettle();
     }
+}
+
+/// Zero unless the body is or carries a collider. Jolt takes a volume below 1e-5 for none.
+fn least_volume<D: Dimension>(body: &Gd<D::Node>) -> f32 {
+    static COLLIDERS: [Class; 2] =
+        [Class::new("CollisionObject2D"), Class::new("CollisionObject3D")];
+    let mut collides = false;
+    walk_ids(body.instance_id(), |node, _, _| {
+        collides |= COLLIDERS[usize::from(D::IS_3D)].has(node);
+        !collides
+    });
+    if collides { (D::local(body).basis().determinant().abs() / 2.0).min(2e-5) } else { 0.0 }
 }

@@ -118,6 +118,7 @@ fn hear<D: Driven>() {
                 let report = if is_teleport { Report::New } else { Report::None };
                 world.jump().follow_played_back_cut(key_of(body), &by, report);
             }
+            News::Corrected { body, by } => world.jump().correct_body(key_of(body), &by),
             News::Teleports { body } => world.jump().cut_body(key_of(body)),
         });
     }

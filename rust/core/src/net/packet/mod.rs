@@ -44,6 +44,7 @@ const LONGEST_INTERVAL: f32 = 10.0;
 const LEAD_UNIT: f32 = 1e-4;
 
 /// What follows a zero bit. A one is followed by a pose.
+const INPUT: u32 = 0;
 const TIME: u32 = 1;
 const LAYOUT: u32 = 2;
 const VALUE: u32 = 3;
@@ -56,6 +57,8 @@ const VIEWERS: u32 = 7;
 #[derive(Clone, Debug, PartialEq)]
 pub enum Message {
     Pose(WirePose),
+    /// To the peer that predicts the body: where the input with this number has led.
+    Outcome(u32, WirePose),
     /// Of the property with this index.
     Value(u32, Key),
     Bind(Binding),

@@ -53,11 +53,17 @@ impl Iterator for Reader<'_> {
 impl Reader<'_> {
     #[inline]
     fn message(&mut self) -> Result<(u32, Message), Dropped> {
+        let mut input = None;
         loop {
             if self.bits.flag()? {
-                return Ok((self.id()?, Message::Pose(self.pose()?)));
+                let (id, pose) = (self.id()?, self.pose()?);
+                return Ok((
+                    id,
+                    input.map_or(Message::Pose(pose), |it| Message::Outcome(it, pose)),
+                ));
             }
             match self.bits.take(3)? {
+                INPUT => input = Some(self.bits.take(32)?),
                 TIME => self.time()?,
                 LAYOUT => self.layout()?,
                 VALUE => return Ok((self.id()?, self.value()?)),

@@ -41,6 +41,11 @@ impl Writer {
         let open = self.room_for(OVERHEAD + payload_bytes(message));
         match message {
             Message::Pose(pose) => open.pose(id, pose),
+            Message::Outcome(input, pose) => {
+                open.bits.put(INPUT << 1, 4);
+                open.bits.put(*input, 32);
+                open.pose(id, pose);
+            }
             Message::Value(index, key) => open.value(id, *index, key),
             Message::Bind(binding) => open.bind(id, binding),
             Message::Unbind => open.begin(UNBIND, id),
@@ -78,6 +83,7 @@ impl Writer {
 fn payload_bytes(message: &Message) -> usize {
     match message {
         Message::Pose(pose) => 4 * pose.record.ends()[2],
+        Message::Outcome(_, pose) => 5 + 4 * pose.record.ends()[2],
         Message::Value(_, key) => key.bytes.len(),
         Message::Bind(Binding { path, reference: Reference::Node(other), .. }) => {
             path.len() + other.len()
