@@ -2,13 +2,14 @@ extends Node
 ## Forwards UDP between clients and a server on loopback, and delays, drops and reorders it by seed.
 
 const LOOPBACK := "127.0.0.1"
-const LATENCY := 0.03
 const JITTER := 0.02
 const LOSS := 0.05
 ## This share of the packets is held long enough to be overtaken by the next snapshot.
 const STRAGGLERS := 0.05
 const STRAGGLE := 0.1
 
+## One way, in seconds.
+var latency := 0.03
 var dropped := 0
 var held := 0
 
@@ -51,7 +52,7 @@ func port() -> int:
 func _take(from: PacketPeerUDP, to: PacketPeerUDP, now: float) -> void:
 	while from.get_available_packet_count() > 0:
 		var bytes := from.get_packet()
-		var due := now + LATENCY + JITTER * _random.randf()
+		var due := now + latency + JITTER * _random.randf()
 		if _random.randf() < STRAGGLERS:
 			due += STRAGGLE
 			held += 1
