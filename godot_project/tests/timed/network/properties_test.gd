@@ -22,6 +22,25 @@ func test_values_are_played_at_the_poses_instant(dim: Dim) -> void:
 	await worlds.watch(1.0, probe)
 
 
+func test_a_blended_value_keeps_pace_with_the_pose_through_a_loss(dim: Dim) -> void:
+	var worlds := TwoWorlds.new(dim, self)
+	var pair := _add_carriers(worlds)
+	worlds.each_tick = func(_delta: float) -> void:
+		pair[0].position.x += 1
+		pair[0].aim = pair[0].position.x / 10
+		pair[0].anything = Quaternion(Vector3.UP, pair[0].aim / 10)
+	var probe := func() -> void:
+		var x: float = pair[1].position.x
+		check_near(pair[1].aim, x / 10, 0.001)
+		check_near(pair[1].anything, Quaternion(Vector3.UP, x / 100), 0.001)
+	await worlds.watch(2.0)
+	for end in worlds.ends:
+		end.losing = true
+	await worlds.watch(0.3, probe)
+	var sync: Node = pair[1].get_node("Sync")
+	check(pair[1].aim > 0.0 and sync.get_playback_velocity().x > 0.0, "it is still going")
+
+
 func test_no_change_is_lost_on_a_bad_link(dim: Dim) -> void:
 	var worlds := TwoWorlds.new(dim, self)
 	worlds.spoil_links()

@@ -52,7 +52,7 @@ fn play<S: Space>(mut bytes: &[u8]) {
             assert!(pose.affine().is_finite());
             assert!(velocity.linear.is_finite() && velocity.angular.is_finite());
         }
-        values.play(track.shown_time().unwrap_or(0.0), |shown| {
+        values.play(track.shown_time().unwrap_or(0.0), track.guess(), |shown| {
             assert!(!matches!(shown, Shown::Between(_, _, share) if !(0.0..=1.0).contains(&share)));
         });
         assert!((0.95..=1.05).contains(&clock.rate()) && track.held() <= 512);

@@ -1,5 +1,6 @@
 //! The stretch of motion that starts at one snapshot, in a form that is quick to evaluate.
 
+use super::values::Guess;
 use super::{Frame, Snapshot, Velocity};
 use crate::math::cubic::Cubic;
 use crate::{Matrix, Pose, Rotation, Space, Vector};
@@ -66,6 +67,21 @@ impl<S: Space> Curve<S> {
 
     pub fn motion(&self, time: f64) -> (Pose<S>, Velocity<S>) {
         (self.pose(time), self.velocity(time))
+    }
+
+    pub fn is_guess(&self) -> bool {
+        matches!(self.pace, Pace::Extrapolated(_))
+    }
+
+    /// `None` unless the curve is one.
+    pub fn guess(&self, time: f64) -> Option<Guess> {
+        self.is_guess().then(|| Guess { since: self.start, seconds: self.progress(time).0 })
+    }
+
+    /// How far a guess goes before it has braked.
+    pub fn reach(&self) -> Option<S::Vector> {
+        let Pace::Extrapolated(limit) = self.pace else { return None };
+        Some(self.travel.value((CRUISING + BRAKING / 2.0) * limit))
     }
 
     /// Whether the pose stays as it is from `time` to the curve's end.

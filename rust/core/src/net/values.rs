@@ -97,11 +97,18 @@ impl ValueRecorder {
     }
 }
 
+/// A pose is extrapolated from its snapshot of `since`, by so many `seconds`.
+#[derive(Clone, Copy, Debug)]
+pub struct Guess {
+    pub since: f64,
+    pub seconds: f32,
+}
+
 /// What to set a property to.
 #[derive(Clone, Debug, PartialEq)]
 pub enum Shown {
     Exactly(Arc<[u8]>),
-    /// So far along from one value to the next.
+    /// So far along from one value to the next. Beyond 1 it is a guess.
     Between(Arc<[u8]>, Arc<[u8]>, f32),
 }
 
@@ -109,6 +116,10 @@ pub enum Shown {
 pub struct ValueTrack {
     /// The last key that playback has passed.
     reached: Option<Key>,
+    /// The one before that.
+    earlier: Option<Key>,
+    /// Whether a guess was shown last.
+    has_guessed: bool,
     /// In time order, and all after `reached`.
     ahead: VecDeque<Key>,
 }
@@ -124,9 +135,11 @@ impl ValueTrack {
         }
     }
 
-    /// Hands `show` what has changed up to `time`, in order. The first value is shown at once.
-    pub fn play(&mut self, time: f64, mut show: impl FnMut(Shown)) {
-        let mut unshown = None;
+    /// Hands `show` what has changed up to `time`, in order. The first value is shown at once. While
+    /// the pose is guessed, so is a value that was on its way when that was last heard of.
+    pub fn play(&mut self, time: f64, guess: Option<Guess>, mut show: impl FnMut(Shown)) {
+        let is_wrong = std::mem::take(&mut self.has_guessed);
+        let mut unshown = self.reached.as_ref().filter(|_| is_wrong).map(|key| key.bytes.clone());
         while let Some(key) =
             self.ahead.pop_front_if(|key| key.time <= time || self.reached.is_none())
         {
@@ -134,7 +147,7 @@ impl ValueTrack {
             if key.lead == 0.0 {
                 unshown.take().map(Shown::Exactly).into_iter().for_each(&mut show);
             }
-            self.reached = Some(key);
+            self.earlier = self.reached.replace(key);
         }
         if let (Some(from), Some(to)) = (&self.reached, self.ahead.front()) {
             let start = from.time.max(to.time - f64::from(to.lead));
@@ -143,12 +156,23 @@ impl ValueTrack {
                 return show(Shown::Between(from.bytes.clone(), to.bytes.clone(), share));
             }
         }
-        unshown.map(Shown::Exactly).into_iter().for_each(show);
+        let guessed = guess.and_then(|guess| self.guessed(guess));
+        self.has_guessed = guessed.is_some();
+        guessed.or(unshown.map(Shown::Exactly)).into_iter().for_each(show);
+    }
+
+    fn guessed(&self, Guess { since, seconds }: Guess) -> Option<Shown> {
+        let (from, to) = (self.earlier.as_ref()?, self.reached.as_ref()?);
+        let span = (to.time - from.time).min(to.lead.into());
+        let was_moving = self.ahead.is_empty() && (to.time - since).abs() < SAME_INSTANT;
+        (was_moving && span > SAME_INSTANT && seconds > 0.0).then(|| {
+            Shown::Between(from.bytes.clone(), to.bytes.clone(), 1.0 + seconds / span as f32)
+        })
     }
 
     /// Shows all that is waiting, and forgets the sender's time.
     pub fn flush(&mut self, show: impl FnMut(Shown)) {
-        self.play(f64::INFINITY, show);
-        self.reached = None;
+        self.play(f64::INFINITY, None, show);
+        (self.reached, self.earlier) = (None, None);
     }
 }

@@ -83,6 +83,7 @@ impl Blendable {
 
     /// The value at `t`, from 0 to 1, on the way to `to`. Rotations turn the short way without
     /// shrinking. Where there is no way, or a number is not finite, the result is `to`'s.
+    /// Below 0 it goes on beyond this value.
     #[inline]
     pub fn blend(&self, to: &Self, t: f32) -> Self {
         if t >= 1.0 || !self.matches(to) {
@@ -220,7 +221,7 @@ fn blend_fixed(form: Form, from: &[f32; 12], to: &[f32; 12], t: f32) -> Blendabl
         _ if are_same(from, to) => Blendable::Fixed(form, *to),
         Form::Quaternion => {
             let turn = |numbers| Quantity::new(Kind::Quaternion, Vec4::from_slice(numbers).into());
-            let blend = turn(from).zip(turn(to)).map(|(from, to)| from.blend(to, t.into()));
+            let blend = turn(from).zip(turn(to)).map(|(from, to)| from.along(to, t.into()));
             let numbers = blend.map_or(Vec4::from_slice(to), |blend| blend.parts.as_vec4());
             Blendable::fixed(form, &numbers.to_array())
         }

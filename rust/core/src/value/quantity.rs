@@ -46,6 +46,11 @@ impl Quantity {
         if t >= 1.0 {
             return to;
         }
+        self.along(to, t)
+    }
+
+    /// Like [`Self::blend`], but it goes on beyond both ends.
+    pub fn along(self, to: Self, t: f64) -> Self {
         let parts = if self.kind == Kind::Quaternion {
             turned(self.parts, turn_between(self.parts, to.parts) * t)
         } else {

@@ -89,8 +89,8 @@ macro_rules! sync_class {
             visibility_source: PhantomVar<Option<Gd<MultiplayerSynchronizer>>>,
 
             /// For how long the motion is continued when snapshots are late; braking takes the
-            /// body a fifth further. At 0 it waits at the newest snapshot, and never passes a wall
-            /// that it stopped at.
+            /// body a fifth further. A physics body slides along the floors and walls in its collision
+            /// mask meanwhile. At 0 it waits at the newest snapshot.
             #[export_group(name = "Playback")]
             #[export(range = (0.0, 1.0, 0.01, or_greater, suffix = "s"))]
             #[var(get, set)]

@@ -15,6 +15,14 @@ use crate::engine::{Dimension, EngineNode, Twin};
 /// A rigid body's transform, linear velocity and angular velocity.
 type State<D> = (<D as Space>::Affine, <D as Space>::Vector, <D as Space>::Spin);
 
+/// What a body would run into, after what travel.
+pub struct Hit<D: Space> {
+    pub travel: D::Vector,
+    pub normal: D::Vector,
+    pub rid: Rid,
+    pub collider: Option<InstanceId>,
+}
+
 pub trait Physics: Dimension {
     /// The node's velocities, unless it is frozen.
     fn velocities(body: &Gd<Self::RigidBody>) -> Option<(Self::Vector, Self::Spin)>;
@@ -24,6 +32,13 @@ pub trait Physics: Dimension {
     fn real_velocity(body: &Gd<Self::CharacterBody>) -> Self::Vector;
     /// How far a body that is at `place` would have to go to be clear of all others. Runs no script.
     fn overlap(body: &Gd<Self::Body>, place: &Self::Affine) -> Option<f32>;
+    /// Tries a move from `place`, through the bodies that are `left_out`. Runs no script.
+    fn sweep(
+        body: &Gd<Self::Body>,
+        place: &Self::Affine,
+        motion: Self::Vector,
+        left_out: &Array<Rid>,
+    ) -> Option<Hit<Self>>;
     fn syncs_to_physics(body: &Gd<Self::AnimatableBody>) -> bool;
     /// Where the physics server has the body. Runs no script.
     fn server_transform(body: &Gd<Self::Body>) -> Option<Self::Affine>;
@@ -60,6 +75,27 @@ macro_rules! impl_physics {
                 server.body_get_space(rid).is_valid().then(|| {
                     server.body_test_motion_ex(rid, &query).result(&answer).done();
                     answer.get_travel().length()
+                })
+            }
+
+            fn sweep(
+                body: &Gd<Self::Body>,
+                place: &Self::Affine,
+                motion: Self::Vector,
+                left_out: &Array<Rid>,
+            ) -> Option<Hit<Self>> {
+                let (mut server, rid) = (<$server>::singleton(), body.get_rid());
+                let (mut query, answer) = (<$query>::new_gd(), <$answer>::new_gd());
+                query.set_from(Twin::from_core(orthonormalized::<Self>(place)));
+                query.set_motion(Twin::from_core(motion));
+                query.set_exclude_bodies(left_out);
+                let hits = server.body_get_space(rid).is_valid()
+                    && server.body_test_motion_ex(rid, &query).result(&answer).done();
+                hits.then(|| Hit {
+                    travel: answer.get_travel().to_core(),
+                    normal: answer.get_collision_normal().to_core(),
+                    rid: answer.get_collider_rid(),
+                    collider: InstanceId::try_from_i64(answer.get_collider_id().cast_signed()),
                 })
             }
 

@@ -31,6 +31,7 @@ mod synchronizers;
 mod time;
 pub mod timeline;
 mod visibility;
+mod walls;
 pub mod warnings;
 
 use smooth_core::{Dim2, Dim3};

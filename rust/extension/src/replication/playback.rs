@@ -17,6 +17,7 @@ use super::registry::Replicated;
 use super::shifts::Shift;
 use super::sync_node::SyncNode;
 use super::timeline::SharedTimeline;
+use super::walls;
 use crate::engine::{Dimension, Packed, body, find, lock};
 
 /// How many streams, on any thread, have begun to play by being pushed to.
@@ -104,7 +105,7 @@ impl<D: Replicated> SyncNode<D> {
             let reading = readings.of(&stream.timeline);
             let pose = stream.track.play(reading);
             if let Some(properties) = &mut stream.properties {
-                properties.play(reading.epoch, stream.track.shown_time());
+                properties.play(reading.epoch, stream.track.shown_time(), stream.track.guess());
             }
             let track = &mut stream.track;
             if !stream.references.is_parent(track.frame()) || track.crossing().is_some() {
@@ -164,6 +165,16 @@ impl<D: Replicated> SyncNode<D> {
             self.playback.written.set(Packed::pack(&pose.affine()));
             self.body.set_local(&self.playback.written.get());
         }
+    }
+
+    /// Keeps the guesses of the next `ahead` seconds out of floors and walls. Call it in a tick.
+    pub fn look_for_walls(&self, ahead: f64) {
+        let stream = &mut *lock(&self.stream);
+        stream.track.fence_in(ahead, |course| {
+            let frame = stream.references.global(course.frame).filter(is_usable);
+            let found = frame.zip(find(self.body.id()));
+            found.map_or(Vec::new(), |(frame, body)| walls::on(course, &frame, &body))
+        });
     }
 
     /// Gives a character the velocity that it is seen with, for its animations. On a ship that is

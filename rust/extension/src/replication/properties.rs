@@ -8,7 +8,7 @@ use std::f64::consts::TAU;
 use godot::global::{bytes_to_var, var_to_bytes};
 use godot::prelude::*;
 use smooth_core::Space;
-use smooth_core::net::values::{Key, Shown, ValueRecorder, ValueTrack};
+use smooth_core::net::values::{Guess, Key, Shown, ValueRecorder, ValueTrack};
 use smooth_core::net::{packet, variant};
 use smooth_core::value::{Blendable, Form};
 
@@ -56,10 +56,10 @@ impl Properties {
         !self.shown.is_empty()
     }
 
-    pub fn play(&mut self, epoch: u32, time: Option<f64>) {
+    pub fn play(&mut self, epoch: u32, time: Option<f64>, guess: Option<Guess>) {
         self.follow(epoch);
         for (index, track) in self.tracks.iter_mut().enumerate() {
-            time.inspect(|&time| track.play(time, |shown| self.shown.push((index, shown))));
+            time.inspect(|&time| track.play(time, guess, |shown| self.shown.push((index, shown))));
         }
     }
 
@@ -220,7 +220,12 @@ fn value_of(shown: &Shown, is_angle: bool) -> Variant {
     match (to_blendable(&from), to_blendable(&to)) {
         (Some(start), Some(end)) if start.matches(&end) => {
             let end = if is_angle { unwrapped(&start, end) } else { end };
-            to_variant(&start.blend(&end, share))
+            // A blend stops at its end, but goes back beyond its start.
+            to_variant(&if share > 1.0 {
+                end.blend(&start, 1.0 - share)
+            } else {
+                start.blend(&end, share)
+            })
         }
         _ => from,
     }

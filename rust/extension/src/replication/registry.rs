@@ -132,8 +132,9 @@ impl<D: Replicated> Registry<D> {
 
     pub fn start_of_tick(&self) {
         if !self.played.borrow().is_empty() {
-            let since_frame = (Tick::current().time - time::last_drawn()).max(0.0);
-            self.for_each(|sync| sync.start_of_tick(since_frame));
+            let tick = Tick::current();
+            let since_frame = (tick.time - time::last_drawn()).max(0.0);
+            self.for_each(|sync| sync.start_of_tick(since_frame, tick.rate.recip()));
         }
         let answered = self.answered.take();
         answered.into_iter().filter_map(|node| self.get(node)).for_each(|sync| sync.reconcile());

@@ -51,11 +51,11 @@ pub struct Stream<S: Space> {
     pub send_rate: f64,
     pub relative_to: Option<InstanceId>,
     pub precision: f64,
+    pub predicted_by: i32,
     /// Where the last stamp came from.
     stamped_by: Option<usize>,
     pub recorder: Recorder<S>,
     pub max_extrapolation: f64,
-    pub predicted_by: i32,
     /// `None` while `input_number` is -1.
     pub predicting: Option<Box<Predicting<S>>>,
     /// The least volume that a pose may scale the body to. The physics inverts a collider's.

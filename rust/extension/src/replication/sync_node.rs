@@ -178,9 +178,12 @@ impl<D: Replicated> SyncNode<D> {
 
     /// Gives the body back before the tick's scripts run, if authority has come since the last.
     #[inline]
-    pub fn start_of_tick(self: &Rc<Self>, since_frame: f64) {
+    pub fn start_of_tick(self: &Rc<Self>, since_frame: f64, tick_length: f64) {
         if self.playback.is_playing() && !self.keeps_authority() {
             self.follow_authority();
+        }
+        if (self.is_platform || self.is_character) && self.playback.is_playing() {
+            self.look_for_walls(since_frame + tick_length);
         }
         if self.is_platform && self.playback.is_playing() {
             self.place_for_tick(since_frame);

@@ -73,7 +73,8 @@ impl<S: Space> Track<S> {
         let is_unbroken = curve.frame == showing.curve.frame
             && self.leap.is_none()
             && !self.history.has_cut(showing.time, time);
-        (is_unbroken && !self.settled).then(|| Showing { time, curve, ..*showing }.pose())
+        let motion = || Showing { time, curve, ..*showing }.motion();
+        (is_unbroken && !self.settled).then(|| self.fence.hold(&curve, motion()).0)
     }
 
     pub(super) fn begin_crossing(&mut self, from: Frame, time: f64, pose: Pose<S>) {
@@ -167,7 +168,11 @@ impl<S: Space> Track<S> {
             self.begin_crossing(from, time, pose);
             return self.show(time, None);
         }
-        let (before, after) = (old.curve.motion(time), curve.motion(time));
+        let (mut before, after) = (old.curve.motion(time), curve.motion(time));
+        // The picture goes on from where a wall has held it, unless that still does.
+        if !self.fence.is_for(&curve) {
+            before = self.fence.hold(&old.curve, before);
+        }
         self.settled &= before == after && curve.is_still(time);
         if limit > 0.0 || matches!(old.curve.pace, Pace::Extrapolated(_)) {
             old.correction = Correction::after_step(old.correction.as_ref(), time, &before, &after);
