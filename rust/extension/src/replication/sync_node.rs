@@ -19,10 +19,9 @@ use super::sending::{Sending, Ticking};
 use super::stream::{Role, SharedStream};
 use super::warnings;
 use super::{overrides, predicting};
-use crate::engine::raw::node::Class;
 use crate::engine::raw::{AuthorityHandle, Handle};
-use crate::engine::{Dimension, Packed, Twin, find, lock, walk_ids};
-use smooth_core::{Affine, Matrix};
+use crate::engine::{Dimension, Packed, Twin, find, lock};
+use crate::sources::bodies;
 
 /// Looks a second at the things that change rarely, and without notice.
 const REVIEW_RATE: f64 = 2.5;
@@ -67,7 +66,7 @@ impl<D: Replicated> SyncNode<D> {
         let network = RefCell::new(Network::of(&node.get_multiplayer()?));
         let is_character = find::<D::CharacterBody>(body.instance_id()).is_some();
         lock(&stream).track.set_character(is_character);
-        lock(&stream).least_volume = least_volume::<D>(body);
+        lock(&stream).least_volume = bodies::least_volume::<D>(body);
         Some(Rc::new_cyclic(|this| Self {
             stream,
             life: Cell::new(Life::Absent),
@@ -210,8 +209,9 @@ impl<D: Replicated> SyncNode<D> {
                 true => News::Teleports { body },
                 false => News::Corrected { body, by },
             });
-            let by = D::EngineTransform::from_core(by).to_variant();
-            find::<Node>(self.id).map(|mut node| node.emit_signal("corrected", &[by.clone()]));
+            if let Some(mut node) = find::<Node>(self.id) {
+                node.emit_signal("corrected", &[D::EngineTransform::from_core(by).to_variant()]);
+            }
         }
     }
 
@@ -279,16 +279,4 @@ impl<D: Replicated> SyncNode<D> {
         stream.references.set_parent(parent);
         stream.track.unsettle();
     }
-}
-
-/// Zero unless the body is or carries a collider. Jolt takes a volume below 1e-5 for none.
-fn least_volume<D: Dimension>(body: &Gd<D::Node>) -> f32 {
-    static COLLIDERS: [Class; 2] =
-        [Class::new("CollisionObject2D"), Class::new("CollisionObject3D")];
-    let mut collides = false;
-    walk_ids(body.instance_id(), |node, _, _| {
-        collides |= COLLIDERS[usize::from(D::IS_3D)].has(node);
-        !collides
-    });
-    if collides { (D::local(body).basis().determinant().abs() / 2.0).min(2e-5) } else { 0.0 }
 }

@@ -6,11 +6,11 @@ use godot::classes::VehicleWheel3D;
 use godot::prelude::*;
 use smooth_core::history::{Arrival, Momentum};
 use smooth_core::math::pose::orthonormalized;
-use smooth_core::{Affine, Vector, is_same, is_usable};
+use smooth_core::{Affine, Matrix, Vector, is_same, is_usable};
 
 use crate::engine::body::Physics;
 use crate::engine::raw::node::{self, Class};
-use crate::engine::{Twin, find, find_in_tree};
+use crate::engine::{Twin, find, find_in_tree, walk_ids};
 
 /// The velocities of a rigid body, a character or a wheel, in global space and for one tick.
 pub fn momentum<D: Physics>(id: InstanceId, tick_length: f32) -> Option<Momentum<D>> {
@@ -73,4 +73,17 @@ pub fn arrival<D: Physics>(id: InstanceId) -> Arrival<D> {
             node.try_inverse().map_or(Arrival::Now, |back| Arrival::Ahead(server * back))
         }
     }
+}
+
+/// The least volume that a body may be scaled to: zero unless it is or carries a collider. Jolt
+/// takes a volume below 1e-5 for none.
+pub fn least_volume<D: Physics>(body: &Gd<D::Node>) -> f32 {
+    static COLLIDERS: [Class; 2] =
+        [Class::new("CollisionObject2D"), Class::new("CollisionObject3D")];
+    let mut collides = false;
+    walk_ids(body.instance_id(), |node, _, _| {
+        collides |= COLLIDERS[usize::from(D::IS_3D)].has(node);
+        !collides
+    });
+    if collides { (D::local(body).basis().determinant().abs() / 2.0).min(2e-5) } else { 0.0 }
 }

@@ -1,6 +1,6 @@
 //! Reading the game. What the worlds read, through [`scene`], runs no script.
 
-mod bodies;
+pub mod bodies;
 pub mod bones;
 pub mod camera_2d;
 pub mod kinds;

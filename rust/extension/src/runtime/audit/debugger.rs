@@ -46,8 +46,6 @@ impl Session {
     /// Returns the report, if one is due.
     pub fn report(&mut self, audit: &mut Running) -> Option<VarArray> {
         (self.sent.elapsed() >= INTERVAL).then(|| self.sent = Instant::now())?;
-        // The game's own options may have been applied since.
-        show_frames_between_ticks();
         self.take_in(audit.movers());
         let findings = audit.findings().clone();
         let mut rows = VarArray::new();
@@ -109,5 +107,7 @@ fn show_frames_between_ticks() {
 }
 
 pub fn send(report: &VarArray) {
+    // The game's own options may have been applied since the last report.
+    show_frames_between_ticks();
     EngineDebugger::singleton().send_message("smooth:report", report);
 }
