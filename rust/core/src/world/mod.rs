@@ -154,6 +154,14 @@ impl<S: Space, T: Scene<S>> World<S, T> {
         std::mem::take(&mut self.rows.signals)
     }
 
+    /// What has moved so far was moved before the tick, whenever [`Self::begin_tick`] comes.
+    pub fn take_in_moves(&mut self) {
+        let rows = &mut self.linker.link(&mut self.rows);
+        if rows.time.phase() == Phase::Frame {
+            sampler::look_at_all(rows, Occasion::Tick);
+        }
+    }
+
     /// Call it before anything moves in a tick or, with `is_late`, just after the physics server
     /// has moved its bodies.
     pub fn begin_tick(&mut self, is_late: bool) {

@@ -47,8 +47,8 @@ pub fn look_at_all<S: Space, T: Scene<S>>(rows: &mut Linked<S, T>, occasion: Occ
         }
         let history = &rows.schedule.motion(id).history;
         let has_moved = || row.read(&rows.scene).as_ref() != Some(history.seen());
-        let has_stepped =
-            || is_late && mover_of(rows, id).is_some_and(|it| rows.scene.is_stepped(it));
+        let is_stepped = || mover_of(rows, id).is_some_and(|it| rows.scene.is_stepped(it));
+        let has_stepped = || is_late && (rows.scene.has_early_scripts() || is_stepped());
         if (history.is_waiting() || (row.shows_moves && has_moved())) && !has_stepped() {
             take_in_move(rows, id);
         }

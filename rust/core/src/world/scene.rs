@@ -130,6 +130,10 @@ pub trait Scene<S: Space> {
     fn opts_in(&self, key: Key) -> bool;
     /// Whether the physics server moves the node, ahead of a tick's scripts.
     fn is_stepped(&self, key: Key) -> bool;
+    /// Whether the game has code that runs in a tick before we hear of that.
+    fn has_early_scripts(&self) -> bool {
+        false
+    }
     fn can_process(&self, key: Key) -> bool;
     /// When the moves show that were made to a body in this tick. The move is global.
     fn arrival(&self, body: Key) -> Arrival<S>;

@@ -6,7 +6,8 @@
 //!
 //! A body would be simpler, but would count as an active object. The areas count as one collision
 //! pair while they touch, and take time to step, so they leave the space while nothing needs the
-//! call. The space is made when the call is first needed in a game that has callbacks to precede.
+//! call. The space is made when the call is first needed in a game that has callbacks or early
+//! scripts to precede.
 
 use std::cell::Cell;
 use std::collections::HashMap;
@@ -17,6 +18,7 @@ use smooth_core::{Affine, Dim2, Dim3, Matrix, Vector};
 
 use crate::engine::raw::node::{self, Class, classify};
 use crate::engine::{Dimension, Twin, find_in_tree, scene_tree, walk_ids};
+use crate::sources::early_scripts;
 
 #[derive(Clone, Copy, Default)]
 pub enum Caller {
@@ -126,6 +128,15 @@ static CALLED: [(Class, bool); 7] = [
 static COLLISION_OBJECTS: [(Class, bool); 2] =
     [(Class::new("CollisionObject2D"), false), (Class::new("CollisionObject3D"), true)];
 
+thread_local! {
+    static HAS_CALLBACKS: Cell<bool> = const { Cell::new(false) };
+}
+
+/// Whether the game has had a node that a server calls back.
+pub fn precedes_callbacks() -> bool {
+    HAS_CALLBACKS.get()
+}
+
 /// Any node has entered the tree.
 pub fn note(id: InstanceId) {
     let need = |caller: &Cell<Caller>| {
@@ -134,7 +145,9 @@ pub fn note(id: InstanceId) {
         }
     };
     // Few nodes are collision objects, which is the quicker question.
-    match classify(id, &COLLISION_OBJECTS).and_then(|_| classify(id, &CALLED)) {
+    let called = classify(id, &COLLISION_OBJECTS).and_then(|_| classify(id, &CALLED));
+    called.inspect(|_| HAS_CALLBACKS.set(true));
+    match called {
         Some(true) => Dim3::with_caller(need),
         Some(false) => Dim2::with_caller(need),
         None => {}
@@ -148,6 +161,9 @@ pub fn before_step<D: PhysicsSpace>(is_needed: bool, callback: fn()) {
     const APART: f32 = 1000.0;
     let (parts, old) = match D::with_caller(Cell::get) {
         Caller::Absent if is_needed => (install::<D>(callback), Areas::Outside),
+        Caller::Needless if is_needed && early_scripts::exist() => {
+            (install::<D>(callback), Areas::Outside)
+        }
         Caller::Present { parts, areas } => (parts, areas),
         Caller::Absent | Caller::Needless => return,
     };

@@ -22,6 +22,7 @@ use super::{
 use crate::engine::raw::node;
 use crate::engine::{defer, scene_tree, walk_ids};
 use crate::replication;
+use crate::sources::early_scripts;
 use crate::sources::scene::key_of;
 
 /// Does the same with both worlds, and carries out what comes of it.
@@ -53,6 +54,7 @@ pub fn start() {
     let Some(tree) = scene_tree() else { return };
     let Some(root) = tree.get_root() else { return };
     TREE_AND_ROOT.set(Some((tree.clone(), root.clone())));
+    early_scripts::look_for(&tree);
     let server = RenderingServer::singleton();
     let beats: [(Signal, fn()); 6] = [
         // A script's lambda must be dropped before the script language ends, long before we do.
@@ -207,7 +209,16 @@ fn end_of_tick() {
 
 fn ask_for_first_callback<D: Driven>(is_needed_anyway: bool) {
     let is_needed = is_needed_anyway || !lock::<D>().is_asleep();
-    first_callback::before_step::<D>(is_needed, || begin_tick(false));
+    first_callback::before_step::<D>(is_needed, first_in_tick);
+}
+
+fn first_in_tick() {
+    if first_callback::precedes_callbacks() {
+        return begin_tick(false);
+    }
+    // Only early scripts come next, whose moves have to be told from those of input.
+    audit::end_frame();
+    step_both!(|world| world.take_in_moves());
 }
 
 fn frame() {

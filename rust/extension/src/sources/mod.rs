@@ -3,6 +3,7 @@
 pub mod bodies;
 pub mod bones;
 pub mod camera_2d;
+pub mod early_scripts;
 pub mod kinds;
 pub mod lens;
 pub mod looks;

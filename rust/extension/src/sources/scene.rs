@@ -12,7 +12,7 @@ use smooth_core::history::{Arrival, Momentum};
 use smooth_core::world::{Key, Kind, Scene, Visit};
 
 use super::visual::Visual;
-use super::{bodies, camera_2d, kinds};
+use super::{bodies, camera_2d, early_scripts, kinds};
 use crate::engine::body::Physics;
 use crate::engine::raw::{Handle, node};
 use crate::engine::{EngineNode, Packed, find, scene_tree, walk_ids};
@@ -147,6 +147,10 @@ impl<D: Physics> Scene<D> for Tree<D> {
 
     fn is_stepped(&self, key: Key) -> bool {
         self.kind(key).is_moving_body() && find_key::<D::CharacterBody>(key).is_none()
+    }
+
+    fn has_early_scripts(&self) -> bool {
+        early_scripts::exist()
     }
 
     fn can_process(&self, key: Key) -> bool {
