@@ -128,6 +128,7 @@ func test_a_move_made_in_a_frame_shows_in_that_frame(dim: Dim) -> void:
 			var x: float = 20 + 3 * _time() + stage.part.position.x
 			check_near(centre(image, Color.RED).x, x, 0.6, "variant %d" % variant)
 		var move := func(): stage.body.position.x = 20 + 3 * mini(tick - _start, TICKS)
+		await frames(2)
 		await watch(TICKS + 4, move, look, slide)
 		stage.root.free()
 
@@ -152,9 +153,10 @@ func test_y_sorting_swaps_when_the_pictures_cross() -> void:
 		)
 		square(dim, stage.part, Color.RED).scale = Vector2(8, 8)
 		var look := func(image: Image):
-			var y := 56 + 4 * shown_tick() - _start
+			var y := 56 + 4 * (shown_tick() - _start)
 			if absf(y - 67) > 0.01:
 				check_eq(image.get_pixel(20, 66), Color.RED if y > 67 else Color.GREEN, "at %s" % y)
+		await frames(2)
 		await watch(6, func(): stage.body.position.y = 56 + 4 * (tick - _start), look)
 		stage.root.free()
 

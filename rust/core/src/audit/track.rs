@@ -103,6 +103,7 @@ impl<S: Space> Track<S> {
             return None;
         };
         self.framed = Self::RECENT;
+        self.in_ticks.rest();
         self.in_frames.step(&scaled(&step, 1.0 / frame.length));
         step.first().copied()
     }
