@@ -37,7 +37,7 @@ func square(dim: Dim, parent: Node, colour: Color) -> Variant:
 	return sprite
 
 
-func red_quad() -> QuadMesh:
+static func red_quad() -> QuadMesh:
 	var quad := QuadMesh.new()
 	quad.size = Vector2(8, 8)
 	quad.material = StandardMaterial3D.new()

@@ -65,13 +65,13 @@ func polygon(node: Node) -> void:
 
 
 func mesh(node: Node) -> void:
-	node.mesh = _quad()
+	node.mesh = PixelCase.red_quad()
 
 
 func instances(node: Node) -> void:
 	var crowd := MultiMesh.new()
 	crowd.transform_format = MultiMesh.TRANSFORM_3D if dim.is_3d else MultiMesh.TRANSFORM_2D
-	crowd.mesh = _quad()
+	crowd.mesh = PixelCase.red_quad()
 	crowd.instance_count = 1
 	crowd.call("set_instance_transform" + ("" if dim.is_3d else "_2d"), 0, dim.identity)
 	node.multimesh = crowd
@@ -79,14 +79,14 @@ func instances(node: Node) -> void:
 
 func solid(node: CSGShape3D) -> void:
 	node.scale = Vector3.ONE * 8
-	node.material_override = _quad().material
+	node.material_override = PixelCase.red_quad().material
 	node.add_child(CSGBox3D.new())
 
 
 func cells(node: GridMap) -> void:
 	node.mesh_library = MeshLibrary.new()
 	node.mesh_library.create_item(0)
-	node.mesh_library.set_item_mesh(0, _quad())
+	node.mesh_library.set_item_mesh(0, PixelCase.red_quad())
 	node.set_cell_item(Vector3i.ZERO, 0)
 
 
@@ -151,7 +151,7 @@ func world_particles(node: Node) -> void:
 	node.lifetime = 0.2
 	node.fixed_fps = 0
 	node.set("texture", _texture())
-	node.set("draw_pass_1" if node is GPUParticles3D else "mesh", _quad())
+	node.set("draw_pass_1" if node is GPUParticles3D else "mesh", PixelCase.red_quad())
 	if node.get_class().begins_with("CPU"):
 		node.gravity *= 0
 		return
@@ -206,7 +206,7 @@ func attachment(node: BoneAttachment3D) -> void:
 ## Every corner is pinned, so that it keeps its shape.
 func cloth(node: SoftBody3D) -> void:
 	mesh(node)
-	node.material_override = _quad().material
+	node.material_override = PixelCase.red_quad().material
 	var pin := func() -> void:
 		for corner in 4:
 			node.set_point_pinned(corner, true, ^"..")
@@ -249,15 +249,6 @@ func _sunlit_occluder(height: float) -> OccluderPolygon2D:
 
 func _corners() -> PackedVector2Array:
 	return [Vector2(-4, -4), Vector2(4, -4), Vector2(4, 4), Vector2(-4, 4)]
-
-
-func _quad() -> QuadMesh:
-	var quad := QuadMesh.new()
-	quad.size = Vector2(8, 8)
-	quad.material = StandardMaterial3D.new()
-	quad.material.albedo_color = Color.RED
-	quad.material.shading_mode = BaseMaterial3D.SHADING_MODE_UNSHADED
-	return quad
 
 
 func _texture() -> Texture2D:

@@ -1,31 +1,20 @@
-extends TestCase
+extends "relayed_case.gd"
 ## The manual's predicted player, over real ENet on loopback with 100 ms each way and 5 % loss.
-
-const Relay := preload("relay.gd")
-
-var _branches: Array[NodePath] = []
-var _peers: Array[ENetMultiplayerPeer] = [ENetMultiplayerPeer.new(), ENetMultiplayerPeer.new()]
 
 
 func _exit_tree() -> void:
 	Input.action_release(&"ui_right")
-	for index in _branches.size():
-		_peers[index].close()
-		get_tree().set_multiplayer(null, _branches[index])
+	super()
 
 
 func test_only_a_wrong_prediction_is_moved_and_soon_agrees() -> void:
 	Engine.max_fps = 100
-	_peers[0].set_bind_ip(Relay.LOOPBACK)
-	_peers[0].create_server(0)
-	var relay := Relay.new(_peers[0].host.get_local_port(), 3)
+	var relay := start_relay()
 	relay.latency = 0.1
-	add_child(relay)
-	_peers[1].create_client(Relay.LOOPBACK, relay.port())
-	var players := _peers.map(_add_side)
+	var players := peers.map(_add_player)
 	await players[1].multiplayer.connected_to_server
 	for player: Node in players:
-		player.sync.predicted_by = _peers[1].get_unique_id()
+		player.sync.predicted_by = peers[1].get_unique_id()
 	var corrections := []
 	players[1].sync.corrected.connect(corrections.append)
 	Input.action_press(&"ui_right")
@@ -51,14 +40,7 @@ func test_only_a_wrong_prediction_is_moved_and_soon_agrees() -> void:
 	check_near(look.global_position.y, 0.5, 0.01, "the picture")
 
 
-func _add_side(peer: MultiplayerPeer) -> Node:
-	var side := SubViewport.new()
-	side.own_world_3d = true
-	add_child(side, true)
-	var api := SceneMultiplayer.new()
-	api.multiplayer_peer = peer
-	_branches.append(side.get_path())
-	get_tree().set_multiplayer(api, side.get_path())
+func _add_player(peer: MultiplayerPeer) -> Node:
 	var page := Manual.read("docs/network-recipes.md").get_slice("\n## A predicted player\n", 1)
 	var script := GDScript.new()
 	script.source_code = page.get_slice("```gdscript\n", 1).get_slice("```", 0)
@@ -67,5 +49,5 @@ func _add_side(peer: MultiplayerPeer) -> Node:
 	player.name = "Player"
 	player.add_child(SmoothSync3D.new(), true)
 	player.add_child(Smooth3D.new(), true)
-	side.add_child(player)
+	add_side(peer).add_child(player)
 	return player

@@ -1,30 +1,15 @@
-extends TestCase
+extends "relayed_case.gd"
 ## The ship demo's game over real ENet on loopback, through a relay that delays, drops and reorders.
 
-const Relay := preload("relay.gd")
 const SEA := preload("res://demos/ships/sea.tscn")
 const SECONDS := 14.0
-
-var _branches: Array[NodePath] = []
-var _peers: Array[ENetMultiplayerPeer] = [ENetMultiplayerPeer.new(), ENetMultiplayerPeer.new()]
-
-
-func _exit_tree() -> void:
-	Engine.max_fps = 0
-	for index in _branches.size():
-		_peers[index].close()
-		get_tree().set_multiplayer(null, _branches[index])
 
 
 func test_a_predicted_player_boards_shoots_and_agrees_with_the_server() -> void:
 	Engine.max_fps = 100
 	Engine.physics_ticks_per_second = 32
-	_peers[0].set_bind_ip(Relay.LOOPBACK)
-	_peers[0].create_server(0)
-	var relay := Relay.new(_peers[0].host.get_local_port(), 3)
-	add_child(relay)
-	_peers[1].create_client(Relay.LOOPBACK, relay.port())
-	var seas := _peers.map(_add_side)
+	var relay := start_relay()
+	var seas := peers.map(_add_sea)
 	var players := seas.map(func(sea): return sea.get_node("Player"))
 	var rivals := seas.map(func(sea): return sea.get_node("Rival"))
 	var shots := []
@@ -72,16 +57,9 @@ func _check_agreement(players: Array) -> void:
 	check_near(_median(gaps), 0.0, 0.002, "the player's spot on both peers")
 
 
-func _add_side(peer: MultiplayerPeer) -> Node:
-	var side := SubViewport.new()
-	side.own_world_3d = true
-	add_child(side, true)
-	var api := SceneMultiplayer.new()
-	api.multiplayer_peer = peer
-	_branches.append(side.get_path())
-	get_tree().set_multiplayer(api, side.get_path())
+func _add_sea(peer: MultiplayerPeer) -> Node:
 	var sea := SEA.instantiate()
-	side.add_child(sea)
+	add_side(peer).add_child(sea)
 	return sea
 
 
