@@ -18,5 +18,7 @@ pub mod world;
 
 pub mod audit;
 
+pub mod replication;
+
 pub use math::pose::{Pose, is_same, is_usable};
 pub use math::space::{Affine, Dim2, Dim3, Matrix, Rotation, Space, Vector};

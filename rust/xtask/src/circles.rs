@@ -18,8 +18,8 @@ type Uses = BTreeMap<String, BTreeSet<String>>;
 
 const OWN: &str = "mod";
 
-/// A line for each folder with a circle, but for those in `exempt`.
-pub fn faults(root: &Path, exempt: &[&str]) -> Result<Vec<String>> {
+/// A line for each folder with a circle.
+pub fn faults(root: &Path) -> Result<Vec<String>> {
     let mut modules: BTreeMap<Module, Vec<Reference>> = BTreeMap::new();
     for file in files::list(root)? {
         if let Some(module) = module_of(&file) {
@@ -41,8 +41,7 @@ pub fn faults(root: &Path, exempt: &[&str]) -> Result<Vec<String>> {
         }
     }
     let describe = |(folder, uses): (&[String], Uses)| {
-        let folder = Some(folder.join("/")).filter(|it| !exempt.contains(&it.as_str()))?;
-        Some(format!("{folder}: a circle: {}", find_circle(&uses)?.join(" uses ")))
+        Some(format!("{}: a circle: {}", folder.join("/"), find_circle(&uses)?.join(" uses ")))
     };
     Ok(folders.into_iter().filter_map(describe).collect())
 }
@@ -89,7 +88,7 @@ mod tests {
         for (file, source) in sources {
             files::write(&root.path().join(file), source).unwrap();
         }
-        faults(root.path(), &["old"]).unwrap()
+        faults(root.path()).unwrap()
     }
 
     #[test]
@@ -108,14 +107,13 @@ mod tests {
     }
 
     #[test]
-    fn imports_that_point_one_way_pass_and_so_does_an_exempt_folder() {
+    fn imports_that_point_one_way_pass() {
         let sources = [
             ("f/mod.rs", "pub use a::A; pub use c::C;"),
             ("f/a.rs", "use super::{C, b};"),
             ("f/b.rs", "use super::c; mod tests { use super::*; }"),
-            ("f/c.rs", "use crate::old::a;"),
-            ("old/a.rs", "use super::b;"),
-            ("old/b.rs", "use super::a;"),
+            ("f/c.rs", "use crate::g::a;"),
+            ("g/a.rs", "use super::b;"),
         ];
         assert_eq!(faults_of(&sources), [""; 0]);
     }

@@ -12,18 +12,19 @@ use crate::imports::{Reference, module_of, paths_in};
 use crate::{circles, files};
 
 const CRATES: [(&str, &[&str]); 2] = [
-    ("rust/core/src", &["math", "value", "history", "stages", "net", "world", "audit"]),
+    (
+        "rust/core/src",
+        &["math", "value", "history", "stages", "net", "world", "audit", "replication"],
+    ),
     ("rust/extension/src", &["engine", "sources", "sinks", "replication", "runtime", "classes"]),
 ];
-/// The folders whose files are known to use each other in circles.
-const IN_CIRCLES: [&str; 2] = ["net/track", "replication"];
 const ROOT: &str = "lib.rs";
 
 pub fn check() -> Result<()> {
     let mut all = Vec::new();
     for (folder, layers) in CRATES {
         let path = files::root().join(folder);
-        let faults = [faults(&path, layers)?, circles::faults(&path, &IN_CIRCLES)?].concat();
+        let faults = [faults(&path, layers)?, circles::faults(&path)?].concat();
         all.extend(faults.iter().map(|fault| format!("{folder}/{fault}")));
     }
     ensure!(all.is_empty(), "imports have to point one way:\n{}", all.join("\n"));

@@ -29,7 +29,7 @@ func test_another_version_gets_one_warning(dim: Dim) -> void:
 	var pair := worlds.add_pair("Body")
 	await worlds.watch(0.2)
 	expect_warning("Use the same version of Smooth")
-	for text: String in ["f5534d4f8cec01864cdc63af020908", "f5534d4f030000", "f5534d4f02"]:
+	for text: String in ["f5534d4f030000", "f5534d4f02"]:
 		worlds.server.multiplayer.send_bytes(text.hex_decode())
 	pair[0].position.x = 4
 	await worlds.watch(0.5)

@@ -42,11 +42,6 @@ func _check_agreement() -> void:
 			if body.is_class("RigidBody" + _dim.suffix):
 				body.linear_damp = 1000.0
 				body.angular_damp = 1000.0
-	if _may_warp:
-		# What one peer alone has shifted stays shifted until it moves again.
-		await _worlds.watch(1.2)
-		for pair: Array in _pairs:
-			pair[pair[0].get_multiplayer_authority() - 1].position.x += 0.1
 	# A change of authority is eased over for up to 2.5 seconds, once its snapshots are played.
 	await _worlds.watch(3.5)
 	for pair: Array in _pairs:

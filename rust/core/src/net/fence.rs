@@ -8,6 +8,8 @@ use crate::{Pose, Space, Vector};
 /// The way that a guess would take a body, for the receiver to look for walls on.
 #[derive(Clone, Copy, Debug)]
 pub struct Course<S: Space> {
+    /// The time of the snapshot that it starts at.
+    pub(super) since: f64,
     pub from: Pose<S>,
     pub travel: S::Vector,
     pub frame: Frame,

@@ -73,13 +73,16 @@ impl ValueRecorder {
         self.progress = Progress::Unsent;
     }
 
+    /// Whether [`Self::outgoing`] has something to send.
+    pub fn has_news(&self, due: bool) -> bool {
+        self.progress != Progress::Delivered
+            && self.latest.as_ref().is_some_and(|it| due || it.lead == 0.0)
+    }
+
     /// What goes out after this tick's sample, and whether it has to go reliably.
     pub fn outgoing(&mut self, due: bool) -> Option<(Key, bool)> {
-        let latest = self.latest.as_ref()?;
+        let latest = self.latest.as_ref().filter(|_| self.has_news(due))?;
         let is_step = latest.lead == 0.0;
-        if self.progress == Progress::Delivered || !(due || is_step) {
-            return None;
-        }
         let reliable =
             is_step || self.progress == Progress::Sent || latest.bytes.len() > LARGEST_UNRELIABLE;
         self.progress = if reliable { Progress::Delivered } else { Progress::Sent };

@@ -65,6 +65,7 @@ mod sleeping;
 pub use events::{Announcement, Events, Problem};
 pub use explaining::{Cover, Explaining, Stride};
 pub use jumps::Jumping;
+pub(crate) use lists::{KeyMap, KeySet};
 pub use nodes::{Census, Nodes};
 pub use placer::Write;
 pub use renderer::{Drawn, Renderer};

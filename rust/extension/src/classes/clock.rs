@@ -6,13 +6,14 @@ use std::collections::VecDeque;
 use std::sync::Mutex;
 
 use godot::prelude::*;
+use smooth_core::replication::{ClockRef, Timeline};
 
 use super::clock_settings;
 use super::receiver::Receiver;
 use crate::engine::{lock, on_main_thread, report};
-use crate::replication::clocks::{self, ClockClass, SharedClock};
-use crate::replication::timeline::{self, SharedTimeline};
+use crate::replication::clocks::{self, ClockClass};
 use crate::runtime::heartbeat;
+use crate::sources::scene::key_of;
 
 /// The longest delay, in seconds, and the most snapshots in reserve that may be asked for.
 const LONGEST_DELAY: f64 = 60.0;
@@ -87,7 +88,8 @@ pub struct SmoothClock {
     #[var(get, set)]
     max_delay: PhantomVar<f64>,
 
-    timeline: SharedTimeline,
+    #[init(val = clocks::add())]
+    clock: ClockRef,
     agenda: Mutex<Agenda>,
     base: Base<Resource>,
 }
@@ -128,11 +130,9 @@ impl SmoothClock {
             );
         }
         let this = this.bind();
-        let timeline = this.timeline();
-        let epoch = {
-            let clock = &lock(&timeline).clock;
-            clock.playback_time().map(|_| clock.epoch())
-        };
+        let epoch = clocks::with(&this.put_to_use(), |it| {
+            it.clock.playback_time().map(|_| it.clock.epoch())
+        });
         {
             let calls = &mut lock(&this.agenda).calls;
             calls.insert(calls.partition_point(|call| call.0 <= time), (time, epoch, callable));
@@ -146,8 +146,8 @@ impl SmoothClock {
     /// Lets `seconds` pass on a `manual` clock, and makes the calls that fall due.
     #[func(gd_self)]
     fn advance(this: Gd<Self>, seconds: f64) {
-        let timeline = this.bind().timeline();
-        if !lock(&timeline).manual {
+        let clock = this.bind().put_to_use();
+        if !clocks::with(&clock, |it| it.is_manual()) {
             return refuse(
                 this.instance_id(),
                 "advance",
@@ -161,7 +161,7 @@ impl SmoothClock {
                 format!("cannot step by {seconds}. Pass 0 or more seconds."),
             );
         }
-        lock(&timeline).clock.advance(seconds);
+        clocks::with(&clock, |it| it.clock.advance(seconds));
         dispatch(this.instance_id());
     }
 
@@ -169,55 +169,57 @@ impl SmoothClock {
     /// starts afresh with the next snapshot.
     #[func(gd_self)]
     fn reset(this: Gd<Self>) {
-        lock(&this.bind().timeline).clock.reset();
+        this.bind().with(|it| it.clock.reset());
         drop_calls(this.instance_id());
     }
 
     #[func]
     fn get_sender_time(&self) -> f64 {
-        lock(&self.timeline).sender_time()
+        clocks::with_tick(&self.clock, |it, tick| it.sender_time(tick))
     }
 
     #[func]
     fn get_playback_time(&self) -> f64 {
-        lock(&self.timeline).playback_time().unwrap_or(0.0)
+        clocks::with_tick(&self.clock, |it, tick| it.playback_time(tick)).unwrap_or(0.0)
     }
 
     #[func]
     fn get_buffer_delay(&self) -> f64 {
-        lock(&self.timeline).clock.delay()
+        self.with(|it| it.clock.delay())
     }
 
     #[func]
     fn get_jitter(&self) -> f64 {
-        lock(&self.timeline).clock.jitter()
+        self.with(|it| it.clock.jitter())
     }
 
     #[func]
     fn get_rate(&self) -> f64 {
-        lock(&self.timeline).clock.rate()
+        self.with(|it| it.clock.rate())
     }
 
     #[func]
     fn is_manual(&self) -> bool {
-        lock(&self.timeline).manual
+        self.with(|it| it.is_manual())
     }
 
     #[func]
     fn set_manual(&self, manual: bool) {
-        lock(&self.timeline).set_manual(manual);
+        self.with(|it| it.set_manual(manual));
     }
 
     #[func]
     fn get_min_buffered(&self) -> i64 {
-        lock(&self.timeline).clock.limits.min_buffered.into()
+        self.with(|it| it.clock.limits.min_buffered.into())
     }
 
     #[func(gd_self)]
     fn set_min_buffered(this: impl Receiver<Self>, count: i64) {
-        let (id, timeline) = this.read(Self::parts);
+        let (id, clock) = this.read(Self::parts);
         match u32::try_from(count) {
-            Ok(count @ ..=MOST_BUFFERED) => lock(&timeline).clock.limits.min_buffered = count,
+            Ok(count @ ..=MOST_BUFFERED) => {
+                clocks::with(&clock, |it| it.clock.limits.min_buffered = count)
+            }
             _ => refuse(
                 id,
                 "min_buffered",
@@ -228,46 +230,50 @@ impl SmoothClock {
 
     #[func]
     fn get_min_delay(&self) -> f64 {
-        lock(&self.timeline).clock.limits.min_delay
+        self.with(|it| it.clock.limits.min_delay)
     }
 
     #[func(gd_self)]
     fn set_min_delay(this: impl Receiver<Self>, seconds: f64) {
-        let (id, timeline) = this.read(Self::parts);
+        let (id, clock) = this.read(Self::parts);
         if is_delay(id, "min_delay", seconds) {
-            lock(&timeline).clock.limits.min_delay = seconds;
+            clocks::with(&clock, |it| it.clock.limits.min_delay = seconds);
         }
     }
 
     #[func]
     fn get_max_delay(&self) -> f64 {
-        lock(&self.timeline).clock.limits.max_delay
+        self.with(|it| it.clock.limits.max_delay)
     }
 
     #[func(gd_self)]
     fn set_max_delay(this: impl Receiver<Self>, seconds: f64) {
-        let (id, timeline) = this.read(Self::parts);
+        let (id, clock) = this.read(Self::parts);
         if is_delay(id, "max_delay", seconds) {
-            lock(&timeline).clock.limits.max_delay = seconds;
+            clocks::with(&clock, |it| it.clock.limits.max_delay = seconds);
         }
     }
 
-    fn parts(&self) -> (InstanceId, SharedTimeline) {
-        (self.base().instance_id(), self.timeline.clone())
+    fn parts(&self) -> (InstanceId, ClockRef) {
+        (self.base().instance_id(), self.clock.clone())
     }
 
-    /// The timeline, which is stepped from now on.
-    pub fn timeline(&self) -> SharedTimeline {
-        timeline::put_to_use(&self.timeline, self.base().instance_id());
-        self.timeline.clone()
+    fn with<R>(&self, work: impl FnOnce(&mut Timeline) -> R) -> R {
+        clocks::with(&self.clock, work)
+    }
+
+    /// The protocol's clock. Frames make this object's calls from now on.
+    pub fn put_to_use(&self) -> ClockRef {
+        let owner = key_of(self.base().instance_id());
+        self.with(|it| it.owner = Some(owner));
+        self.clock.clone()
     }
 
     /// Whether playback time has jumped since the last time, and the calls that are due.
     fn take_due(&self) -> (bool, Vec<Callable>) {
-        let (now, epoch, resyncs) = {
-            let timeline = lock(&self.timeline);
-            (timeline.playback_time(), timeline.clock.epoch(), timeline.clock.resyncs())
-        };
+        let (now, epoch, resyncs) = clocks::with_tick(&self.clock, |it, tick| {
+            (it.playback_time(tick), it.clock.epoch(), it.clock.resyncs())
+        });
         let agenda = &mut *lock(&self.agenda);
         let mut due = Vec::new();
         if std::mem::replace(&mut agenda.epoch, epoch) != epoch {
@@ -287,20 +293,16 @@ impl SmoothClock {
 pub fn install() {
     clock_settings::register();
     clocks::install(ClockClass {
-        make: || {
-            let clock = SmoothClock::new_gd();
+        make: |shared| {
+            let mut clock = SmoothClock::new_gd();
+            clock.bind_mut().clock = shared;
+            clock.bind().put_to_use();
             clock_settings::configure(clock.clone().upcast());
-            share(clock)
+            clock.upcast()
         },
-        find: |id| find(id).map(share),
         dispatch,
         drop_calls,
     });
-}
-
-fn share(clock: Gd<SmoothClock>) -> SharedClock {
-    let timeline = clock.bind().timeline();
-    SharedClock { object: clock.upcast(), timeline }
 }
 
 pub fn find(id: InstanceId) -> Option<Gd<SmoothClock>> {

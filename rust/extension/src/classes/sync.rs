@@ -13,12 +13,13 @@ use smooth_core::{Dim2, Dim3};
 
 use super::clock::{self, SmoothClock};
 use super::receiver::Receiver;
-use crate::engine::{Twin, find, lock};
-use crate::replication::api::{Api, sync_node_of};
-use crate::replication::stream::SharedStream;
+use crate::engine::{Twin, lock};
+use crate::replication::api::{Api, Membership};
+use crate::replication::properties::Properties;
 use crate::replication::warnings;
 use crate::runtime::heartbeat;
 use crate::runtime::settle::hear_playback;
+use crate::sources::scene::{find_key, key_of};
 
 macro_rules! sync_class {
     ($(#$doc:tt)* $class:ident: $space:ident, $node:ident, $transform:ident, $vector:ident, $spin:ident, $length:literal) => {
@@ -102,10 +103,10 @@ macro_rules! sync_class {
             #[var(get, set)]
             clock: PhantomVar<Option<Gd<SmoothClock>>>,
 
-            #[init(val = base.to_init_gd().instance_id())]
-            id: InstanceId,
-            stream: SharedStream<$space>,
-            /// Keeps it alive; the stream knows only its timeline.
+            #[init(val = Membership::new(base.to_init_gd().instance_id()))]
+            membership: Membership<$space>,
+            list: Properties,
+            /// Keeps the object alive; the protocol holds only its clock.
             assigned_clock: Mutex<Option<Gd<SmoothClock>>>,
             base: Base<Node>,
         }
@@ -115,13 +116,13 @@ macro_rules! sync_class {
             fn on_notification(&mut self, what: NodeNotification) {
                 use NodeNotification as N;
                 if matches!(what, N::ENTER_TREE | N::EXIT_TREE | N::PATH_RENAMED) {
-                    let (id, stream) = (self.id, self.stream.clone());
+                    let (api, list) = (self.api(), self.list.clone());
                     // Giving the body back notifies this node again.
                     let _unborrowed = self.base_mut();
                     if what == N::ENTER_TREE && !godot::init::is_editor_hint() {
                         heartbeat::start();
                     }
-                    Api { id, stream: &stream }.notify(what);
+                    api.notify(what, &list);
                 }
             }
 
@@ -130,7 +131,7 @@ macro_rules! sync_class {
                 if property.property_name == "clock" && lock(&self.assigned_clock).is_none() {
                     property.usage = PropertyUsageFlags::EDITOR;
                 }
-                if property.property_name == "send_rate" && !lock(&self.stream).replicate {
+                if property.property_name == "send_rate" && !self.api().settings().replicate {
                     property.usage = PropertyUsageFlags::STORAGE;
                 }
             }
@@ -156,7 +157,7 @@ macro_rules! sync_class {
             /// from any origin, and `transform` is the body's local one. Order does not matter.
             #[func(gd_self)]
             fn push_snapshot(this: Gd<Self>, time: f64, transform: $transform) {
-                Self::unbound(this, |api| api.push("push_snapshot", time, transform, None, false));
+                Self::released(this).push("push_snapshot", time, transform, None, false);
             }
 
             /// Like `push_snapshot()`, with the velocities at that time in the parent's space.
@@ -171,20 +172,20 @@ macro_rules! sync_class {
             ) {
                 let velocity = Velocity { linear: linear.to_core(), angular: angular.to_core() };
                 let member = "push_snapshot_with_velocity";
-                Self::unbound(this, |api| api.push(member, time, transform, Some(velocity), false));
+                Self::released(this).push(member, time, transform, Some(velocity), false);
             }
 
             /// Like `push_snapshot()`, for a pose that is reached by a cut and not by motion.
             #[func(gd_self)]
             fn push_teleport(this: impl Receiver<Self>, time: f64, transform: $transform) {
-                Self::released(this, |api| api.push("push_teleport", time, transform, None, true));
+                Self::released(this).push("push_teleport", time, transform, None, true);
             }
 
             /// On the authority, makes the body's jump a cut for every peer, this one included. Call it
             /// just before or after the move. A jump announced to a Smooth node needs no call.
             #[func(gd_self)]
             fn teleport(this: Gd<Self>) {
-                Self::unbound(this, |api| api.teleport());
+                Self::released(this).teleport();
                 hear_playback();
             }
 
@@ -212,34 +213,34 @@ macro_rules! sync_class {
             /// time gives the oldest. On the authority, it is what the other peers drew for that time.
             #[func(gd_self)]
             fn sample(this: Gd<Self>, time: f64) -> $transform {
-                Self::unbound(this, |api| api.sample("sample", time, false))
+                Self::released(this).sample("sample", time, false)
             }
 
             /// Like `sample()`, but global. Whatever the body rode on is taken back to that time too,
             /// if the same authority sends it.
             #[func(gd_self)]
             fn sample_global(this: Gd<Self>, time: f64) -> $transform {
-                Self::unbound(this, |api| api.sample("sample_global", time, true))
+                Self::released(this).sample("sample_global", time, true)
             }
 
             #[func]
             fn get_properties(&self) -> Array<NodePath> {
-                self.api().properties()
+                self.api().properties(&self.list)
             }
 
             #[func]
             fn set_properties(&self, properties: Array<NodePath>) {
-                self.api().set_properties(properties);
+                self.api().set_properties(&self.list, properties);
             }
 
             #[func]
             fn get_predicted_by(&self) -> i64 {
-                lock(&self.stream).predicted_by.into()
+                self.api().settings().predicted_by.into()
             }
 
             #[func(gd_self)]
             fn set_predicted_by(this: impl Receiver<Self>, peer: i64) {
-                Self::released(this, |api| api.set_predicted_by(peer));
+                Self::released(this).set_predicted_by(peer);
                 hear_playback();
             }
 
@@ -250,87 +251,89 @@ macro_rules! sync_class {
 
             #[func(gd_self)]
             fn set_input_number(this: impl Receiver<Self>, number: i64) {
-                Self::released(this, |api| api.set_input_number(number));
+                Self::released(this).set_input_number(number);
             }
 
             #[func]
             fn get_precision(&self) -> f64 {
-                lock(&self.stream).precision
+                self.api().settings().precision
             }
 
             #[func(gd_self)]
             fn set_precision(this: impl Receiver<Self>, step: f64) {
-                Self::released(this, |api| api.set_precision(step));
+                Self::released(this).set_precision(step);
             }
 
             #[func]
             fn get_relative_to(&self) -> Option<Gd<$node>> {
-                lock(&self.stream).relative_to.and_then(find)
+                self.api().settings().relative_to.and_then(find_key)
             }
 
             #[func(gd_self)]
             fn set_relative_to(this: impl Receiver<Self>, node: Option<Gd<$node>>) {
-                Self::released(this, |api| api.set_relative_to(node.map(Gd::upcast)));
+                Self::released(this).set_relative_to(node.map(Gd::upcast));
             }
 
             #[func]
             fn get_visibility_source(&self) -> Option<Gd<MultiplayerSynchronizer>> {
-                lock(&self.stream).visibility_source.and_then(find)
+                self.api().settings().visibility_source.and_then(find_key)
             }
 
             #[func]
             fn set_visibility_source(&self, source: Option<Gd<MultiplayerSynchronizer>>) {
-                self.api().set_visibility_source(source.map(|source| source.instance_id()));
+                let source = source.map(|source| key_of(source.instance_id()));
+                self.api().configure(|settings| settings.visibility_source = source);
             }
 
             #[func]
             fn is_replicating(&self) -> bool {
-                lock(&self.stream).replicate
+                self.api().settings().replicate
             }
 
             #[func(gd_self)]
             fn set_replicate(this: impl Receiver<Self>, replicate: bool) {
-                Self::released(this, |api| api.set_replicate(replicate));
+                Self::released(this).set_replicate(replicate);
             }
 
             #[func]
             fn get_state(&self) -> PackedByteArray {
-                self.api().state().into()
+                self.api().state(&self.list).unwrap_or_default().into()
             }
 
             #[func(gd_self)]
             fn set_state(this: impl Receiver<Self>, state: PackedByteArray) {
-                Self::released(this, |api| api.set_state(state.as_slice()));
+                let list = this.read(|this| this.list.clone());
+                Self::released(this).set_state(&list, state.as_slice());
             }
 
             #[func]
             fn get_send_rate(&self) -> f64 {
-                lock(&self.stream).send_rate
+                self.api().settings().send_rate
             }
 
             #[func(gd_self)]
             fn set_send_rate(this: impl Receiver<Self>, rate: f64) {
-                Self::released(this, |api| api.set_send_rate(rate));
+                Self::released(this).set_send_rate(rate);
             }
 
             #[func]
             fn is_sending_velocity(&self) -> bool {
-                lock(&self.stream).recorder.with_velocity
+                self.api().settings().send_velocity
             }
 
             #[func]
             fn set_send_velocity(&self, send: bool) {
-                lock(&self.stream).recorder.with_velocity = send;
+                self.api().configure(|settings| settings.send_velocity = send);
             }
 
             #[func]
             fn get_max_extrapolation(&self) -> f64 {
-                lock(&self.stream).max_extrapolation
+                self.api().settings().max_extrapolation
             }
 
             #[func(gd_self)]
             fn set_max_extrapolation(this: impl Receiver<Self>, seconds: f64) {
-                Self::released(this, |api| api.set_max_extrapolation(seconds));
+                Self::released(this).set_max_extrapolation(seconds);
             }
 
             #[func]
@@ -340,27 +343,18 @@ macro_rules! sync_class {
 
             #[func(gd_self)]
             fn set_clock(this: impl Receiver<Self>, clock: Option<Gd<SmoothClock>>) {
-                let timeline = clock.as_ref().map(|clock| clock.bind().timeline());
+                let held = clock.as_ref().map(|clock| clock.bind().put_to_use());
                 let _replaced = this.read(|this| std::mem::replace(&mut *lock(&this.assigned_clock), clock));
-                Self::released(this, |api| api.set_clock(timeline));
+                Self::released(this).set_clock(held);
             }
 
-            fn released<R>(this: impl Receiver<Self>, work: impl FnOnce(Api<'_, $space>) -> R) -> R {
-                let (id, stream) = this.read(|this| (this.id, this.stream.clone()));
-                work(Api { id, stream: &stream })
+            /// The node, with no borrow of it left.
+            fn released(this: impl Receiver<Self>) -> Api<$space> {
+                Api::of(this.id())
             }
 
-            /// Inside the tree this takes no borrow of the node, whose release is a system call.
-            fn unbound<R>(this: Gd<Self>, work: impl FnOnce(Api<'_, $space>) -> R) -> R {
-                let id = this.instance_id();
-                match sync_node_of(id) {
-                    Some(sync) => work(Api { id, stream: &sync.stream }),
-                    None => Self::released(this, work),
-                }
-            }
-
-            fn api(&self) -> Api<'_, $space> {
-                Api { id: self.id, stream: &self.stream }
+            fn api(&self) -> Api<$space> {
+                self.membership.api()
             }
         }
     };

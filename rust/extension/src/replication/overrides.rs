@@ -3,6 +3,9 @@
 //! A copy of the body must not keep these changes. So the body carries the authored values as
 //! metadata meanwhile, and a copy, which gets that too, is put right from it.
 
+use std::cell::RefCell;
+use std::collections::HashMap;
+
 use godot::classes::IResource;
 use godot::classes::node::PhysicsInterpolationMode;
 use godot::classes::rigid_body_3d::FreezeMode;
@@ -13,6 +16,11 @@ use crate::engine::body::{self, Physics};
 use crate::engine::{Dimension, Twin, find, walk};
 
 const AUTHORED: &str = "_smooth_authored";
+
+thread_local! {
+    /// The authored values of each body that is being played back.
+    static HELD: RefCell<HashMap<InstanceId, VarDictionary>> = RefCell::default();
+}
 
 /// A body's own values of the properties that playback has changed.
 #[derive(GodotClass)]
@@ -43,69 +51,68 @@ impl IResource for SmoothAuthored {
     }
 }
 
-/// The changes that have been made to a body.
-pub struct Overrides {
-    body: InstanceId,
-    authored: VarDictionary,
+/// May run a script.
+pub fn hold<D: Dimension>(body: InstanceId) {
+    // The body is written every frame, so the engine's own interpolation would only delay it.
+    let mut wanted =
+        vec![("physics_interpolation_mode", PhysicsInterpolationMode::OFF.to_variant())];
+    if find::<D::RigidBody>(body).is_some() {
+        // A kinematic body would hand its velocity to whatever stands on it, for ever.
+        wanted.extend(velocities::<D>(Velocity::ZERO));
+        // The modes have the same numbers in 2D.
+        wanted.push(("freeze_mode", FreezeMode::KINEMATIC.to_variant()));
+        wanted.push(("freeze", true.to_variant()));
+    } else if find::<D::AnimatableBody>(body).is_some() {
+        // It would take back each write until the next tick.
+        wanted.push(("sync_to_physics", false.to_variant()));
+    }
+    let mut authored = VarDictionary::new();
+    if let Some(mut node) = find::<Node>(body) {
+        // They are put back in the reverse order of the changes.
+        wanted.iter().rev().for_each(|&(property, _)| authored.set(property, &node.get(property)));
+        let mut note = SmoothAuthored::new_gd();
+        note.bind_mut().values = authored.clone();
+        note.set_local_to_scene(true);
+        node.set_meta(AUTHORED, &note.to_variant());
+    }
+    HELD.with_borrow_mut(|held| held.insert(body, authored));
+    // A script may have the body given back at any of these.
+    let wanted = wanted.iter().take_while(|_| is_held(body));
+    wanted.for_each(|(property, value)| set(body, property, value));
 }
 
-impl Overrides {
-    /// May run a script.
-    pub fn apply<D: Dimension>(body: InstanceId) -> Self {
-        // The body is written every frame, so the engine's own interpolation would only delay it.
-        let mut wanted =
-            vec![("physics_interpolation_mode", PhysicsInterpolationMode::OFF.to_variant())];
+/// Gives the body back, moving at a global `velocity` if it has one of its own. May run a script.
+pub fn release<D: Physics>(body: InstanceId, velocity: Option<Velocity<D>>) {
+    let Some(authored) = HELD.with_borrow_mut(|held| held.remove(&body)) else { return };
+    restore(body, &authored);
+    if let Some(velocity) = velocity {
+        let [linear, angular] = velocities::<D>(velocity);
         if find::<D::RigidBody>(body).is_some() {
-            // A kinematic body would hand its velocity to whatever stands on it, for ever.
-            wanted.extend(velocities::<D>(Velocity::ZERO));
-            // The modes have the same numbers in 2D.
-            wanted.push(("freeze_mode", FreezeMode::KINEMATIC.to_variant()));
-            wanted.push(("freeze", true.to_variant()));
-        } else if find::<D::AnimatableBody>(body).is_some() {
-            // It would take back each write until the next tick.
-            wanted.push(("sync_to_physics", false.to_variant()));
+            [linear, angular].iter().for_each(|(property, value)| set(body, property, value));
+        } else if find::<D::CharacterBody>(body).is_some() {
+            set(body, "velocity", &linear.1);
         }
-        let mut authored = VarDictionary::new();
-        if let Some(mut node) = find::<Node>(body) {
-            // They are put back in the reverse order of the changes.
-            wanted
-                .iter()
-                .rev()
-                .for_each(|&(property, _)| authored.set(property, &node.get(property)));
-            let mut note = SmoothAuthored::new_gd();
-            note.bind_mut().values = authored.clone();
-            note.set_local_to_scene(true);
-            node.set_meta(AUTHORED, &note.to_variant());
-        }
-        wanted.iter().for_each(|(property, value)| set(body, property, value));
-        Self { body, authored }
     }
-
-    /// Gives the body back, moving at a global `velocity` if it has one of its own. May run a script.
-    pub fn undo<D: Physics>(self, velocity: Option<Velocity<D>>) {
-        restore(self.body, &self.authored);
-        if let Some(velocity) = velocity {
-            let [linear, angular] = velocities::<D>(velocity);
-            if find::<D::RigidBody>(self.body).is_some() {
-                [linear, angular]
-                    .iter()
-                    .for_each(|(property, value)| set(self.body, property, value));
-            } else if find::<D::CharacterBody>(self.body).is_some() {
-                set(self.body, "velocity", &linear.1);
-            }
-        }
-        find(self.body).inspect(body::resume_from_node::<D>);
-    }
+    find(body).inspect(body::resume_from_node::<D>);
 }
 
-/// Puts right a body that is not being played back, if it is a copy of one that was. May run a script.
+pub fn clear() {
+    drop(HELD.take());
+}
+
+/// Puts right a body that is a copy of one that was being played back. May run a script.
 pub fn restore_copy(body: InstanceId) {
     if let Some(node) = find::<Node>(body).filter(|node| node.has_meta(AUTHORED))
+        && !is_held(body)
         && let Ok(note) = node.get_meta(AUTHORED).try_to::<Gd<SmoothAuthored>>()
     {
         let values = note.bind().values.clone();
         restore(body, &values);
     }
+}
+
+fn is_held(body: InstanceId) -> bool {
+    HELD.with_borrow(|held| held.contains_key(&body))
 }
 
 fn restore(body: InstanceId, authored: &VarDictionary) {

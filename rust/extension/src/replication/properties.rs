@@ -1,40 +1,50 @@
 //! The properties that travel with a body's pose.
 //!
-//! Getters and setters are scripts, so values are read before the stream is locked and written
+//! Getters and setters are scripts, so values are read before the protocol is locked and written
 //! after. Only bytes that [`variant::check`] has passed are sent or decoded.
 
+use std::cell::RefCell;
+use std::collections::HashMap;
 use std::f64::consts::TAU;
+use std::sync::{Arc, Mutex};
 
 use godot::global::{bytes_to_var, var_to_bytes};
 use godot::prelude::*;
-use smooth_core::Space;
-use smooth_core::net::values::{Guess, Key, Shown, ValueRecorder, ValueTrack};
-use smooth_core::net::{packet, variant};
+use smooth_core::net::values::Shown;
+use smooth_core::net::variant;
+use smooth_core::replication::Reading;
 use smooth_core::value::{Blendable, Form};
+use smooth_core::world::Key;
 
-use super::stream::{SharedStream, Stream};
-use super::{time, warnings};
+use super::protocol::{self, Replicated};
+use super::warnings;
 use crate::engine::value::{to_blendable, to_variant};
 use crate::engine::{find, lock};
 use crate::sinks::property::write_variant;
 use crate::sources::property::Property;
+use crate::sources::scene::id_of;
+
+thread_local! {
+    /// In each dimension, the lists of the nodes in the tree that have one.
+    static WATCHED: [RefCell<HashMap<Key, Properties>>; 2] = Default::default();
+}
+
+/// A node's `properties`. Any thread may use them.
+#[derive(Clone, Default)]
+pub struct Properties(Arc<Mutex<Option<Box<List>>>>);
 
 #[derive(Default)]
-pub struct Properties {
+struct List {
     /// The user's array, which a script may change in place.
-    pub list: Array<NodePath>,
-    /// The list as the rest was made for it.
+    paths: Array<NodePath>,
+    /// The list as the protocol knows it.
     known: Array<NodePath>,
-    pub checksum: u16,
-    pub recorders: Vec<ValueRecorder>,
-    tracks: Vec<ValueTrack>,
-    /// The clock's epoch that the tracks' times belong to.
-    epoch: u32,
-    /// What playback has reached, and the body has not been given yet.
-    shown: Vec<(usize, Shown)>,
     /// Out on loan while scripts run.
     accessors: Vec<Accessor>,
 }
+
+/// A tick's values, each with whether there is a way to it from the last.
+pub struct Values(Vec<Option<(PackedByteArray, bool)>>);
 
 struct Accessor {
     path: NodePath,
@@ -46,126 +56,100 @@ struct Accessor {
     hopeless: bool,
 }
 
+impl Values {
+    pub(super) fn iter(&self) -> impl Iterator<Item = Reading<'_>> {
+        self.0.iter().map(|value| value.as_ref().map(|(bytes, blends)| (bytes.as_slice(), *blends)))
+    }
+}
+
 impl Properties {
-    pub fn is_empty(&self) -> bool {
-        self.known.is_empty()
+    /// The list itself, so that a script can change it in place.
+    pub(super) fn paths(&self) -> Array<NodePath> {
+        lock(&self.0).get_or_insert_default().paths.clone()
     }
 
-    #[inline]
-    pub fn has_shown(&self) -> bool {
-        !self.shown.is_empty()
+    pub(super) fn set_paths(&self, paths: Array<NodePath>) {
+        lock(&self.0).get_or_insert_default().paths = paths;
     }
 
-    pub fn play(&mut self, epoch: u32, time: Option<f64>, guess: Option<Guess>) {
-        self.follow(epoch);
-        for (index, track) in self.tracks.iter_mut().enumerate() {
-            time.inspect(|&time| track.play(time, guess, |shown| self.shown.push((index, shown))));
+    /// Has ticks look at the list, if there is one. For the main thread only.
+    pub(super) fn watch<D: Replicated>(&self, node: Key) {
+        if lock(&self.0).is_some() {
+            watched::<D, _>(|watched| watched.insert(node, self.clone()));
         }
     }
 
-    /// Forgets what was sent, and shows what was received and is still waiting.
-    pub fn restart(&mut self) {
-        self.recorders.fill_with(ValueRecorder::default);
-        for (index, track) in self.tracks.iter_mut().enumerate() {
-            track.flush(|shown| self.shown.push((index, shown)));
+    /// Tells the protocol of a change of the list.
+    pub(super) fn refresh<D: Replicated>(&self, node: Key) {
+        if let Some(list) = lock(&self.0).as_mut().filter(|list| list.paths != list.known) {
+            list.known = list.paths.duplicate_shallow();
+            let paths: Vec<_> = list.known.iter_shared().map(|path| path.to_string()).collect();
+            protocol::lock().member::<D>(node).set_properties(&paths);
         }
     }
 
-    fn follow(&mut self, epoch: u32) {
-        if std::mem::replace(&mut self.epoch, epoch) != epoch {
-            self.restart();
-        }
-    }
-}
-
-impl<S: Space> Stream<S> {
-    /// Follows a change of the list.
-    pub fn refresh_properties(&mut self) {
-        let Some(all) = self.properties.as_mut().filter(|all| all.list != all.known) else {
-            return;
-        };
-        all.known = all.list.duplicate_shallow();
-        let paths: Vec<_> = all.known.iter_shared().map(|path| path.to_string()).collect();
-        all.checksum = if paths.is_empty() { 0 } else { packet::checksum(&paths.join("\n")) };
-        all.recorders = paths.iter().map(|_| ValueRecorder::default()).collect();
-        all.tracks = paths.iter().map(|_| ValueTrack::default()).collect();
-        all.shown.clear();
-        self.track.set_has_blended_values(false);
+    /// May run a script.
+    pub(super) fn read(&self, node: Key, body: Key) -> Values {
+        let read = |accessor: &mut Accessor| accessor.read(id_of(node), id_of(body));
+        Values(
+            self.with_accessors(|accessors| accessors.iter_mut().map(read).collect())
+                .unwrap_or_default(),
+        )
     }
 
-    pub fn properties_checksum(&self) -> u16 {
-        self.properties.as_ref().map_or(0, |all| all.checksum)
-    }
-
-    /// Takes in a value from a sender with the same list, and this count of restarts.
-    pub fn receive_value(&mut self, index: u32, key: Key, restarts: u16) {
-        let timeline = &mut *lock(&self.timeline);
-        timeline.catch_up(time::now);
-        let Some(all) = &mut self.properties else { return };
-        if !timeline.clock.admit_restarts(restarts) {
-            return;
-        }
-        if key.lead > 0.0 {
-            self.track.set_has_blended_values(true);
-            self.track.hear_stamp(&mut timeline.clock, key.time);
-        }
-        all.follow(timeline.clock.epoch());
-        if let Some(track) = all.tracks.get_mut(index as usize) {
-            track.receive(key);
-        }
-    }
-}
-
-/// Reads every property, and records it for `time`. May run a script.
-pub fn record<S: Space>(stream: &SharedStream<S>, node: InstanceId, body: InstanceId, time: f64) {
-    let read = |accessors: &mut [Accessor]| -> Vec<_> {
-        accessors.iter_mut().map(|accessor| accessor.read(node, body)).collect()
-    };
-    let Some(values) = with_accessors(stream, read) else { return };
-    let stream = &mut *lock(stream);
-    let cut = stream.recorder.has_cut();
-    for (recorder, value) in
-        stream.properties.iter_mut().flat_map(|all| &mut all.recorders).zip(values)
-    {
-        value.inspect(|(bytes, blends)| recorder.sample(time, bytes.as_slice(), *blends && !cut));
-    }
-}
-
-/// Sets the properties to what playback has reached. May run a script.
-pub fn write<S: Space>(stream: &SharedStream<S>, node: InstanceId, body: InstanceId) {
-    let shown = lock(stream).properties.as_mut().map(|all| std::mem::take(&mut all.shown));
-    with_accessors(stream, |accessors| {
-        for (index, shown) in shown.unwrap_or_default() {
-            if let Some(property) = accessors.get_mut(index).and_then(|each| each.find(node, body))
-            {
-                let value = value_of(&shown, is_angle(property));
-                write_variant(property, &value);
+    /// May run a script.
+    pub(super) fn write(&self, node: Key, body: Key, values: Vec<(usize, Shown)>) {
+        self.with_accessors(|accessors| {
+            for (index, shown) in values {
+                if let Some(property) =
+                    accessors.get_mut(index).and_then(|it| it.find(id_of(node), id_of(body)))
+                {
+                    let value = value_of(&shown, is_angle(property));
+                    write_variant(property, &value);
+                }
             }
+        });
+    }
+
+    fn with_accessors<R>(&self, work: impl FnOnce(&mut [Accessor]) -> R) -> Option<R> {
+        let (mut accessors, paths) = lock(&self.0)
+            .as_mut()
+            .map(|list| (std::mem::take(&mut list.accessors), list.known.clone()))?;
+        if !accessors.iter().map(|accessor| accessor.path.clone()).eq(paths.iter_shared()) {
+            let new = |path| Accessor {
+                path,
+                property: None,
+                last: None,
+                warned: false,
+                hopeless: false,
+            };
+            accessors = paths.iter_shared().map(new).collect();
         }
-    });
+        let result = work(&mut accessors);
+        let _displaced =
+            lock(&self.0).as_mut().map(|list| std::mem::replace(&mut list.accessors, accessors));
+        Some(result)
+    }
 }
 
-/// Lends the accessors out, with the stream unlocked.
-fn with_accessors<S: Space, R>(
-    stream: &SharedStream<S>,
-    work: impl FnOnce(&mut [Accessor]) -> R,
-) -> Option<R> {
-    let (mut accessors, paths) = {
-        let mut stream = lock(stream);
-        let all = stream.properties.as_mut()?;
-        (std::mem::take(&mut all.accessors), all.known.clone())
-    };
-    if !accessors.iter().map(|accessor| accessor.path.clone()).eq(paths.iter_shared()) {
-        let new =
-            |path| Accessor { path, property: None, last: None, warned: false, hopeless: false };
-        accessors = paths.iter_shared().map(new).collect();
-    }
-    let result = work(&mut accessors);
-    let _displaced = lock(stream)
-        .properties
-        .as_mut()
-        .map(|all| std::mem::replace(&mut all.accessors, accessors));
-    Some(result)
+pub(super) fn of<D: Replicated>(node: Key) -> Option<Properties> {
+    watched::<D, _>(|watched| watched.get(&node).cloned())
+}
+
+pub(super) fn unwatch<D: Replicated>(node: Key) {
+    watched::<D, _>(|watched| watched.remove(&node));
+}
+
+pub(super) fn refresh_all<D: Replicated>() {
+    watched::<D, _>(|watched| watched.iter().for_each(|(node, list)| list.refresh::<D>(*node)));
+}
+
+pub(super) fn clear() {
+    WATCHED.with(|both| both.each_ref().map(RefCell::take));
+}
+
+fn watched<D: Replicated, R>(work: impl FnOnce(&mut HashMap<Key, Properties>) -> R) -> R {
+    WATCHED.with(|both| work(&mut both[usize::from(D::IS_3D)].borrow_mut()))
 }
 
 impl Accessor {

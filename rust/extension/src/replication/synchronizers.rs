@@ -1,4 +1,4 @@
-//! The `MultiplayerSynchronizer`s in the tree, by their root nodes, and whom each shows its root to.
+//! Following the `MultiplayerSynchronizer`s in the tree, and asking whom each shows its root to.
 //!
 //! Each is asked at most once a tick, however many bodies depend on it, and its filters are run
 //! only when the engine has signalled a change.
@@ -6,25 +6,24 @@
 use std::cell::{Cell, RefCell};
 use std::collections::HashMap;
 use std::rc::Rc;
-use std::sync::atomic::{AtomicBool, AtomicU32, Ordering};
+use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Arc, Mutex};
 
 use godot::classes::MultiplayerSynchronizer;
 use godot::classes::multiplayer_synchronizer::VisibilityUpdateMode;
 use godot::prelude::*;
+use smooth_core::replication::{EVERYONE, Peer};
+use smooth_core::world::Key;
 
-use super::network::{EVERYONE, Network};
-use super::time::Tick;
+use super::protocol;
 use crate::engine::{callable, find, find_in_tree, lock, scene_tree, walk};
+use crate::sources::scene::{id_of, key_of};
 
 const CHANGED: &str = "visibility_changed";
 const TREE_SIGNALS: [&str; 2] = ["node_added", "node_removed"];
 
 /// Seconds between two looks for changes that have no signal, such as a removed filter.
 const DOUBT: f64 = 0.5;
-
-/// Counts the changes in which synchronizers there are, or which of them decide.
-static LAYOUT: AtomicU32 = AtomicU32::new(0);
 
 thread_local! {
     /// Made when a body first has a peer to send to.
@@ -33,55 +32,46 @@ thread_local! {
 
 struct Index {
     by_id: HashMap<InstanceId, Rc<Synchronizer>>,
-    by_root: HashMap<InstanceId, Vec<Rc<Synchronizer>>>,
     /// Those that have entered or left the tree since the last tick.
     moved: Arc<Mutex<Vec<InstanceId>>>,
     on_move: Callable,
 }
 
-pub struct Synchronizer {
+struct Synchronizer {
     id: InstanceId,
-    root: Option<InstanceId>,
-    pub owner: Cell<i32>,
-    /// The peers that it shows its root to, as far as can be known here.
-    pub viewers: RefCell<Vec<i32>>,
-    /// Counts the changes of `owner` and `viewers`.
-    pub version: Cell<u32>,
-    asked_in: Cell<Option<u64>>,
-    /// The network's count of changes, and the time, when `viewers` was made.
-    made: Cell<Option<(u32, f64)>>,
+    /// Its authority, the count of changes of the peers, and the time, when it was last asked.
+    asked: Cell<Option<(Peer, u32, f64)>>,
     stale: Arc<AtomicBool>,
     on_change: Callable,
 }
 
-pub fn layout() -> u32 {
-    LAYOUT.load(Ordering::Relaxed)
-}
-
-/// Has every body look for its synchronizers again. For any thread.
-pub fn note_new_layout() {
-    LAYOUT.fetch_add(1, Ordering::Relaxed);
-}
-
 /// Takes in the synchronizers that have entered or left.
 pub fn refresh() {
-    INDEX.with_borrow_mut(|index| index.as_mut().map(Index::refresh));
+    let is_needed = || {
+        let mut protocol = protocol::lock();
+        protocol.count() > 0
+            && protocol.network.endpoints.iter().any(|(_, it)| !it.peers().is_empty())
+    };
+    INDEX.with_borrow_mut(|index| {
+        if index.is_some() || is_needed() {
+            index.get_or_insert_with(Index::new).refresh();
+        }
+    });
+}
+
+/// Answers for the synchronizers that the protocol wants. Runs the user's filters.
+pub fn answer() {
+    let wanted = protocol::lock().network.synchronizers.take_wanted();
+    for (key, api) in wanted {
+        let known = INDEX.with_borrow(|index| index.as_ref()?.by_id.get(&id_of(key)).cloned());
+        if let Some((owner, viewers)) = known.and_then(|synchronizer| synchronizer.ask(api)) {
+            protocol::lock().network.synchronizers.answer(key, owner, viewers);
+        }
+    }
 }
 
 pub fn clear() {
     drop(INDEX.take());
-}
-
-pub fn with_root(root: InstanceId) -> Vec<Rc<Synchronizer>> {
-    with_index(|index| index.by_root.get(&root).cloned().unwrap_or_default())
-}
-
-pub fn with_id(id: InstanceId) -> Option<Rc<Synchronizer>> {
-    with_index(|index| index.by_id.get(&id).cloned())
-}
-
-fn with_index<R>(read: impl FnOnce(&Index) -> R) -> R {
-    INDEX.with_borrow_mut(|index| read(index.get_or_insert_with(Index::new)))
 }
 
 impl Index {
@@ -106,22 +96,19 @@ impl Index {
         {
             tree.connect(signal, &on_move);
         }
-        let mut index = Self { by_id: HashMap::new(), by_root: HashMap::new(), moved, on_move };
-        index.refresh();
-        index
+        Self { by_id: HashMap::new(), moved, on_move }
     }
 
     fn refresh(&mut self) {
-        for id in std::mem::take(&mut *lock(&self.moved)) {
-            note_new_layout();
-            if let Some(root) = self.by_id.remove(&id).and_then(|old| old.root) {
-                let mut others = self.by_root.remove(&root).unwrap_or_default();
-                others.retain(|other| other.id != id);
-                self.by_root.extend((!others.is_empty()).then_some((root, others)));
-            }
-            if let Some(new) = find_in_tree(id).map(Synchronizer::new).map(Rc::new) {
-                new.root.inspect(|&root| self.by_root.entry(root).or_default().push(new.clone()));
-                self.by_id.insert(id, new);
+        let moved = std::mem::take(&mut *lock(&self.moved));
+        for id in moved {
+            self.by_id.remove(&id);
+            protocol::lock().network.synchronizers.remove(key_of(id));
+            if let Some(node) = find_in_tree::<MultiplayerSynchronizer>(id) {
+                let root =
+                    node.get_node_or_null(&node.get_root_path()).map(|it| key_of(it.instance_id()));
+                self.by_id.insert(id, Rc::new(Synchronizer::new(node)));
+                protocol::lock().network.synchronizers.insert(key_of(id), root);
             }
         }
     }
@@ -143,52 +130,36 @@ impl Synchronizer {
         let flag = stale.clone();
         let on_change = callable("Smooth", move |_| flag.store(true, Ordering::Relaxed));
         node.connect(CHANGED, &on_change);
-        let root = node.get_node_or_null(&node.get_root_path()).map(|root| root.instance_id());
-        let (owner, viewers, version, asked_in, made) = Default::default();
-        Self {
-            id: node.instance_id(),
-            root,
-            owner,
-            viewers,
-            version,
-            asked_in,
-            made,
-            stale,
-            on_change,
-        }
+        Self { id: node.instance_id(), asked: Cell::new(None), stale, on_change }
     }
 
-    /// Brings `owner` and `viewers` up to date. Runs the user's filters.
-    pub fn update(&self, network: &Network, tick: Tick) {
-        if self.asked_in.replace(Some(tick.number)) == Some(tick.number) {
-            return;
-        }
-        let Some(node) = find::<MultiplayerSynchronizer>(self.id) else { return };
-        let owner = node.get_multiplayer_authority();
-        let (is_own, is_new_owner) =
-            (Some(owner) == network.own_id.get(), self.owner.replace(owner) != owner);
-        let is_current = self.made.get().is_some_and(|(changes, time)| {
+    /// Its authority and its viewers, unless they are as last time. Runs the user's filters.
+    fn ask(&self, api: Key) -> Option<(Peer, Vec<Peer>)> {
+        let node = find::<MultiplayerSynchronizer>(self.id)?;
+        let (owner, mut protocol) = (node.get_multiplayer_authority(), protocol::lock());
+        let now = protocol.network.clocks.tick().time;
+        let endpoint = protocol.network.endpoints.find(api)?;
+        let (is_own, changes) = (Some(owner) == endpoint.own_id(), endpoint.changes());
+        let is_current = self.asked.get().is_some_and(|(old_owner, old_changes, time)| {
             let is_manual = || node.get_visibility_update_mode() == VisibilityUpdateMode::NONE;
-            changes == network.changes.get() && (tick.time - time < DOUBT || is_manual())
+            (old_owner, old_changes) == (owner, changes) && (now - time < DOUBT || is_manual())
         });
         // Another peer's synchronizer signals nothing here.
-        if is_own && is_current && !is_new_owner && !self.stale.load(Ordering::Relaxed) {
-            return;
+        if is_own && is_current && !self.stale.load(Ordering::Relaxed) {
+            return None;
         }
+        let mut viewers = endpoint.peers().to_vec();
+        drop(protocol);
         let passed = if is_own { pass_filters(node) } else { vec![EVERYONE] };
-        let Some(node) = find::<MultiplayerSynchronizer>(self.id) else { return };
+        let node = find::<MultiplayerSynchronizer>(self.id)?;
         let (public, all_pass) = (node.is_visibility_public(), passed.contains(&EVERYONE));
-        let mut viewers = network.peers.borrow().clone();
         viewers.retain(|&peer| {
             let passes = passed.contains(&peer) || (all_pass && (public || !is_own));
             peer == owner || (passes && (public || node.get_visibility_for(peer)))
         });
         self.stale.store(false, Ordering::Relaxed);
-        self.made.set(Some((network.changes.get(), tick.time)));
-        if is_new_owner || *self.viewers.borrow() != viewers {
-            self.viewers.replace(viewers);
-            self.version.set(self.version.get().wrapping_add(1));
-        }
+        self.asked.set(Some((owner, changes, now)));
+        Some((owner, viewers))
     }
 }
 
@@ -206,11 +177,11 @@ impl Drop for Synchronizer {
 ///
 /// The engine offers no way to ask. But it calls filters in order and stops at the first refusal,
 /// so one more filter at the end is called for exactly those peers.
-fn pass_filters(mut synchronizer: Gd<MultiplayerSynchronizer>) -> Vec<i32> {
+fn pass_filters(mut synchronizer: Gd<MultiplayerSynchronizer>) -> Vec<Peer> {
     let passed = Arc::new(Mutex::new(Vec::new()));
     let (list, id) = (passed.clone(), synchronizer.instance_id());
     let witness = callable("Smooth", move |args| {
-        lock(&list).extend(args.first().and_then(|peer| peer.try_to::<i32>().ok()));
+        lock(&list).extend(args.first().and_then(|peer| peer.try_to::<Peer>().ok()));
         true
     });
     synchronizer.add_visibility_filter(&witness);

@@ -7,11 +7,11 @@ use godot::classes::MultiplayerSynchronizer;
 use godot::classes::scene_replication_config::ReplicationMode;
 use godot::prelude::*;
 
-use smooth_core::Space;
-use smooth_core::net::Dropped;
+use smooth_core::net::packet::LONGEST_PATH;
+use smooth_core::replication::{Notice, Problem};
 
-use super::stream::SharedStream;
-use crate::engine::{Dimension, defer, find, lock, report};
+use crate::engine::{Dimension, defer, find, report};
+use crate::sources::scene::id_of;
 
 /// The properties that move a node, also with `global_` in front.
 const MOVING: [&str; 9] = [
@@ -38,60 +38,109 @@ pub fn warn_later(node: InstanceId, member: &'static str, problem_and_cure: Stri
     }
 }
 
-/// Bad data tends to keep coming, so each node warns of it only once.
-pub fn warn_of_data<S: Space>(
-    stream: &SharedStream<S>,
-    node: InstanceId,
-    member: &str,
-    why: Dropped,
-) {
-    let first = lock(stream).first_report("data");
-    if first && let Some(subject) = describe(node) {
-        let problem = format!("a snapshot was dropped: {why}. This node will not warn again.");
-        report::warning(subject, member, problem);
+pub(super) fn tell_later(notice: Notice) {
+    if let Some(tell) = word(notice) {
+        defer(tell);
+    }
+}
+
+/// Runs every Logger.
+pub(super) fn tell(notice: Notice) {
+    word(notice).into_iter().for_each(|tell| tell());
+}
+
+fn word((node, problem): Notice) -> Option<impl Fn() + Send + Sync> {
+    let subject = node.map_or(Some("SmoothSync".into()), |node| describe(id_of(node)))?;
+    let (is_error, member, text) = explain(problem);
+    Some(move || {
+        if is_error {
+            report::error(&subject, member, &text)
+        } else {
+            report::warning(&subject, member, &text)
+        }
+    })
+}
+
+/// Whether it is an error, the member that it is about, and its cause and cure.
+fn explain(problem: Problem) -> (bool, &'static str, String) {
+    let error = |member, text: &str| (true, member, text.into());
+    let warning = |member, text: &str| (false, member, text.into());
+    match problem {
+        Problem::ClockTaken => error(
+            "clock",
+            "it serves another authority already, so the shared clock is used instead. Leave it \
+             empty, or give each authority a SmoothClock of its own.",
+        ),
+        Problem::CannotSend => error(
+            "replicate",
+            "the multiplayer API is not a SceneMultiplayer. Turn replicate off, and send the node's \
+             state yourself.",
+        ),
+        Problem::TooManyBodies => {
+            error("replicate", "too many bodies were sent lately. Reuse them from a pool.")
+        }
+        Problem::LongPath => error(
+            "replicate",
+            &format!("a path is longer than {LONGEST_PATH} bytes. Use shorter names."),
+        ),
+        Problem::PlayedTwice => error(
+            "replicate",
+            "another SmoothSync node plays this body back already. Remove one of them.",
+        ),
+        Problem::IsAuthority(member) => error(
+            member,
+            "this peer is the node's authority, so it sends and does not play. Turn replicate off to \
+             play snapshots of your own.",
+        ),
+        Problem::BadSnapshot(member, why) => warning(
+            member,
+            &format!("a snapshot was dropped: {why}. This node will not warn again."),
+        ),
+        Problem::OtherProperties => warning(
+            "properties",
+            "the sender has another list, so no values are played. Use the same list on every peer.",
+        ),
+        Problem::Slipping(peer) => warning(
+            "clock",
+            &format!(
+                "the time of peer {peer} runs faster or slower than ours by more than playback can \
+                 follow, so its bodies jump. Run no connected peer with --fixed-fps or in Movie Maker \
+                 mode."
+            ),
+        ),
+        Problem::MissingReference(peer, path) => warning(
+            "relative_to",
+            &format!(
+                "peer {peer} sends this body relative to \"{path}\", which is not here, so it stands \
+                 still. Give that node the same path on every peer that sees the body."
+            ),
+        ),
+        Problem::OtherPath(peer, path) => warning(
+            "replicate",
+            &format!(
+                "no snapshots come for this body, while peer {peer} sends \"{path}\", which is not \
+                 here. Give each body the same path on every peer: name it yourself, or use \
+                 add_child(node, true)."
+            ),
+        ),
+        Problem::BadPacket(peer, why) => warning(
+            "replicate",
+            &format!(
+                "a packet from peer {peer} was dropped: {why}. This peer will not be warned of again."
+            ),
+        ),
+        Problem::FullQueue(peer) => warning(
+            "send_rate",
+            &format!(
+                "the WebSocket's queue to peer {peer} is full, so snapshots are left out. Lower \
+                 send_rate, set a precision, or raise the multiplayer peer's outbound_buffer_size."
+            ),
+        ),
     }
 }
 
 fn describe(node: InstanceId) -> Option<String> {
     find(node).map(|node| report::describe(&node))
-}
-
-pub fn other_path(peer: i32, path: &str) -> String {
-    format!(
-        "no snapshots come for this body, while peer {peer} sends \"{path}\", which is not here. Give \
-         each body the same path on every peer: name it yourself, or use add_child(node, true)."
-    )
-}
-
-pub fn missing_reference(peer: i32, path: &str) -> String {
-    format!(
-        "peer {peer} sends this body relative to \"{path}\", which is not here, so it stands still. \
-         Give that node the same path on every peer that sees the body."
-    )
-}
-
-pub fn other_properties() -> String {
-    "the sender has another list, so no values are played. Use the same list on every peer.".into()
-}
-
-pub fn slipping(peer: i32) -> String {
-    format!(
-        "the time of peer {peer} runs faster or slower than ours by more than playback can follow, so \
-         its bodies jump. Run no connected peer with --fixed-fps or in Movie Maker mode."
-    )
-}
-
-pub fn bad_packet(peer: i32, why: Dropped) -> String {
-    // The first packets had no version, so one of theirs may fail in any way.
-    let why = if why == Dropped::WrongLength { Dropped::UnknownFormat } else { why };
-    format!("a packet from peer {peer} was dropped: {why}. This peer will not be warned of again.")
-}
-
-pub fn full_queue(peer: i32) -> String {
-    format!(
-        "the WebSocket's queue to peer {peer} is full, so snapshots are left out. Lower send_rate, \
-         set a precision, or raise the multiplayer peer's outbound_buffer_size."
-    )
 }
 
 pub fn wrong_parent<D: Dimension>() -> String {

@@ -50,8 +50,8 @@ pub fn call<D: Driven>(id: InstanceId, call: Call<D>) {
         }
         Call::CutBranch => step::<D, _>(|world| world.jump().cut_branch(key)),
         Call::WarpBranch(by) => {
-            if let Some(root) = find_in_tree::<Node>(id) {
-                replication::announce_shift::<D>(&root, &by);
+            if find_in_tree::<Node>(id).is_some() {
+                replication::announce_shift::<D>(key, &by);
                 step::<D, _>(|world| world.jump().warp_all(key, &by));
             }
         }

@@ -16,7 +16,7 @@ use super::{properties, skeletons, visibility};
 use crate::engine::{Twin, on_main_thread, report, walk_ids};
 use crate::replication::{self, News, take_news};
 use crate::sinks::nodes;
-use crate::sources::scene::{Tree, find_key, id_of, key_of};
+use crate::sources::scene::{Tree, find_key, id_of};
 
 /// Changes a world, and then does all that comes of it, but for `teleported`.
 pub fn step<D: Driven, T>(work: impl FnOnce(&mut World<D>) -> T) -> T {
@@ -82,7 +82,7 @@ fn announce<D: Driven>(jump: &Announcement<D>) {
         lenses::cut_beneath(id_of(jump.body));
     }
     if !jump.is_reset {
-        replication::announce_jump::<D>(id_of(jump.body), jump.warp.as_ref());
+        replication::announce_jump::<D>(jump.body, jump.warp.as_ref());
         hear_playback();
     }
 }
@@ -113,13 +113,13 @@ pub fn hear_playback() {
 fn hear<D: Driven>() {
     for news in take_news::<D>() {
         step::<D, _>(|world| match news {
-            News::Plays { body, plays } => world.nodes().set_played_back(key_of(body), plays),
+            News::Plays { body, plays } => world.nodes().set_played_back(body, plays),
             News::Cut { body, by, is_teleport } => {
                 let report = if is_teleport { Report::New } else { Report::None };
-                world.jump().follow_played_back_cut(key_of(body), &by, report);
+                world.jump().follow_played_back_cut(body, &by, report);
             }
-            News::Corrected { body, by } => world.jump().correct_body(key_of(body), &by),
-            News::Teleports { body } => world.jump().cut_body(key_of(body)),
+            News::Corrected { body, by } => world.jump().correct_body(body, &by),
+            News::Teleports { body } => world.jump().cut_body(body),
         });
     }
 }

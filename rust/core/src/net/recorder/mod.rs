@@ -54,14 +54,19 @@ pub struct Recorder<S: Space> {
 }
 
 impl<S: Space> Recorder<S> {
-    /// Forgets the past. What follows is a cut to whoever still holds earlier snapshots.
-    pub fn restart(&mut self) {
-        self.take_over(self.cuts().map_or(self.first_cuts, |cuts| cuts.wrapping_add(1)));
+    /// Goes on from a count of cuts, which may be another sender's.
+    pub fn new(cuts: u8) -> Self {
+        Self { first_cuts: cuts, ..Self::default() }
     }
 
-    /// Forgets the past, and goes on from another sender's count of cuts.
-    pub fn take_over(&mut self, cuts: u8) {
-        *self = Self { with_velocity: self.with_velocity, first_cuts: cuts, ..Self::default() };
+    /// Forgets the past.
+    pub fn restart(&mut self) {
+        *self = Self { with_velocity: self.with_velocity, ..Self::new(self.cuts_after_restart()) };
+    }
+
+    /// The count that makes what follows a cut to whoever still holds earlier snapshots.
+    pub fn cuts_after_restart(&self) -> u8 {
+        self.cuts().map_or(self.first_cuts, |cuts| cuts.wrapping_add(1))
     }
 
     pub fn cuts(&self) -> Option<u8> {

@@ -4,10 +4,10 @@
 //! the picture is ahead of its snapshots by about two delays. It keeps its velocity until they
 //! come, and then runs slow until they have caught up.
 
-use super::{Leap, Track};
 use crate::math::cubic::Cubic;
 use crate::net::correction::Motion;
 use crate::net::curve::{Curve, Pace};
+use crate::net::history::History;
 use crate::net::snapshot::CUTS_BITS;
 use crate::net::{Frame, Snapshot, Velocity};
 use crate::{Pose, Space};
@@ -18,7 +18,7 @@ pub struct Handover<S: Space> {
     velocity: Velocity<S>,
     pub(super) frame: Frame,
     /// Every peer keeps the count, so that all can tell a teleport in the very first snapshot.
-    cuts: u8,
+    pub(super) cuts: u8,
     /// The new clock's own time at `pose`, and now.
     since: f64,
     now: f64,
@@ -45,43 +45,19 @@ impl<S: Space> Handover<S> {
     pub(super) fn carry(&mut self, by: &S::Affine) {
         (self.pose, self.velocity) = (self.pose.carried(by), self.velocity.carried(by));
     }
-}
 
-impl<S: Space> Track<S> {
-    /// Moves a handover on to our own time `now`, and ends it once `time` can be played.
-    #[cold]
-    pub(super) fn coast(&mut self, now: f64, time: Option<f64>) {
-        let Some(handover) = &mut self.handover else { return };
-        (handover.now, handover.limit) = (now.max(handover.since), self.settings.max_extrapolation);
-        let handover = **handover;
-        let (Some(time), Some(&first)) = (time, self.snapshots().next()) else { return };
-        let teleported = first.cuts.wrapping_sub(handover.cuts).trailing_zeros() < CUTS_BITS
-            || self.history.has_cut(f64::NEG_INFINITY, time);
-        // It takes two snapshots to know the speed.
-        let known = self.held() > 1 || time > first.time + self.timing.demand.interval;
-        if !(teleported || first.resting || (known && time >= first.time)) {
-            return;
-        }
-        self.handover = None;
-        self.show(time, None);
-        if teleported {
-            self.leap.get_or_insert(Leap::Teleport);
-        } else if self.frame() != handover.frame {
-            self.begin_crossing(handover.frame, time, handover.motion().0);
-        } else {
-            self.show(time, Some(handover.motion()));
-            if let Some(showing) = &mut self.showing
-                && handover.limit > 0.0
-            {
-                let velocity = showing.curve.velocity(time);
-                showing.correction = showing.correction.map(|fade| fade.gentler(&velocity));
-            }
-        }
+    /// Moves on to our own time `now`, guessing for at most `limit` seconds.
+    pub(super) fn coast(&mut self, now: f64, limit: f32) {
+        (self.now, self.limit) = (now.max(self.since), limit);
     }
 
-    /// The count of cuts that the picture has reached, for a [`Handover`].
-    pub fn cuts(&self) -> Option<u8> {
-        let coasting = self.handover.as_ref().map(|handover| handover.cuts);
-        self.newest().map(|newest| newest.cuts).or(coasting)
+    /// If the new sender's snapshots can be played at its `time`: whether it has teleported the body.
+    pub(super) fn ending(&self, history: &History<S>, time: f64, interval: f64) -> Option<bool> {
+        let first = &history.entries.front()?.snapshot;
+        let teleported = first.cuts.wrapping_sub(self.cuts).trailing_zeros() < CUTS_BITS
+            || history.has_cut(f64::NEG_INFINITY, time);
+        // It takes two snapshots to know the speed.
+        let known = history.entries.len() > 1 || time > first.time + interval;
+        (teleported || first.resting || (known && time >= first.time)).then_some(teleported)
     }
 }

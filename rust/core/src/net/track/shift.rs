@@ -5,9 +5,9 @@
 //! Every snapshot that is kept has been brought as far along as we are; a shift that only one side
 //! made is played as a teleport.
 
-use super::Track;
-use crate::net::history::Approach;
-use crate::net::{Clock, Frame, Snapshot};
+use super::picture::Curves;
+use crate::net::history::{Approach, History};
+use crate::net::{Dropped, Frame, Snapshot};
 use crate::{Affine, Space, Vector};
 
 /// Shifts on two peers that lie further apart than this are not the same one.
@@ -37,27 +37,36 @@ impl Tally {
     }
 }
 
-impl<S: Space> Track<S> {
-    /// An origin shift: carries everything in the frame that is being shown along by `by`.
-    pub fn shift(&mut self, clock: &Clock, by: &S::Affine) {
-        if *by == S::Affine::IDENTITY {
-            return;
-        }
-        let frame = self.frame();
-        let count = match &mut self.shifts.tally {
+impl<S: Space> Shifts<S> {
+    /// Whether we have made a shift that the sender has not followed in time.
+    pub fn is_astray(&self, now: f64) -> bool {
+        self.tally.is_some_and(|tally| lead(tally.own, tally.senders) > 0)
+            && self.recent.iter().all(|&(.., until)| until < now)
+    }
+
+    /// Carries the snapshots in `frame` along by `by`, and returns the time of the first that had
+    /// made this shift already. Fails if they would be out of range.
+    pub fn make(
+        &mut self,
+        history: &mut History<S>,
+        now: f64,
+        frame: Frame,
+        by: &S::Affine,
+    ) -> Result<Option<f64>, Dropped> {
+        let count = match &mut self.tally {
             Some(tally) => {
-                tally.expire(clock.now());
-                let newest_first = self.history.entries.iter().rev();
+                tally.expire(now);
+                let newest_first = history.entries.iter().rev();
                 let ahead = newest_first.take_while(|e| lead(e.snapshot.shifts(), tally.own) > 0);
-                let count = self.history.entries.len() - ahead.count();
+                let count = history.entries.len() - ahead.count();
                 tally.own = tally.own.wrapping_add(1);
                 count
             }
-            None => self.find_shift_by_size(by),
+            None => Self::find_by_size(history, by),
         };
-        let entries = &mut self.history.entries;
+        let entries = &mut history.entries;
         if entries.range(..count).any(|entry| !carried(&entry.snapshot, by).is_usable()) {
-            return self.restart(None);
+            return Err(Dropped::NotFinite);
         }
         for entry in entries.range_mut(..count) {
             if entry.snapshot.frame == frame {
@@ -66,39 +75,30 @@ impl<S: Space> Track<S> {
             entry.snapshot = shifted(&entry.snapshot, by, frame);
         }
         let shifted_at = entries.get(count).map(|entry| entry.snapshot.time);
-        match (shifted_at, self.shifts.tally) {
-            (Some(_), Some(_)) if count > 0 => self.history.join(count),
-            (Some(_), None) => self.history.connect(count, Approach::Direct),
+        match (shifted_at, self.tally) {
+            (Some(_), Some(_)) if count > 0 => history.join(count),
+            (Some(_), None) => history.connect(count, Approach::Direct),
             _ => {}
         }
-        self.shifts.recent.retain(|&(.., until)| clock.now() <= until);
-        self.shifts.recent.push((*by, frame, clock.now() + IN_FLIGHT));
-        self.settled = false;
-        if let Some(handover) = &mut self.handover {
-            handover.carry(by);
-        }
-        if let Some(showing) = self.showing {
-            let (mut pose, mut velocity) = showing.motion();
-            if shifted_at.is_none_or(|time| showing.curve.start < time) {
-                (pose, velocity) = (pose.carried(by), velocity.carried(by));
-            }
-            self.show(showing.time, Some((pose, velocity)));
-        }
+        self.recent.retain(|&(.., until)| now <= until);
+        self.recent.push((*by, frame, now + IN_FLIGHT));
+        Ok(shifted_at)
     }
 
     /// Carries an arrival through the shifts that we have made and its sender had not. Returns
     /// whether it follows on from the one before, though it is marked as a teleport.
-    pub(super) fn meet_shifts(
+    pub fn meet(
         &mut self,
+        curves: Curves<S>,
         now: f64,
         snapshot: &mut Snapshot<S>,
         newest: bool,
     ) -> bool {
-        let Shifts { recent, tally } = &mut self.shifts;
+        let Self { recent, tally } = self;
         recent.retain(|&(.., until)| now <= until);
         let Some(senders) = snapshot.counts.map(|counts| counts.shifts) else {
             *tally = None;
-            return self.meet_shift_by_size(snapshot);
+            return self.meet_by_size(curves, snapshot);
         };
         let tally = tally.get_or_insert(Tally { own: senders, senders, senders_since: now });
         if newest && senders != tally.senders {
@@ -127,18 +127,18 @@ impl<S: Space> Track<S> {
 
     /// How many snapshots are from before the shift of a sender that keeps no count. As a last
     /// resort, this and the next go by where the snapshots lie.
-    fn find_shift_by_size(&self, by: &S::Affine) -> usize {
+    fn find_by_size(history: &History<S>, by: &S::Affine) -> usize {
         let is_shift = |&index: &usize| {
-            let [from, to] =
-                [index - 1, index].map(|i| self.history.entries[i].snapshot.pose.position);
+            let [from, to] = [index - 1, index].map(|i| history.entries[i].snapshot.pose.position);
             by.apply(from).distance(to) < 0.25 * from.distance(to)
         };
-        (1..self.held()).rev().find(is_shift).unwrap_or(self.held())
+        (1..history.entries.len()).rev().find(is_shift).unwrap_or(history.entries.len())
     }
 
-    fn meet_shift_by_size(&self, snapshot: &mut Snapshot<S>) -> bool {
-        let Some((by, ..)) = self.shifts.recent.last() else { return false };
-        let Some((expected, _)) = self.sample(snapshot.time) else { return false };
+    fn meet_by_size(&self, curves: Curves<S>, snapshot: &mut Snapshot<S>) -> bool {
+        let Some((by, ..)) = self.recent.last() else { return false };
+        let Some(curve) = curves.at(snapshot.time) else { return false };
+        let expected = curve.pose(snapshot.time);
         let moved = carried(snapshot, by);
         let off = |snapshot: &Snapshot<S>| snapshot.pose.position.distance(expected.position);
         if moved.is_usable() && off(&moved) < 0.25 * off(snapshot) {

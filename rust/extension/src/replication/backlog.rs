@@ -1,4 +1,4 @@
-//! One tick's packets, and their way into the multiplayer peer.
+//! The way of a tick's packets into the multiplayer peer.
 //!
 //! Reliable packets go first, and in order. A WebSocket drops whatever does not fit its queue, so
 //! there they wait for room, and it is snapshots that are left out.
@@ -8,56 +8,42 @@ use std::collections::{BTreeMap, VecDeque};
 use godot::classes::multiplayer_peer::TransferMode;
 use godot::classes::{MultiplayerPeer, SceneMultiplayer};
 use godot::prelude::*;
-use smooth_core::net::packet::{Message, Writer};
-
-use super::network::{EVERYONE, SERVER};
-use super::time;
+use smooth_core::replication::{EVERYONE, Parcel, Peer, SERVER};
 
 /// The most bytes that wait for one peer. Beyond that it is cheaper to start over.
 const LONGEST_BACKLOG: usize = 8 << 20;
 
 #[derive(Default)]
-pub struct Outbox {
-    /// By target, the unreliable and the reliable.
-    writers: [BTreeMap<i32, Writer>; 2],
-    backlogs: BTreeMap<i32, VecDeque<Vec<u8>>>,
-    was_full: bool,
+pub struct Backlog {
+    waiting: BTreeMap<Peer, VecDeque<Vec<u8>>>,
+    /// Counts the ticks since a queue was first full.
+    turn: u64,
 }
 
 /// What did not go as it should.
 #[derive(Default)]
 pub struct Trouble {
     /// The peers whose queue was full.
-    pub full: Vec<i32>,
+    pub full: Vec<Peer>,
     /// Those that have lost reliable packets by it.
-    pub cut_off: Vec<i32>,
+    pub cut_off: Vec<Peer>,
 }
 
-impl Outbox {
-    #[inline]
-    pub fn post(&mut self, target: i32, reliable: bool, id: u32, message: &Message) {
-        let writer = self.writers[usize::from(reliable)].entry(target);
-        writer.or_insert_with(|| Writer::new(time::restarts())).push(id, message);
-    }
-
-    pub fn is_empty(&self) -> bool {
-        self.writers.iter().all(BTreeMap::is_empty) && self.backlogs.is_empty()
-    }
-
-    /// Sends to those that `peers` gives, which is asked anew each time, since sending may run a
-    /// script. `turn` is any number that changes.
+impl Backlog {
+    /// Sends to those that `peers` gives, which is asked anew each time, since sending may run a script.
     pub fn flush(
         &mut self,
         api: &mut Gd<SceneMultiplayer>,
-        peers: impl Fn() -> Vec<i32>,
-        turn: u64,
+        parcels: Vec<Parcel>,
+        peers: impl Fn() -> Vec<Peer>,
     ) -> Trouble {
-        let [unreliable, reliable] = std::mem::take(&mut self.writers);
+        let (reliable, unreliable): (Vec<_>, _) =
+            parcels.into_iter().partition(|it| it.is_reliable);
         let mut trouble = Trouble::default();
-        for (target, writer) in reliable {
-            self.backlogs.entry(target).or_default().extend(writer.finish());
+        for Parcel { target, packets, .. } in reliable {
+            self.waiting.entry(target).or_default().extend(packets);
         }
-        self.backlogs.retain(|&target, backlog| {
+        self.waiting.retain(|&target, backlog| {
             if !peers().contains(&target) {
                 return false;
             }
@@ -67,13 +53,10 @@ impl Outbox {
             trouble.cut_off.extend(too_long.then_some(target));
             !backlog.is_empty() && !too_long
         });
-        for (target, writer) in unreliable {
-            let mut packets = writer.finish();
-            if self.was_full {
-                // So that it is not always the same bodies that are left out.
-                let first = (turn.wrapping_mul(0x9E37_79B9) >> 16) as usize % packets.len();
-                packets.rotate_left(first);
-            }
+        for Parcel { target, mut packets, .. } in unreliable {
+            // So that it is not always the same bodies that are left out.
+            let first = (self.turn.wrapping_mul(0x9E37_79B9) >> 16) as usize % packets.len();
+            packets.rotate_left(first);
             let mut targets = peers();
             targets.retain(|&peer| target == EVERYONE || target == peer);
             // A client uploads once, for the server to pass on. One that has a single peer must
@@ -87,20 +70,15 @@ impl Outbox {
                 }
             }
         }
-        self.was_full |= !trouble.full.is_empty();
+        self.turn += u64::from(self.turn > 0 || !trouble.full.is_empty());
         trouble
-    }
-
-    /// Takes over what was posted while this outbox was being flushed.
-    pub fn resume_with(&mut self, newer: Self) {
-        self.writers = newer.writers;
     }
 }
 
 /// Returns how many of the packets there was room for.
 fn send<'a>(
     api: &mut Gd<SceneMultiplayer>,
-    target: i32,
+    target: Peer,
     packets: impl Iterator<Item = &'a Vec<u8>>,
     mode: TransferMode,
 ) -> usize {
@@ -117,7 +95,7 @@ fn send<'a>(
 }
 
 /// The socket that leads to `target`. It is called by name, as an engine may lack the class.
-fn web_socket(mut peer: Gd<MultiplayerPeer>, target: i32) -> Option<Gd<Object>> {
+fn web_socket(mut peer: Gd<MultiplayerPeer>, target: Peer) -> Option<Gd<Object>> {
     if !peer.is_class("WebSocketMultiplayerPeer") {
         return None;
     }
