@@ -35,10 +35,13 @@ func _ready() -> void:
 		await _headless()
 		if _only in ["", "properties"]:
 			await values.properties()
+		var network := Network.new(_median, _rounds)
+		add_child(network)
 		if _only in ["", "sending"]:
-			var network := Network.new(_median, _rounds)
-			add_child(network)
 			await network.sending()
+		if _only in ["", "receiving"]:
+			await network.receiving()
+		network.free()
 		# Last of all, because from here on Smooth keeps a physics space of its own.
 		add_child(Area3D.new())
 		await _ways("3D, with a collision object", ALL, Crowd.Setup.new(true, 1000))
