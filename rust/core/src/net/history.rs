@@ -4,6 +4,7 @@ use std::collections::VecDeque;
 use std::f32::consts::{PI, TAU};
 
 use super::curve::{Curve, Pace, turn_between};
+use super::kept::Kept;
 use super::snapshot::SAME_INSTANT;
 use super::{Snapshot, Velocity};
 use crate::math::cubic::{Cubic, agreed};
@@ -36,9 +37,9 @@ impl Approach {
     }
 }
 
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Debug)]
 pub(super) struct Entry<S: Space> {
-    pub snapshot: Snapshot<S>,
+    pub snapshot: Kept<S>,
     pub approach: Approach,
     /// The duration and mean velocity of the approach.
     pub span: f32,
@@ -83,6 +84,11 @@ impl<S: Space> History<S> {
     }
 
     pub fn insert(&mut self, index: usize, snapshot: Snapshot<S>) {
+        if self.entries.len() == self.entries.capacity() {
+            // The number that it settles at is nearly constant, so doubling would waste much.
+            self.entries.reserve_exact(1 + self.entries.len() / 32);
+        }
+        let snapshot = Kept::new(&snapshot, self.newest().map(|newest| &newest.snapshot));
         let entry = Entry { snapshot, approach: Approach::Cut, span: 0.0, chord: Velocity::ZERO };
         self.entries.insert(index, entry);
         for index in index.max(1)..self.entries.len().min(index + 2) {
@@ -110,9 +116,9 @@ impl<S: Space> History<S> {
             Approach::Belated { span, .. } => span,
             _ => (to.time - from.time) as f32,
         };
-        let start = from.pose.leading_to(&to.pose);
-        let mut turn = turn_between::<S>(start.rotation, to.pose.rotation);
-        if let (Some(before), Some(after)) = (from.velocity, to.velocity) {
+        let start = from.pose().leading_to(&to.pose());
+        let mut turn = turn_between::<S>(start.rotation, to.rotation);
+        if let (Some(before), Some(after)) = (from.velocity(), to.velocity()) {
             turn = unwrapped(turn, (before.angular + after.angular) * (span / 2.0));
         } else if let Some((spin, _)) = self.chord(index, 1, |velocity| velocity.angular) {
             // A steady spin may pass half a circle while snapshots are lost.
@@ -122,7 +128,7 @@ impl<S: Space> History<S> {
             }
         }
         let chord =
-            Velocity { linear: (to.pose.position - start.position) / span, angular: turn / span };
+            Velocity { linear: (to.position - start.position) / span, angular: turn / span };
         let entry = &mut self.entries[index];
         (entry.approach, entry.span, entry.chord) = (approach, span, chord);
     }
@@ -144,7 +150,7 @@ impl<S: Space> History<S> {
     pub fn curve(&self, time: f64, limit: f32) -> Option<Curve<S>> {
         let Some(index) = self.count_until(time).checked_sub(1) else {
             let first = &self.entries.front()?.snapshot;
-            return Some(Curve::still(f64::NEG_INFINITY, first.time, first));
+            return Some(Curve::still(f64::NEG_INFINITY, first.time, &first.get()));
         };
         let from = &self.entries[index].snapshot;
         let Some(next) = self.entries.get(index + 1) else {
@@ -155,7 +161,7 @@ impl<S: Space> History<S> {
             Approach::Direct => self.between(index, from.time, limit),
             Approach::Cut | Approach::Crossing => self.beyond(index, end, limit),
             Approach::Belated { span, .. } => match end - f64::from(span) {
-                start if time < start => Curve::still(from.time, start, from),
+                start if time < start => Curve::still(from.time, start, &from.get()),
                 start => self.between(index, start, limit),
             },
         })
@@ -163,14 +169,14 @@ impl<S: Space> History<S> {
 
     fn between(&self, index: usize, start: f64, limit: f32) -> Curve<S> {
         let (from, to) = (&self.entries[index].snapshot, &self.entries[index + 1]);
-        let origin = from.pose.leading_to(&to.snapshot.pose);
+        let origin = from.pose().leading_to(&to.snapshot.pose());
         let travel = if limit == 0.0 {
             self.safe_travel(index)
         } else {
             self.cubic(index, |velocity| velocity.linear)
         };
         let turn = self.cubic(index, |velocity| velocity.angular);
-        let growth = (to.snapshot.pose.stretch - origin.stretch) * to.span.recip();
+        let growth = (to.snapshot.pose().stretch - origin.stretch) * to.span.recip();
         let still = (travel, turn) == Default::default() && growth == S::Matrix::ZERO;
         let pace = if still { Pace::Still } else { Pace::Steady };
         Curve {
@@ -187,7 +193,7 @@ impl<S: Space> History<S> {
 
     fn beyond(&self, index: usize, end: f64, limit: f32) -> Curve<S> {
         let from = &self.entries[index].snapshot;
-        let still = Curve::still(from.time, end, from);
+        let still = Curve::still(from.time, end, &from.get());
         let (travel, turn) = self.guess(index);
         if limit == 0.0 || (travel, turn) == Default::default() {
             return still;
@@ -203,7 +209,7 @@ impl<S: Space> History<S> {
     ) -> Cubic<V> {
         let (from, to) = (&self.entries[index], &self.entries[index + 1]);
         let own = (channel(&to.chord), to.span);
-        let given = |entry: &Entry<S>| entry.snapshot.velocity.as_ref().map(channel);
+        let given = |entry: &Entry<S>| entry.snapshot.velocity().map(channel);
         if own.0 == V::ZERO && given(to).is_none_or(|velocity| velocity == V::ZERO) {
             return Cubic::default();
         }
@@ -264,7 +270,7 @@ impl<S: Space> History<S> {
             (Some(new), Some(old)) => agreed(new, old),
             _ => V::ZERO,
         };
-        match (self.entries[index].snapshot.velocity.as_ref().map(channel), last) {
+        match (self.entries[index].snapshot.velocity().map(channel), last) {
             (Some(given), _) if given != V::ZERO => (given, acceleration),
             (None, Some((chord, span))) if chord != V::ZERO => {
                 (chord + acceleration * (span / 2.0), acceleration)

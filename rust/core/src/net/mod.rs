@@ -19,6 +19,7 @@ mod demand;
 mod fence;
 mod forecast;
 mod history;
+mod kept;
 pub mod packet;
 mod prediction;
 mod recorder;

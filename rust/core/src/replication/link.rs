@@ -15,10 +15,9 @@ use crate::Space;
 use crate::net::packet::Message;
 use crate::world::Key;
 
-/// All that decides the replica and the clock.
+/// All that decides the replica and the clock, besides the multiplayer API.
 #[derive(Clone, Copy, Debug, PartialEq)]
 struct Standing {
-    api: Key,
     authority: Peer,
     role: Role,
     /// The assigned clock serves another sender, so the shared one stands in.
@@ -33,6 +32,8 @@ pub(super) struct Change<S: Space>(pub Option<LastMotion<S>>);
 pub(super) struct Link {
     api: Key,
     standing: Option<Standing>,
+    /// The API has changed since `standing` was found.
+    has_moved: bool,
     /// Packets about `path` reach this node.
     is_listed: bool,
     subscription: Subscription,
@@ -43,8 +44,8 @@ pub(super) struct Link {
 
 impl Link {
     pub fn new(api: Key) -> Self {
-        let (standing, is_listed, subscription, publication, path) = Default::default();
-        Self { api, standing, is_listed, subscription, publication, path }
+        let (standing, has_moved, is_listed, subscription, publication, path) = Default::default();
+        Self { api, standing, has_moved, is_listed, subscription, publication, path }
     }
 
     pub fn api(&self) -> Key {
@@ -67,7 +68,7 @@ impl Link {
         self.unlist(turn);
         if api != self.api {
             self.close(turn);
-            self.api = api;
+            (self.api, self.has_moved) = (api, true);
         }
         let path = turn.scene.root(api).and_then(|root| turn.scene.path_to(root, turn.body.key));
         let is_same = path.as_ref() == Some(&self.path);
@@ -111,8 +112,8 @@ impl Link {
             Some(_) => old.is_some_and(|old| old.is_evicted),
             None => false,
         };
-        let new = Standing { api, authority, role, is_evicted };
-        let change = (old != Some(new)).then(|| self.change(turn, old, new));
+        let new = Standing { authority, role, is_evicted };
+        let change = (old != Some(new) || self.has_moved).then(|| self.change(turn, old, new));
         if role != Role::Free && !self.is_listed {
             self.is_listed = turn.network.endpoints.of(api).list(&self.path, turn.node);
             self.look_for_bindings(turn);
@@ -122,7 +123,8 @@ impl Link {
 
     /// Puts the stream on its assigned clock, or else on the shared one.
     pub fn choose_clock<S: Space, T: Scene<S>>(&mut self, turn: &mut Turn<S, T>) {
-        let Some(Standing { api, authority, role, is_evicted }) = self.standing else { return };
+        let Some(Standing { authority, role, is_evicted }) = self.standing else { return };
+        let api = self.api;
         let (clocks, assigned) = (&mut turn.network.clocks, &turn.stream.settings().clock);
         let clock = assigned.clone().filter(|_| !is_evicted).unwrap_or_else(|| {
             let shared = clocks.shared((api, authority));
@@ -197,6 +199,7 @@ impl Link {
         let is_due = turn.stream.settings().schedule(turn.network.clocks.tick()).is_due;
         let has_work = is_due || self.publication.is_urgent() || turn.stream.has_news();
         if has_work && self.role() != Role::Free {
+            turn.stream.prepare_to_send(turn.scene);
             self.publication.prepare(turn, self.api);
         }
         has_work
@@ -204,8 +207,8 @@ impl Link {
 
     #[inline]
     pub fn send<S: Space, T: Scene<S>>(&mut self, turn: &mut Turn<S, T>) {
-        let Some(Standing { api, authority, role, .. }) = self.standing else { return };
-        let (address, node) = (Address { api, path: &self.path }, turn.node);
+        let Some(Standing { authority, role, .. }) = self.standing else { return };
+        let (address, node) = (Address { api: self.api, path: &self.path }, turn.node);
         let schedule = turn.stream.settings().schedule(turn.network.clocks.tick());
         match role {
             Role::Free => turn.stream.skip_outgoing(schedule),
@@ -231,8 +234,8 @@ impl Link {
         old: Option<Standing>,
         new: Standing,
     ) -> Change<S> {
-        self.standing = Some(new);
-        let endpoint = turn.network.endpoints.of(new.api);
+        (self.standing, self.has_moved) = (Some(new), false);
+        let endpoint = turn.network.endpoints.of(self.api);
         let is_handover =
             !endpoint.peers().is_empty() && old.is_some_and(|old| old.authority != new.authority);
         let can_send = endpoint.can_send();

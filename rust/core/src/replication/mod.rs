@@ -9,14 +9,6 @@
 //! tick's end:    receive, end_tick, (read properties), (ask synchronizers), send, take_parcels
 //! frame:         receive, frame, (write), next_in_frame
 //! ```
-//!
-//! | Struct | Owns |
-//! |---|---|
-//! | `Stream` | A node's settings, and its `Replica`: what it records or plays |
-//! | `Link` | Its path and role, with a `Publication` to its viewers and a `Subscription` to its authority |
-//! | `Hold` | Playback's hold on its body |
-//! | `Seat` | All that it has only inside the tree |
-//! | `Table` | The nodes, and the lists that ticks and frames go through |
 
 mod audience;
 mod bindings;

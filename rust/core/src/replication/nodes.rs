@@ -15,7 +15,7 @@ use super::table::{List, Table};
 use super::values::Reading;
 use crate::Space;
 use crate::net::{self, Course, Frame, Wall};
-use crate::world::Key;
+use crate::world::{Id, Key};
 
 /// A guess that is about to be shown, for the game to look for walls on.
 #[derive(Clone, Copy, Debug)]
@@ -38,8 +38,8 @@ pub struct Unread {
 pub struct Nodes<S: Space, T: Scene<S>> {
     table: Table<S, T>,
     /// The played-back physics bodies of this tick, and the nodes that have something to send in it.
-    solids: Vec<Key>,
-    senders: Vec<Key>,
+    solids: Vec<Id>,
+    senders: Vec<Id>,
     /// The nodes of this frame whose poses are in another node's space, and those that have values.
     riders: Vec<Key>,
     ordered_riders: VecDeque<Key>,
@@ -120,7 +120,7 @@ impl<S: Space, T: Scene<S>> Nodes<S, T> {
             seat.follow_with_body(turn);
             if turn.body.kind != Kind::Plain && !seat.shift.is_waiting() {
                 let (node, body) = (turn.node, turn.body.key);
-                self.solids.push(node);
+                self.solids.push(turn.row);
                 sweeps.extend(seat.hold.course(turn, ahead).map(|(course, frame)| Sweep {
                     node,
                     body,
@@ -143,12 +143,11 @@ impl<S: Space, T: Scene<S>> Nodes<S, T> {
     /// Readies the played-back physics bodies for the tick, once their guesses are fenced in.
     pub fn meet_tick(&mut self, network: &mut Network) {
         let ahead = since_frame(network);
-        for node in self.solids.drain(..) {
-            self.table.visit(network, node, |seat, turn| {
-                let effect = seat.hold.meet_tick(turn, ahead);
-                turn.cause(effect);
-            });
-        }
+        self.table.visit_each(network, &self.solids, |seat, turn| {
+            let effect = seat.hold.meet_tick(turn, ahead);
+            turn.cause(effect);
+        });
+        self.solids.clear();
     }
 
     /// The next move of a predicted body by its error. Each has to be made before the next is asked for.
@@ -169,7 +168,7 @@ impl<S: Space, T: Scene<S>> Nodes<S, T> {
         let mut unread = Vec::new();
         self.table.visit_all(network, List::Seated, |seat, turn| match seat.end_tick(turn) {
             Next::Nothing => {}
-            Next::Send => self.senders.push(turn.node),
+            Next::Send => self.senders.push(turn.row),
             Next::Read(time) => unread.push(Unread { node: turn.node, body: turn.body.key, time }),
         });
         unread
@@ -183,7 +182,7 @@ impl<S: Space, T: Scene<S>> Nodes<S, T> {
     ) {
         self.table.visit(network, unread.node, |seat, turn| {
             turn.stream.record_values(unread.time, readings);
-            self.senders.extend(seat.link.prepare(turn).then_some(turn.node));
+            self.senders.extend(seat.link.prepare(turn).then_some(turn.row));
         });
     }
 

@@ -157,11 +157,8 @@ impl Publication {
             (stream.settings().precision as f32, stream.settings().predicted_by);
         let Replica::Sends(recorder, outcome) = &mut stream.replica else { return };
         let Schedule { is_due, interval } = schedule;
-        let wire = |snapshot: Snapshot<S>, precision| {
-            Message::Pose(WirePose::new(
-                &Snapshot { interval: Some(interval as f32), ..snapshot },
-                precision,
-            ))
+        let wire = |snapshot: &Snapshot<S>, precision| {
+            Message::Pose(WirePose::new(snapshot, precision).every(interval as f32))
         };
         // Reliable messages have to keep their order with each peer's binding.
         let is_open = self.audience.viewers().is_none();
@@ -173,7 +170,7 @@ impl Publication {
                 targets(pose.reliable),
                 pose.reliable,
                 self.id,
-                &wire(pose.snapshot, precision),
+                &wire(&pose.snapshot, precision),
             );
             last_was_reliable = Some(pose.reliable);
         });
@@ -188,13 +185,13 @@ impl Publication {
             let outcome = outcome
                 .as_deref()
                 .map(|(input, it)| Message::Outcome(*input, WirePose::new(it, 0.0)));
-            let answers = rest.map(|it| wire(it, 0.0)).into_iter().chain(outcome);
+            let answers = rest.map(|it| wire(&it, 0.0)).into_iter().chain(outcome);
             answers.for_each(|answer| endpoint.post(&[predictor], false, self.id, &answer));
         }
         if !owed.is_empty() {
             let pose = recorder.snapshot(interval).filter(|_| last_was_reliable != Some(true));
             let values = stream.values.iter().flat_map(|values| values.latest());
-            let state = pose.map(|it| wire(it, precision)).into_iter().chain(values);
+            let state = pose.map(|it| wire(&it, precision)).into_iter().chain(values);
             state.for_each(|message| endpoint.post(owed, true, self.id, &message));
         }
     }

@@ -33,7 +33,7 @@ pub(super) fn push<S: Space>(
         return Err(Dropped::NotFinite);
     }
     let newest = stream.replica.track().and_then(|track| track.newest());
-    let pose = Pose::near(&transform, newest.map_or(&Pose::IDENTITY, |last| &last.pose));
+    let pose = Pose::near(&transform, &newest.map_or(Pose::IDENTITY, |last| last.pose));
     let cuts = newest.map_or(0, |last| last.cuts);
     stream.receive(clocks, Snapshot { velocity, cuts, cut, ..Snapshot::new(time, pose) })
 }
@@ -48,7 +48,7 @@ pub(super) fn write<S: Space>(
     let interval = stream.settings().schedule(clocks.tick()).interval;
     let mut snapshot = match stream.replica.recorder() {
         Some(recorder) => recorder.snapshot(interval)?,
-        None => *stream.current_track(clocks)?.newest()?,
+        None => stream.current_track(clocks)?.newest()?,
     };
     if let Some(assigned) = &stream.assigned_state {
         return Some(assigned.to_vec());

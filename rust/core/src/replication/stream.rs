@@ -138,7 +138,7 @@ impl<S: Space> Stream<S> {
             return;
         }
         let track = self.current_track(clocks).filter(|_| takes_along);
-        let snapshots: Vec<_> = track.iter().flat_map(|track| track.snapshots()).copied().collect();
+        let snapshots: Vec<_> = track.iter().flat_map(|track| track.snapshots()).collect();
         self.clock = clock;
         self.replica.track().into_iter().for_each(|track| track.restart(None));
         // They were checked once. Those that the new clock has no use for are not news.
@@ -257,9 +257,16 @@ impl<S: Space> Stream<S> {
         memory.for_each(|(start, bytes)| scene.prefetch(start, bytes));
     }
 
+    /// Starts loading what the recorder reads to send.
+    #[inline]
+    pub fn prepare_to_send(&mut self, scene: &impl Scene<S>) {
+        let memory = self.replica.recorder().into_iter().flat_map(|recorder| recorder.hot_memory());
+        memory.for_each(|(start, bytes)| scene.prefetch(start, bytes));
+    }
+
     /// The newest snapshot, if the game is to hear of it.
     #[inline]
-    pub fn newest_for_game(&self) -> Option<&Snapshot<S>> {
+    pub fn newest_for_game(&self) -> Option<Snapshot<S>> {
         if let Replica::Predicts(track, _) = &self.replica { track.newest() } else { None }
     }
 

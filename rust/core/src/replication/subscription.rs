@@ -204,7 +204,7 @@ impl Subscription {
         turn.stream.receive(&mut turn.network.clocks, Snapshot { frame, ..snapshot })?;
         // One that was overtaken would only set the game back.
         let newest = turn.stream.newest_for_game().filter(|newest| Some(newest.time) != before);
-        turn.agenda.arrivals.extend(newest.map(|newest| (turn.node, *newest)));
+        turn.agenda.arrivals.extend(newest.map(|newest| (turn.node, newest)));
         Ok(())
     }
 

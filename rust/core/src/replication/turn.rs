@@ -8,7 +8,9 @@ use super::scene::{Body, Peer, Scene};
 use super::stream::Stream;
 use crate::Space;
 use crate::net::Snapshot;
-use crate::world::Key;
+use crate::world::{Id, Key};
+
+const USUAL_EFFECTS: usize = 256;
 
 /// Effects, and the work that has to wait until others have been applied.
 #[derive(Debug, Default)]
@@ -21,8 +23,16 @@ pub(super) struct Agenda<S: Space> {
     pub answered: VecDeque<Key>,
 }
 
+impl<S: Space> Agenda<S> {
+    /// Gives back the room that a burst has taken, as when a level is loaded.
+    pub fn shrink(&mut self) {
+        self.effects.shrink_to(USUAL_EFFECTS);
+    }
+}
+
 pub(super) struct Turn<'a, S: Space, T: Scene<S>> {
     pub node: Key,
+    pub row: Id,
     pub body: &'a Body<T::Handle>,
     pub stream: &'a mut Stream<S>,
     pub scene: &'a T,

@@ -71,6 +71,7 @@ pub use placer::Write;
 pub use renderer::{Drawn, Renderer};
 pub use scene::{Key, Kind, Scene, Visit, Visual};
 pub use scope::Link;
+pub(crate) use table::{Id, Table as Slots};
 pub use time::{Frame, Tick};
 
 use self::jumps::Jumps;
@@ -80,7 +81,6 @@ use self::placer::Placer;
 use self::presenter::Presenter;
 use self::rows::Rows;
 use self::sampler::{Occasion, Sampler};
-use self::table::Id;
 use self::time::Phase;
 use crate::{Space, is_same};
 

@@ -124,6 +124,18 @@ impl<R: Default> Table<R> {
         (slot.generation == Some(id.generation)).then_some(&slot.row)
     }
 
+    #[inline]
+    pub fn get_mut(&mut self, id: Id) -> Option<&mut R> {
+        let slot = self.slots.get_mut(id.index as usize)?;
+        (slot.generation == Some(id.generation)).then_some(&mut slot.row)
+    }
+
+    /// Where a row is in memory, for a caller to prefetch.
+    #[inline]
+    pub fn address(&self, id: Id) -> *const u8 {
+        self.slots.as_ptr().wrapping_add(id.index as usize).cast()
+    }
+
     pub fn rows(&self) -> impl Iterator<Item = (Id, &R)> {
         let id = |index, slot: &Slot<R>| Some(Id { index, generation: slot.generation? });
         (0..).zip(&self.slots).filter_map(move |(index, slot)| Some((id(index, slot)?, &slot.row)))

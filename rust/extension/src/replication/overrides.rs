@@ -3,7 +3,7 @@
 //! A copy of the body must not keep these changes. So the body carries the authored values as
 //! metadata meanwhile, and a copy, which gets that too, is put right from it.
 
-use std::cell::RefCell;
+use std::cell::{Cell, RefCell};
 use std::collections::HashMap;
 
 use godot::classes::IResource;
@@ -70,10 +70,7 @@ pub fn hold<D: Dimension>(body: InstanceId) {
     if let Some(mut node) = find::<Node>(body) {
         // They are put back in the reverse order of the changes.
         wanted.iter().rev().for_each(|&(property, _)| authored.set(property, &node.get(property)));
-        let mut note = SmoothAuthored::new_gd();
-        note.bind_mut().values = authored.clone();
-        note.set_local_to_scene(true);
-        node.set_meta(AUTHORED, &note.to_variant());
+        node.set_meta(AUTHORED, &note_of(&authored).to_variant());
     }
     HELD.with_borrow_mut(|held| held.insert(body, authored));
     // A script may have the body given back at any of these.
@@ -109,6 +106,19 @@ pub fn restore_copy(body: InstanceId) {
         let values = note.bind().values.clone();
         restore(body, &values);
     }
+}
+
+/// The bodies of a crowd are alike, so they share a note.
+fn note_of(authored: &VarDictionary) -> Gd<SmoothAuthored> {
+    thread_local!(static LAST: Cell<Option<InstanceId>> = const { Cell::new(None) });
+    let last = LAST.get().and_then(|id| Gd::<SmoothAuthored>::try_from_instance_id(id).ok());
+    last.filter(|last| last.bind().values == *authored).unwrap_or_else(|| {
+        let mut note = SmoothAuthored::new_gd();
+        note.bind_mut().values = authored.clone();
+        note.set_local_to_scene(true);
+        LAST.set(Some(note.instance_id()));
+        note
+    })
 }
 
 fn is_held(body: InstanceId) -> bool {

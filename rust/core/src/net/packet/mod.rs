@@ -133,6 +133,13 @@ impl WirePose {
         Self { layout, record }
     }
 
+    /// Declares the seconds from one snapshot to the next.
+    #[inline]
+    pub fn every(mut self, interval: f32) -> Self {
+        self.layout.interval = interval.min(LONGEST_INTERVAL);
+        self
+    }
+
     /// The snapshot, if it is usable and of this dimension. `restarts` is its packet's.
     pub fn snapshot<S: Space>(&self, restarts: u16) -> Result<Snapshot<S>, Dropped> {
         let Layout { shifts, frame, interval, .. } = self.layout;

@@ -10,6 +10,7 @@ use std::collections::VecDeque;
 
 use self::sample::{Cut, Marks, Notices, Sample, is_leap};
 use super::history::{CONTEXT, History};
+use super::kept::Kept;
 use super::snapshot::SAME_INSTANT;
 use super::track::PAST;
 use super::{Counts, Frame, Snapshot, Velocity, packet};
@@ -44,7 +45,7 @@ pub struct Recorder<S: Space> {
     current: Option<Sample<S>>,
     previous: Option<Sample<S>>,
     /// What was sent in the last second, at least.
-    sent: VecDeque<Snapshot<S>>,
+    sent: VecDeque<Kept<S>>,
     /// With velocities: the chords into `previous` and `current`.
     chords: [Option<Velocity<S>>; 2],
     /// The move of the shifts that are announced or awaited.
@@ -181,6 +182,14 @@ impl<S: Space> Recorder<S> {
         Some((self.snapshot_of(current).pose, chord.unwrap_or(Velocity::ZERO)))
     }
 
+    /// The memory that [`Self::outgoing`] will touch, as starts and lengths for a caller to prefetch.
+    #[inline]
+    pub fn hot_memory(&self) -> impl Iterator<Item = (*const u8, usize)> {
+        let ends =
+            [self.sent.get(CONTEXT), self.sent.front(), self.sent.back()].into_iter().flatten();
+        ends.map(|kept| (std::ptr::from_ref(kept).cast(), 2 * size_of::<Kept<S>>()))
+    }
+
     /// Whether [`Self::outgoing`] may have something to send.
     #[inline]
     pub fn has_news(&self, due: bool) -> bool {
@@ -219,16 +228,14 @@ impl<S: Space> Recorder<S> {
         for snapshot in corners {
             if sent + SAME_INSTANT < snapshot.time && snapshot.time < sample.time - SAME_INSTANT {
                 sent = snapshot.time;
-                self.sent.push_back(snapshot);
+                self.sent.push_back(Kept::new(&snapshot, self.sent.back()));
                 send(Outgoing { snapshot, reliable: is_new });
             }
         }
-        // The oldest have long left the cache, so they are looked at only when room is short.
-        if self.sent.capacity() - self.sent.len() <= MOST_CORNERS {
-            let spent = self.sent.partition_point(|old| old.time < sample.time - PAST);
-            self.sent.drain(..spent.saturating_sub(CONTEXT));
+        while self.sent.get(CONTEXT).is_some_and(|old| old.time < sample.time - PAST) {
+            self.sent.pop_front();
         }
-        self.sent.push_back(snapshot);
+        self.sent.push_back(Kept::new(&snapshot, self.sent.back()));
         send(Outgoing { snapshot, reliable: is_new || follows_jump || self.silent });
     }
 
@@ -245,11 +252,12 @@ impl<S: Space> Recorder<S> {
             return Some((latest.pose, latest.frame));
         }
         let next = self.sent.partition_point(|snapshot| snapshot.time <= time);
-        let near = self.sent.iter().chain(&self.corners).chain([&latest]);
+        let near =
+            self.sent.iter().map(Kept::get).chain(self.corners.iter().copied()).chain([latest]);
         let mut history = History::default();
         for snapshot in near.skip(next.saturating_sub(CONTEXT + 1)).take(2 * CONTEXT + 2) {
             if let Some(index) = history.place_for(snapshot.time) {
-                history.insert(index, packet::as_received(snapshot, precision));
+                history.insert(index, packet::as_received(&snapshot, precision));
             }
         }
         history.curve(time, max_extrapolation).map(|curve| (curve.pose(time), curve.frame))
@@ -260,8 +268,9 @@ impl<S: Space> Recorder<S> {
         let counts = Some(Counts { shifts, restarts: 0 });
         let pose = match self.sent.back() {
             // Splitting a transform again must not set a resting body in motion.
-            Some(sent) if sample.still && sample.moved_at < sent.time => sent.pose,
-            Some(sent) => Pose::near(&sample.transform, &sent.pose),
+            Some(sent) if sample.still && sample.moved_at < sent.time => sent.pose(),
+            Some(sent) => Pose::of_rigid(&sample.transform)
+                .unwrap_or_else(|| Pose::of_stretched(&sample.transform, &sent.pose())),
             None => Pose::new(&sample.transform),
         };
         Snapshot { cuts, frame, counts, ..Snapshot::new(sample.time, pose) }

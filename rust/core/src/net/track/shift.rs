@@ -7,6 +7,7 @@
 
 use super::picture::Curves;
 use crate::net::history::{Approach, History};
+use crate::net::kept::Kept;
 use crate::net::{Dropped, Frame, Snapshot};
 use crate::{Affine, Space, Vector};
 
@@ -65,14 +66,15 @@ impl<S: Space> Shifts<S> {
             None => Self::find_by_size(history, by),
         };
         let entries = &mut history.entries;
-        if entries.range(..count).any(|entry| !carried(&entry.snapshot, by).is_usable()) {
+        if entries.range(..count).any(|entry| !carried(&entry.snapshot.get(), by).is_usable()) {
             return Err(Dropped::NotFinite);
         }
         for entry in entries.range_mut(..count) {
             if entry.snapshot.frame == frame {
                 entry.chord = entry.chord.carried(by);
             }
-            entry.snapshot = shifted(&entry.snapshot, by, frame);
+            entry.snapshot =
+                Kept::new(&shifted(&entry.snapshot.get(), by, frame), Some(&entry.snapshot));
         }
         let shifted_at = entries.get(count).map(|entry| entry.snapshot.time);
         match (shifted_at, self.tally) {
@@ -129,7 +131,7 @@ impl<S: Space> Shifts<S> {
     /// resort, this and the next go by where the snapshots lie.
     fn find_by_size(history: &History<S>, by: &S::Affine) -> usize {
         let is_shift = |&index: &usize| {
-            let [from, to] = [index - 1, index].map(|i| history.entries[i].snapshot.pose.position);
+            let [from, to] = [index - 1, index].map(|i| history.entries[i].snapshot.position);
             by.apply(from).distance(to) < 0.25 * from.distance(to)
         };
         (1..history.entries.len()).rev().find(is_shift).unwrap_or(history.entries.len())
