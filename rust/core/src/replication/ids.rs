@@ -32,9 +32,12 @@ impl Ids {
         Some(id)
     }
 
-    pub fn release(&mut self, id: u32, now: f64) {
-        self.owners[id as usize - 1] = None;
-        self.released.push_back((id, now));
+    /// Does nothing unless the id is `owner`'s. A node may outlive the endpoint that it had one from.
+    pub fn release(&mut self, id: u32, owner: Key, now: f64) {
+        if self.owner(id) == Some(owner) {
+            self.owners[id as usize - 1] = None;
+            self.released.push_back((id, now));
+        }
     }
 
     pub fn owner(&self, id: u32) -> Option<Key> {

@@ -89,7 +89,7 @@ impl Link {
     /// Gives up the body's id and bindings.
     pub fn close<S: Space, T: Scene<S>>(&mut self, turn: &mut Turn<S, T>) {
         let endpoint = turn.network.endpoints.of(self.api);
-        self.publication.stop(endpoint, turn.network.clocks.tick().time);
+        self.publication.stop(endpoint, turn.node, turn.network.clocks.tick().time);
         self.subscription.detach(endpoint, turn.node);
     }
 
@@ -239,7 +239,7 @@ impl Link {
         let is_handover =
             !endpoint.peers().is_empty() && old.is_some_and(|old| old.authority != new.authority);
         let can_send = endpoint.can_send();
-        self.publication.stop(endpoint, turn.network.clocks.tick().time);
+        self.publication.stop(endpoint, turn.node, turn.network.clocks.tick().time);
         // Pushed snapshots are played whoever has authority, and those from before the tree too.
         let goes_on = match (old.map(|old| old.role), new.role) {
             (None | Some(Role::Free), Role::Free) => true,

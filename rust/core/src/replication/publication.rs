@@ -64,12 +64,12 @@ impl Publication {
     }
 
     /// Unbinds the id on every peer, and gives it up.
-    pub fn stop(&mut self, endpoint: &mut Endpoint, now: f64) {
+    pub fn stop(&mut self, endpoint: &mut Endpoint, node: Key, now: f64) {
         let Self { id, told, .. } =
             std::mem::replace(self, Self { is_urgent: true, ..Self::default() });
         if id != 0 {
             endpoint.post(&told, true, id, &Message::Unbind);
-            endpoint.ids().release(id, now);
+            endpoint.ids().release(id, node, now);
         }
     }
 

@@ -71,6 +71,15 @@ impl<S: Space> Game<S> {
         self.sync(number).enter(body, API);
     }
 
+    /// As a game ends: its endpoint goes before its nodes do.
+    pub fn quit(mut self) {
+        self.network.endpoints.close(API);
+        let numbers: Vec<_> = self.tree.0.borrow().keys().copied().collect();
+        numbers.into_iter().for_each(|number| self.sync(number).remove());
+        self.nodes.sweep(&mut self.network);
+        assert_eq!(self.nodes.count(), 0);
+    }
+
     pub fn begin_tick(&mut self) {
         let number = self.tick.number + 1;
         self.tick = Tick { number, time: number as f64 / self.tick.rate, ..self.tick };

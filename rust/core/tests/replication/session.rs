@@ -77,7 +77,7 @@ impl<S: Space> Session<S> {
     }
 
     pub fn leave(&mut self, client: Peer) {
-        self.games.remove(&client);
+        self.games.remove(&client).expect("it is connected").quit();
         self.games
             .keys()
             .copied()
