@@ -24,7 +24,13 @@ const JITTER_FIX := "physics/common/physics_jitter_fix"
 const MAIN_SCENE := "application/run/main_scene"
 const MAX_NOTES_SHOWN := 6
 const NODE_CLASSES := [
-	"Smooth2D", "Smooth3D", "SmoothProperties", "SmoothSkeleton3D", "SmoothSync2D", "SmoothSync3D"
+	"Smooth2D",
+	"Smooth3D",
+	"SmoothPixelView",
+	"SmoothProperties",
+	"SmoothSkeleton3D",
+	"SmoothSync2D",
+	"SmoothSync3D"
 ]
 
 var _context_menu: ContextMenu

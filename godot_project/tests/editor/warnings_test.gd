@@ -82,11 +82,7 @@ func test_a_body_that_is_replicated_twice(dim: Dim) -> void:
 	var other: Node = add(body, MultiplayerSynchronizer.new(), "Other")
 	var config := SceneReplicationConfig.new()
 	config.add_property(^".:position")
-	var history := EditorInterface.get_editor_undo_redo()
-	history.create_action("Replicate the position")
-	history.add_do_property(other, &"replication_config", config)
-	history.add_undo_property(other, &"replication_config", null)
-	history.commit_action()
+	_edit(other, &"replication_config", config)
 	await _check_warning(sync, '"Other" also replicates')
 	await choose("Undo")
 	await _check_warning(sync, "")
@@ -98,6 +94,38 @@ func test_a_network_node_without_a_body(dim: Dim) -> void:
 	await _check_warning(sync, "Make it a child of the body")
 	sync.reparent(add(level, dim.make("CharacterBody"), "Body"))
 	await _check_warning(sync, "")
+
+
+func test_what_a_pixel_view_cannot_serve() -> void:
+	var level := await open(store(add(null, Node.new(), "Level")))
+	var view: Node = add(level, SmoothPixelView.new(), "View")
+	await _check_warning(view, "Give it exactly one")
+	var small: Node = add(view, SubViewport.new(), "Small")
+	await _check_warning(view, "Set Stretch Shrink")
+	_edit(view, &"stretch_shrink", 4)
+	await _check_warning(view, "")
+	var camera: Node = add(small, Camera3D.new(), "Camera")
+	await _check_warning(view, '"Camera" has no pixel grid')
+	_edit(camera, &"projection", Camera3D.PROJECTION_ORTHOGONAL)
+	await _check_warning(view, "")
+	small.remove_child(camera)
+	camera.queue_free()
+	add(small, ParallaxBackground.new(), "Hills")
+	add(small.get_node("Hills"), ParallaxLayer.new(), "Far")
+	var glow: Node = add(small, Sprite2D.new(), "Glow")
+	var material := CanvasItemMaterial.new()
+	material.blend_mode = CanvasItemMaterial.BLEND_MODE_MUL
+	_edit(glow, &"material", material)
+	await _check_warning(view, '"Glow" reads or blends with what is behind it')
+
+
+## Sets a property as the inspector does.
+func _edit(node: Node, property: StringName, value: Variant) -> void:
+	var history := EditorInterface.get_editor_undo_redo()
+	history.create_action("Set " + property)
+	history.add_do_property(node, property, value)
+	history.add_undo_property(node, property, node.get(property))
+	history.commit_action()
 
 
 func _open_body(dim: Dim) -> Node:

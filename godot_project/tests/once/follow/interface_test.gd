@@ -30,7 +30,7 @@ func test_the_twins_have_the_same_members() -> void:
 	for list in ["property", "method", "signal"]:
 		var names := ["Smooth2D", "Smooth3D"].map(_members.bind(list))
 		check(not names[1].is_empty())
-		check_eq(names[0].filter(func(it): return "pixel_snap" not in it), names[1], list)
+		check_eq(names[0].filter(func(it): return "pixel_" not in it), names[1], list)
 
 
 func test_a_scene_keeps_every_property(dim: Dim) -> void:
@@ -154,6 +154,7 @@ func _properties(dim: Dim) -> Dictionary:
 		in_place = [false, true],
 		live_moves = [true, false],
 		find_jumps = [false, true],
+		newest_step = [false, true],
 		interpolated_channels = [7, 5],
 		followed_channels = [7, 1],
 		offset = [dim.vec(0, 0), dim.vec(1, -2, 3)],
@@ -169,4 +170,5 @@ func _properties(dim: Dim) -> Dictionary:
 		max_distance = [0.0, 2.0],
 		dead_zone = [dim.vec(0, 0), dim.vec(3, 2, 1)],
 	}
-	return properties if dim.is_3d else properties.merged({pixel_snap = [false, true]})
+	var pixels := {pixel_snap = [false, true], pixel_grid = [0, 1]}
+	return properties if dim.is_3d else properties.merged(pixels)

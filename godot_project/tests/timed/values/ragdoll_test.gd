@@ -71,6 +71,21 @@ func test_a_ragdoll_that_jumps_with_its_body_does_not_streak() -> void:
 		)
 
 
+func test_with_newest_step_the_skin_is_a_step_ahead() -> void:
+	for mode: int in MODES:
+		for way: String in ["beneath", "in place"]:
+			await _build(mode, true)
+			_smooth_body(way)
+			body.get_child(-1).newest_step = true
+			var seen := []
+			var look := func(): seen.append([shown_tick(), (_drawn_skeleton() * skin[1]).origin])
+			await play(30, _throw_at.bind(3), look)
+			for frame: Array in seen.filter(func(it): return it[0] > 4 and it[0] < tick - 1):
+				var from: Transform3D = _path[floori(frame[0]) + 1]
+				var to: Transform3D = _path[floori(frame[0]) + 2]
+				check_near(frame[1], from.origin.lerp(to.origin, fmod(frame[0], 1)), 1e-4, way)
+
+
 func test_the_simulators_influence_applies_to_the_blend() -> void:
 	await _build(Skeleton3D.MODIFIER_CALLBACK_MODE_PROCESS_IDLE, true)
 	_simulator.influence = 0.5

@@ -11,6 +11,7 @@ mod pixel_snap;
 mod portal;
 mod reference;
 mod settings;
+mod texels;
 mod view_2d;
 
 use correction::Corrections;
@@ -18,11 +19,13 @@ use damper::Damper;
 pub use damper::Springs;
 pub use jumping::Jump;
 use pixel_snap::Snapped;
+pub use pixel_snap::{Grid, PixelGrid};
 use portal::Crossings;
 pub use portal::Gate;
 use reference::Reference;
 pub use settings::{Channels, Damping, DampingMode, Settings};
-pub use view_2d::{Camera2D, View2D};
+pub use texels::Texels;
+pub use view_2d::{Camera2D, Followed, View2D, ViewGrid};
 
 use crate::history::{History, Mode, Reading};
 use crate::{Affine, Matrix, Pose, Space, Vector, is_usable};
@@ -48,8 +51,12 @@ pub struct Input<S: Space> {
     pub live: Option<S::Affine>,
     /// The frame of reference as it is drawn, if something else draws it.
     pub reference: Option<Pose<S>>,
+    /// Whether that is a step ahead of its node.
+    pub reference_leads: bool,
     /// The least and greatest position that a damper may chase.
     pub limits: Option<[S::Vector; 2]>,
+    /// What `pixel_snap` rounds to.
+    pub grid: Grid<S>,
 }
 
 impl<S: Space> Input<S> {
@@ -81,6 +88,8 @@ pub struct Stages<S: Space> {
     next_reference: Option<Box<Reference<S>>>,
     crossings: Crossings<S>,
     corrections: Corrections<S>,
+    /// How far `pixel_snap` has moved the picture.
+    rounding: S::Vector,
     /// Set while the damper should glide over a cut to a new target.
     pub glides: bool,
 }
@@ -98,6 +107,7 @@ impl<S: Space> Stages<S> {
             next_reference: None,
             crossings: Crossings::default(),
             corrections: Corrections::default(),
+            rounding: S::Vector::ZERO,
             glides: false,
         }
     }
@@ -140,9 +150,11 @@ impl<S: Space> Stages<S> {
         if settings.displaces() {
             pose = settings.place(&pose);
         }
+        let exact = pose.position;
         if settings.pixel_snap {
-            pose.position = self.snap_to_pixels(pose.position, settings);
+            pose.position = self.snap_to_pixels(exact, settings, &input.grid);
         }
+        self.rounding = pose.position - exact;
         (pose.affine(), blend)
     }
 
@@ -196,7 +208,7 @@ impl<S: Space> Stages<S> {
         }
         let frame = input.reference.unwrap_or_else(|| reference.history.pose(mode, fraction));
         // Rest is exact, however far away the frame's origin is.
-        let moves = history.moves() || reference.history.moves();
+        let moves = history.moves() || reference.history.moves() || input.reference_leads;
         let pose = if moves { reference.pose(history, &frame, mode, fraction) } else { None };
         let has_blended = pose.map(|pose| self.blended = pose).is_some();
         if is_new_frame {
@@ -241,15 +253,27 @@ impl<S: Space> Stages<S> {
         settings.smoothed().select(&pose, &Pose::near(&global, &self.blended))
     }
 
-    fn snap_to_pixels(&mut self, position: S::Vector, settings: &Settings<S>) -> S::Vector {
-        if settings.is_damped() && settings.smoothed().contains(Channels::TRANSLATION) {
-            let gap =
-                self.crossings.back().basis().apply(self.damped.position - self.blended.position);
-            let last = self.memory[0].snapped;
-            self.memory[1].snapped.insert(Snapped::after(last, position, gap)).position
-        } else {
-            pixel_snap::round(position)
+    fn snap_to_pixels(
+        &mut self,
+        position: S::Vector,
+        settings: &Settings<S>,
+        grid: &Grid<S>,
+    ) -> S::Vector {
+        if !(settings.is_damped() && settings.smoothed().contains(Channels::TRANSLATION)) {
+            return grid.round(position);
         }
+        let gap = self.crossings.back().basis().apply(self.damped.position - self.blended.position);
+        // The target is rounded from the very numbers that its own Smooth node has.
+        let is_plain = self.crossings.is_empty() && self.corrections.is_empty();
+        let target = if is_plain { self.blended.position } else { position - gap };
+        let [exact, gap, target] =
+            [position, position - target, target].map(|it| grid.to_pixels(it));
+        let snapped = Snapped::after(self.memory[0].snapped, exact, gap, pixel_snap::round(target));
+        grid.to_global(self.memory[1].snapped.insert(snapped).position)
+    }
+
+    pub fn rounding(&self) -> S::Vector {
+        self.rounding
     }
 
     /// The pose before damping: what riders are composed with.

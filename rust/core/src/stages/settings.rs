@@ -1,5 +1,6 @@
 //! What a user can set on a Smooth node. The values are checked before they get here.
 
+use super::pixel_snap::PixelGrid;
 use crate::history::Mode;
 use crate::{Pose, Space, Vector, is_usable};
 
@@ -67,9 +68,11 @@ pub struct Settings<S: Space> {
     pub mode: Mode,
     pub teleport_distance: f64,
     pub find_jumps: bool,
+    pub newest_step: bool,
     pub manual: bool,
     pub fraction: f64,
     pub pixel_snap: bool,
+    pub pixel_grid: PixelGrid,
     pub damping: Damping<S>,
 }
 
@@ -85,9 +88,11 @@ impl<S: Space> Default for Settings<S> {
             mode: Mode::Interpolate,
             teleport_distance: 0.0,
             find_jumps: false,
+            newest_step: false,
             manual: false,
             fraction: 0.0,
             pixel_snap: false,
+            pixel_grid: PixelGrid::World,
             damping: Damping {
                 mode: DampingMode::None,
                 position_time: S::Vector::splat(0.1),
@@ -109,6 +114,11 @@ impl<S: Space> Settings<S> {
 
     pub fn is_damped(&self) -> bool {
         self.enabled && self.damping.mode != DampingMode::None
+    }
+
+    /// Whether it asks for rigid bodies to be drawn a step ahead of their nodes.
+    pub fn leads(&self) -> bool {
+        self.newest_step && self.enabled && !self.manual
     }
 
     /// Whether the node sits on its target during ticks.

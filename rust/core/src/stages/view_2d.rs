@@ -6,6 +6,8 @@
 
 use glam::{Affine2, Mat2, Vec2};
 
+use super::pixel_snap::{Grid, Snapped, round};
+use crate::Dim2;
 use crate::value::nearest_angle;
 
 /// A camera's properties. Of each pair, the first is the left and top, the second the right and
@@ -55,9 +57,55 @@ pub struct View2D {
     pub dragged: Vec2,
     pub smoothed: Vec2,
     pub angle: f32,
+    snapped: Option<Snapped<Vec2>>,
+}
+
+/// The pixels that a view scrolls by.
+#[derive(Clone, Copy, Debug)]
+pub enum ViewGrid {
+    World,
+    /// With the map from the viewport's units to the pixels that it is drawn in.
+    Screen(Mat2),
+}
+
+/// What a camera follows: where it would be, and where it has been rounded to.
+#[derive(Clone, Copy, Debug)]
+pub struct Followed<V> {
+    pub exact: V,
+    pub drawn: V,
 }
 
 impl View2D {
+    pub fn new(dragged: Vec2, smoothed: Vec2, angle: f32) -> Self {
+        Self { dragged, smoothed, angle, snapped: None }
+    }
+
+    /// Rounds what [`Self::step`] has returned. `follow` is given the view's step since the last frame.
+    pub fn snap(
+        &mut self,
+        camera: &Camera2D,
+        seen: Affine2,
+        grid: ViewGrid,
+        follow: impl FnOnce(Vec2) -> Followed<Vec2>,
+    ) -> Affine2 {
+        // On the screen's grid pixels have to line up. On the world's, a zoom must not shake.
+        let (grid, point) = match grid {
+            ViewGrid::World => {
+                (Grid::<Dim2>::WORLD, seen.transform_point2(camera.anchor() * camera.zoom))
+            }
+            ViewGrid::Screen(stretch) => {
+                (Grid::new(stretch * seen.matrix2.inverse()), seen.translation)
+            }
+        };
+        let exact = grid.to_pixels(point);
+        let followed =
+            follow(grid.to_global(self.snapped.map_or(Vec2::ZERO, |it| it.step_to(exact))));
+        let (gap, drawn) =
+            (grid.to_pixels(point - followed.exact), round(grid.to_pixels(followed.drawn)));
+        let snapped = self.snapped.insert(Snapped::after(self.snapped, exact, gap, drawn));
+        Affine2::from_translation(grid.to_global(snapped.position - exact)) * seen
+    }
+
     /// Follows a camera that is now drawn at `picture`. Returns the map from the screen to the world.
     pub fn step(&mut self, camera: &Camera2D, picture: &Affine2, delta: f32) -> Affine2 {
         let before = self.dragged;

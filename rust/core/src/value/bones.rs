@@ -26,6 +26,17 @@ struct Limb {
     influence: f32,
     /// The simulation stopped in the last tick, which leads from `to` to the bone's own pose.
     is_released: bool,
+    /// Where the physics server has it, if it is drawn a step ahead.
+    next: Option<Affine3A>,
+    /// Whether it was so in the tick before too.
+    has_led: bool,
+}
+
+impl Limb {
+    fn blend(&self, t: f32) -> Affine3A {
+        let from = if self.has_led && self.next.is_some() { &self.to } else { &self.from };
+        blend_transforms::<Dim3>(from, self.next.as_ref().unwrap_or(&self.to), t)
+    }
 }
 
 #[derive(Clone, Debug, Default)]
@@ -92,6 +103,10 @@ impl Bones {
             return;
         }
         self.from.clone_from(&self.before_tick);
+        for limb in self.limbs.values_mut() {
+            limb.has_led |= limb.next.is_some();
+            limb.to = limb.next.take().unwrap_or(limb.to);
+        }
         self.limbs.retain(|_, limb| !std::mem::replace(&mut limb.is_released, true));
         let place_before = self.place.replace(place);
         for &Simulated { bone, pose, influence } in simulated {
@@ -104,7 +119,19 @@ impl Bones {
                 }
                 (None, None) => pose,
             };
-            self.limbs.insert(key, Limb { from, to: pose, influence, is_released: false });
+            let has_led = self.limbs.get(&key).is_some_and(|limb| limb.has_led);
+            self.limbs.insert(
+                key,
+                Limb { from, to: pose, influence, is_released: false, next: None, has_led },
+            );
+        }
+    }
+
+    /// Has a simulated bone drawn a step ahead in this tick, by a move in the world.
+    pub fn lead(&mut self, bone: usize, by: &Affine3A) {
+        let key = self.key(bone);
+        if let Some(limb) = self.limbs.get_mut(&key).filter(|limb| !limb.is_released) {
+            limb.next = Some(*by * limb.to);
         }
     }
 
@@ -136,7 +163,7 @@ impl Bones {
     /// The pose in the world of each simulated bone, parents first.
     pub fn blended_limbs(&self) -> impl Iterator<Item = (usize, Affine3A)> {
         let simulated = self.limbs.iter().filter(|(_, limb)| !limb.is_released);
-        simulated.map(|(key, limb)| (key.1, blend_transforms::<Dim3>(&limb.from, &limb.to, self.t)))
+        simulated.map(|(key, limb)| (key.1, limb.blend(self.t)))
     }
 
     /// Each bone's pose in the skeleton's space: as the last tick left it, and as it is drawn.
@@ -150,7 +177,7 @@ impl Bones {
             let blend = |from, to| blend_transforms::<Dim3>(from, to, self.t);
             let drawn = match self.limbs.get(&key) {
                 Some(limb) if !limb.is_released && limb.influence == 1.0 => {
-                    *to_skeleton * blend(&limb.from, &limb.to)
+                    *to_skeleton * limb.blend(self.t)
                 }
                 _ => drawn * blend(&self.from[bone], &self.to[bone]),
             };

@@ -43,4 +43,6 @@ pub enum Problem {
     NothingToFollow,
     /// The node that it names is moved by itself.
     Circle(Link, Key),
+    /// It asks for `newest_step`, and the physics runs on a thread of its own. Raised in every tick.
+    ThreadedPhysics,
 }

@@ -12,7 +12,7 @@ use super::scene::{Key, Kind, Scene, Visual};
 use super::scope::{RecentSettings, Scope};
 use super::table::{Cursor, Id, Table};
 use crate::Space;
-use crate::stages::Settings;
+use crate::stages::{PixelGrid, Settings};
 
 pub struct Graph<S: Space, T: Scene<S>> {
     table: Table<Row<S, T>>,
@@ -23,6 +23,9 @@ pub struct Graph<S: Space, T: Scene<S>> {
     played_back: KeySet,
     /// The nodes that have had a camera at or beneath them since they entered the tree.
     camera_carriers: KeySet,
+    /// How many Smooth nodes have `newest_step` on, and the bodies among the parts that they draw.
+    newest_steps: usize,
+    leading_parts: KeyMap<(Owner, T::Node)>,
     /// The scope of what no Smooth node draws, and of a new Smooth node.
     defaults: Scope<S>,
     /// `None` unless the whole game is smoothed.
@@ -38,6 +41,8 @@ impl<S: Space, T: Scene<S>> Default for Graph<S, T> {
             drawn_in_place: KeyMap::default(),
             played_back: KeySet::default(),
             camera_carriers: KeySet::default(),
+            newest_steps: 0,
+            leading_parts: KeyMap::default(),
             defaults: Scope::default(),
             project: None,
             recent_settings: RecentSettings::default(),
@@ -56,6 +61,8 @@ impl<S: Space, T: Scene<S>> Graph<S, T> {
 
     /// No row may lie in this one.
     pub fn remove(&mut self, id: Id) {
+        self.newest_steps -=
+            usize::from(self[id].follower.as_ref().is_some_and(|it| it.settings().leads()));
         self.table.remove(id);
     }
 
@@ -140,6 +147,7 @@ impl<S: Space, T: Scene<S>> Graph<S, T> {
         trim_map(&mut self.drawn_in_place);
         trim_set(&mut self.played_back);
         trim_set(&mut self.camera_carriers);
+        trim_map(&mut self.leading_parts);
     }
 
     pub fn check(&self) {
@@ -177,9 +185,16 @@ impl<S: Space, T: Scene<S>> Graph<S, T> {
         }
     }
 
-    /// Returns whether that is a change.
-    pub fn set_whole_game(&mut self, is_on: bool) -> bool {
-        let settings = Settings { in_place: true, find_jumps: true, ..Settings::default() };
+    /// Returns whether it has been switched on or off.
+    pub fn set_whole_game(&mut self, is_on: bool, snap: Option<PixelGrid>) -> bool {
+        let (pixel_snap, pixel_grid) = (snap.is_some(), snap.unwrap_or(PixelGrid::World));
+        let settings = Settings {
+            in_place: true,
+            find_jumps: true,
+            pixel_snap,
+            pixel_grid,
+            ..Settings::default()
+        };
         let mut scope = Scope::default();
         self.recent_settings.assign(&mut scope, settings);
         std::mem::replace(&mut self.project, is_on.then_some(scope)).is_some() != is_on
@@ -196,6 +211,8 @@ impl<S: Space, T: Scene<S>> Graph<S, T> {
 
     pub fn configure(&mut self, follower: Id, settings: Settings<S>) {
         let row = &mut self.table[follower];
+        self.newest_steps += usize::from(settings.leads());
+        self.newest_steps -= usize::from(row.follower().settings().leads());
         self.recent_settings.assign(&mut row.follower_mut().scope, settings);
         row.note_settings();
     }
@@ -285,8 +302,27 @@ impl<S: Space, T: Scene<S>> Graph<S, T> {
         self.camera_carriers.contains(&key)
     }
 
-    pub fn forget_camera(&mut self, key: Key) {
+    /// A node is leaving the tree.
+    pub fn forget(&mut self, key: Key) {
         self.camera_carriers.remove(&key);
+        self.leading_parts.remove(&key);
+    }
+
+    #[inline]
+    pub fn wants_newest_step(&self) -> bool {
+        self.newest_steps > 0
+    }
+
+    /// A body that moves is a part of `owner`'s from now on, or nobody's.
+    pub fn note_body(&mut self, scene: &T, body: Key, owner: Option<Owner>) {
+        self.leading_parts.remove(&body);
+        let owner = owner.filter(|owner| self.scope_of(*owner).settings().leads());
+        self.leading_parts.extend(owner.and_then(|owner| Some((body, (owner, scene.node(body)?)))));
+    }
+
+    pub fn parts_that_lead(&self) -> impl Iterator<Item = &T::Node> {
+        let leads = |(owner, _): &&(Owner, _)| self.scope_of(*owner).settings().leads();
+        self.leading_parts.values().filter(leads).map(|(_, node)| node)
     }
 
     /// Visits the global visuals that a row carries, but for those that another row does.
@@ -332,6 +368,14 @@ impl<S: Space, T: Scene<S>> Graph<S, T> {
     #[inline]
     pub fn needs_row(&self, key: Key) -> bool {
         self.is_watched(key) || self.is_played_back(key)
+    }
+
+    /// The Smooth nodes in the tree whose targets are on a body that moves, each with that body.
+    pub fn followers_with_bodies(&self) -> impl Iterator<Item = (Id, Key)> {
+        self.watchers.iter().filter_map(|&(node, id)| {
+            let follower = self[id].follower();
+            Some((id, follower.moving_body.filter(|_| follower.target == Some(node))?))
+        })
     }
 
     pub fn followers_of(&self, node: Key) -> impl Iterator<Item = Id> {

@@ -80,7 +80,8 @@ impl Jumps {
 
     fn make_start<S: Space, T: Scene<S>>(&mut self, rows: &mut Linked<S, T>, start: (Id, Key)) {
         let (caller, carrier) = (start.0, carrier_of(rows, start.1));
-        let [from, to] = rows.past(carrier);
+        let to = rows.past(carrier)[1];
+        let from = carrier.map_or(to, |carrier| rows.picture_start(carrier));
         let is_possible = carrier.is_some() && rows.graph.is_present(caller);
         let Some(back) = to.try_inverse().filter(|_| is_possible).map(|it| from * it) else {
             return;

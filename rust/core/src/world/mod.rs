@@ -7,7 +7,7 @@
 //! |---|---|---|
 //! | A tick begins | [`World::begin_tick`] | link, look, seat |
 //! | It ends | [`World::end_tick`] | link, probe, sample, jump, settle |
-//! | A frame begins | [`World::begin_frame`] | link, lag, draw, place |
+//! | A frame begins | [`World::begin_frame`] | link, lead, lag, draw, place |
 //! | Its scripts have run | [`World::redraw`] | The same, for what they have changed |
 //! | It is rendered | [`World::present`] | link, present |
 //!
@@ -40,6 +40,7 @@ mod rows;
 mod breaks;
 mod looks;
 mod readings;
+mod snapping;
 mod staging;
 mod walk;
 
@@ -55,6 +56,7 @@ mod jumps;
 mod painter;
 
 mod finding;
+mod leading;
 
 mod explaining;
 mod nodes;
@@ -75,6 +77,7 @@ pub(crate) use table::{Id, Table as Slots};
 pub use time::{Frame, Tick};
 
 use self::jumps::Jumps;
+use self::leading::Leading;
 use self::linking::{Linked, Linker};
 use self::painter::Painter;
 use self::placer::Placer;
@@ -82,6 +85,7 @@ use self::presenter::Presenter;
 use self::rows::Rows;
 use self::sampler::{Occasion, Sampler};
 use self::time::Phase;
+use crate::stages::{Followed, PixelGrid};
 use crate::{Space, is_same};
 
 /// After any call that takes `&mut self`, make the writes and act on the events.
@@ -90,6 +94,7 @@ pub struct World<S: Space, T: Scene<S>> {
     linker: Linker<S, T>,
     sampler: Sampler<S>,
     jumps: Jumps,
+    leading: Leading<S, T>,
     painter: Painter<S>,
     placer: Placer,
     presenter: Presenter<S>,
@@ -107,8 +112,8 @@ impl<S: Space, T: Scene<S>> World<S, T> {
     }
 
     fn with(rows: Rows<S, T>) -> Self {
-        let (linker, sampler, jumps, painter, placer, presenter) = Default::default();
-        Self { rows, linker, sampler, jumps, painter, placer, presenter }
+        let (linker, sampler, jumps, leading, painter, placer, presenter) = Default::default();
+        Self { rows, linker, sampler, jumps, leading, painter, placer, presenter }
     }
 
     /// Whether no picture is on its way, and every inserted node is where it will stay.
@@ -175,6 +180,7 @@ impl<S: Space, T: Scene<S>> World<S, T> {
             self.jumps.forget_starts();
             rows.relink();
         }
+        self.leading.follow_step(rows);
         rows.time.begin_tick();
         self.placer.seat_all(rows, true);
         self.check();
@@ -209,6 +215,7 @@ impl<S: Space, T: Scene<S>> World<S, T> {
         self.jumps.make_starts(rows);
         self.jumps.forget_starts();
         self.sampler.find_jumps(rows, &mut self.jumps);
+        self.leading.end_tick(rows);
         sleeping::settle(rows);
         rows.graph.trim();
         rows.stills.trim();
@@ -223,6 +230,7 @@ impl<S: Space, T: Scene<S>> World<S, T> {
         rows.time.begin_frame(frame);
         looks::pause_parts(rows);
         rows.time.note_pause();
+        self.leading.follow_step(rows);
         lagging::begin_frame(rows);
         self.jumps.make_starts(rows);
         self.placer.take_late_writes();
@@ -334,6 +342,32 @@ impl<S: Space, T: Scene<S>> World<S, T> {
         let rows = &mut self.linker.link(&mut self.rows);
         rows.row_for(key)?;
         if stays { rows.scene.global(&rows.scene.node(key)?) } else { rows.simulated(key) }
+    }
+
+    /// The grid that a camera's view is rounded to. Beneath an inserted node on the world's grid, a
+    /// camera's own smoothing and offset glide on.
+    pub fn view_grid(&self, camera: Key) -> Option<PixelGrid> {
+        let settings = self.rows.graph.settings(self.rows.graph.find(camera)?);
+        let is_rounded = settings.in_place || settings.pixel_grid == PixelGrid::Screen;
+        (settings.pixel_snap && is_rounded).then_some(settings.pixel_grid)
+    }
+
+    /// How far `pixel_snap` has moved the picture that [`Self::drawn_transform`] has just given.
+    pub fn rounding(&self, key: Key) -> S::Vector {
+        self.rows.graph.find(key).map(|id| snapping::rounding(&self.rows, id)).unwrap_or_default()
+    }
+
+    /// What a camera follows whose view moves at `velocity`.
+    pub fn followed_by(&mut self, camera: Key, velocity: S::Vector) -> Option<Followed<S::Vector>> {
+        let id = snapping::followed_by(&self.rows, self.rows.graph.find(camera)?, velocity);
+        let key = self.rows.graph.key(id);
+        self.drawn_transform(key)?;
+        Some(snapping::followed(&self.rows, self.rows.graph.find(key)?))
+    }
+
+    /// The global move that a body's node has yet to make, if the body is drawn a step ahead.
+    pub fn next_move(&self, body: Key) -> Option<S::Affine> {
+        self.leading.next_move(body)
     }
 
     /// A Smooth node can no longer process, or can again.

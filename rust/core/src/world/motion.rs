@@ -21,6 +21,8 @@ pub struct Motion<S: Space> {
     pub follows_frames: bool,
     /// Whether its stages, when they last ran, changed the picture or were about to.
     pub is_off_path: bool,
+    /// Whether it is a part that `pixel_snap` has moved.
+    pub is_rounded: bool,
     /// Whether the others have been sampled for this tick, and this one not yet.
     pub is_behind: bool,
     /// Whether its source has moved or jumped since it was last asleep.
@@ -48,6 +50,7 @@ impl<S: Space> Motion<S> {
             has_picture: false,
             follows_frames: false,
             is_off_path: false,
+            is_rounded: false,
             is_behind: false,
             has_moved: false,
             jump: (None, None),

@@ -11,7 +11,7 @@ use super::rows::Rows;
 use super::scene::{Key, Scene};
 use super::scope::Link;
 use crate::history::{Cut, History, Report};
-use crate::stages::{Channels, Settings};
+use crate::stages::{Channels, PixelGrid, Settings};
 use crate::{Space, Vector};
 
 pub struct Census {
@@ -49,7 +49,7 @@ impl<'a, S: Space, T: Scene<S>> Nodes<'a, S, T> {
         let Rows { graph, stale, stills, .. } = self.rows;
         stale.note_exit();
         stills.depart(key, parent);
-        graph.forget_camera(key);
+        graph.forget(key);
         let id = graph.find(key);
         if let Some(row) = id.map(|id| &mut graph[id]) {
             row.has_left = true;
@@ -73,8 +73,8 @@ impl<'a, S: Space, T: Scene<S>> Nodes<'a, S, T> {
     }
 
     /// Has all in the tree at `root` drawn as parts, or no longer.
-    pub fn set_whole_game(&mut self, root: Key, is_on: bool) {
-        if self.rows.graph.set_whole_game(is_on) {
+    pub fn set_whole_game(&mut self, root: Key, is_on: bool, snap: Option<PixelGrid>) {
+        if self.rows.graph.set_whole_game(is_on, snap) {
             self.rows.stale.mark_branch(root);
             // Each Smooth node has to find its target's place anew.
             let followers = self.rows.graph.rows().filter(|(_, row)| row.is_follower());
@@ -142,7 +142,7 @@ impl<S: Space, T: Scene<S>> Nodes<'_, S, T> {
             if links(&old) != links(&settings) {
                 rows.stale.mark(key);
             }
-            if old.enabled != settings.enabled {
+            if (old.enabled, old.leads()) != (settings.enabled, settings.leads()) {
                 rows.mark_branches(id);
             }
             rows.wake(id);

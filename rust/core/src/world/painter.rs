@@ -14,6 +14,7 @@ use super::placer::Placer;
 use super::row::{Role, Source};
 use super::rows::Rows;
 use super::scene::Scene;
+use super::snapping::snap_part;
 use super::staging::{Given, Staging, has_steady_reference};
 use super::table::Id;
 use crate::{Space, is_usable};
@@ -310,14 +311,15 @@ fn compose<S: Space, T: Scene<S>>(rows: &mut Rows<S, T>, id: Id) {
     let outer = outer.map(|outer| (*outer.picture(), outer.follows_frames));
     let motion = rows.schedule.motion_mut(id);
     let picture = match outer {
-        None if motion.history.is_rigid() => return motion.show_blend(),
+        None if !T::RENDERER_NESTS && motion.history.is_rigid() => return motion.show_blend(),
         None => motion.blend,
         Some((outer, follows_frames)) => {
             motion.follows_frames = follows_frames;
             outer * motion.blend
         }
     };
-    motion.set_picture(rows.graph[id].picture_at(&rows.scene, picture));
+    let picture = snap_part(rows, id, rows.graph[id].picture_at(&rows.scene, picture));
+    rows.schedule.motion_mut(id).set_picture(picture);
 }
 
 /// Returns whether a steady Smooth node can be drawn for the whole frame. If a move of its target
@@ -347,6 +349,7 @@ fn set_picture<S: Space, T: Scene<S>>(
     picture: S::Affine,
     blend: S::Affine,
 ) {
+    let picture = snap_part(rows, id, picture);
     let motion = rows.schedule.motion_mut(id);
     motion.drawn_frame = rows.time.frame().number;
     if !(is_usable(&picture) && motion.draw(rows.graph[id].picture_at(&rows.scene, picture), blend))

@@ -232,7 +232,7 @@ pub fn local<S: Space, T: Scene<S>>(
             None => rows.scene.global(node)?,
         },
         _ if matches!(row.role, Role::Follower | Role::Target) => return Some(picture),
-        _ if motion.stages.is_none() => return Some(motion.blend),
+        _ if motion.stages.is_none() && !motion.is_rounded => return Some(motion.blend),
         _ => match rows.graph.outer(id) {
             Some(outer) => *rows.schedule.motion(outer).picture(),
             None => return Some(picture),

@@ -293,6 +293,8 @@ pub struct Follower<S: Space, T: Scene<S>> {
     pub placement: Placement<T::Transform>,
     /// The target, if it is usable.
     pub target: Option<Key>,
+    /// The target's body, if physics or a script moves that as one.
+    pub moving_body: Option<Key>,
     /// The row that draws the frame of reference.
     pub reference_row: Option<Id>,
     /// `None` if there are none.
@@ -340,6 +342,7 @@ impl<S: Space, T: Scene<S>> Follower<S, T> {
             above: None,
             placement: Placement::default(),
             target: None,
+            moving_body: None,
             reference_row: None,
             others: None,
             named: [None; 2],

@@ -132,6 +132,7 @@ impl<S: Space, T: Scene<S>> Rows<S, T> {
     pub fn is_displaced(&self, id: Id) -> bool {
         self.schedule.try_motion(id).is_some_and(|motion| {
             (self.graph[id].is_blended && !motion.history.is_on_target())
+                || motion.is_rounded
                 || motion.stages.as_ref().is_some_and(|it| motion.is_off_path || it.is_busy())
         })
     }
@@ -213,15 +214,28 @@ impl<S: Space, T: Scene<S>> Rows<S, T> {
     /// The row at the start and at the end of its span. For `None`, global space.
     pub fn past(&self, id: Option<Id>) -> [S::Affine; 2] {
         let Some(id) = id else { return [S::Affine::IDENTITY; 2] };
-        [true, false].map(|is_start| {
-            self.compose(id, |id| match self.schedule.try_motion(id) {
-                _ if self.is_fresh(id) => self.fresh_place(id),
-                Some(it) if is_start && self.graph[id].is_blended && it.history.moves() => {
-                    it.history.span().from.affine()
-                }
-                _ => self.seen(id),
-            })
+        [true, false].map(|is_start| self.compose(id, |id| self.own_past(id, is_start)))
+    }
+
+    /// Where the row's picture is as the last tick's span begins, which with a lead is further on.
+    pub fn picture_start(&self, id: Id) -> S::Affine {
+        let is_read = self.time.phase() == Phase::Frame;
+        self.compose(id, |id| match self.schedule.try_motion(id).map(|it| &it.history) {
+            Some(it) if it.leads() => {
+                if is_read { it.shown().0.from } else { it.shown().0.to }.affine()
+            }
+            _ => self.own_past(id, true),
         })
+    }
+
+    fn own_past(&self, id: Id, is_start: bool) -> S::Affine {
+        match self.schedule.try_motion(id) {
+            _ if self.is_fresh(id) => self.fresh_place(id),
+            Some(it) if is_start && self.graph[id].is_blended && it.history.moves() => {
+                it.history.span().from.affine()
+            }
+            _ => self.seen(id),
+        }
     }
 
     /// A row without a past is taken to have been where it is.
@@ -249,7 +263,10 @@ impl<S: Space, T: Scene<S>> Rows<S, T> {
             let row = &self.graph[id];
             let keeps_picture = row.is_follower() && !self.only_rides(id);
             let own = match self.schedule.try_motion(id) {
-                Some(it) if it.has_picture && (keeps_picture || it.stages.is_some()) => {
+                Some(it)
+                    if it.has_picture
+                        && (keeps_picture || it.is_rounded || it.stages.is_some()) =>
+                {
                     return *it.picture() * below;
                 }
                 _ if row.role == Role::Target => S::Affine::IDENTITY,
@@ -297,7 +314,8 @@ impl<S: Space, T: Scene<S>> Rows<S, T> {
         } else if motion.follows_frames {
             self.time.frame().delta
         } else {
-            self.time.advance(self.graph[id].follower.as_ref().is_some_and(|it| it.is_stepped))
+            let is_stepped = self.graph[id].follower.as_ref().is_some_and(|it| it.is_stepped);
+            self.time.advance(is_stepped && !motion.history.leads())
         }
     }
 
@@ -305,6 +323,7 @@ impl<S: Space, T: Scene<S>> Rows<S, T> {
     pub fn is_stepped(&self, id: Id) -> bool {
         let row = &self.graph[id];
         row.follower.as_ref().map_or(row.kind == Kind::RigidBody, |it| it.is_stepped)
+            && self.schedule.try_motion(id).is_none_or(|it| !it.history.leads())
     }
 
     pub fn check(&self) {

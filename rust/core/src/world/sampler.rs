@@ -13,6 +13,7 @@ use super::probe::Likelihood;
 use super::readings::{momentum, needs_momentum, reading};
 use super::rows::Rows;
 use super::scene::{Key, Scene};
+use super::snapping::snaps_moves;
 use super::table::Id;
 use crate::history::{Arrival, Cut, Mode, Moment, Reading, Report};
 use crate::{Affine, Space, Vector, is_usable};
@@ -67,9 +68,11 @@ fn take_in_move<S: Space, T: Scene<S>>(rows: &mut Rows<S, T>, id: Id) {
     }
 }
 
-/// Whether the engine would not show a move of the row's source at once by itself.
+/// Whether the engine would not show a move of the row's source as we want it by itself.
 fn is_drawn_unblended<S: Space, T: Scene<S>>(rows: &Rows<S, T>, id: Id) -> bool {
-    (rows.graph[id].is_follower() && !rows.only_rides(id)) || rows.time.engine_interpolates()
+    (rows.graph[id].is_follower() && !rows.only_rides(id))
+        || rows.time.engine_interpolates()
+        || snaps_moves(rows, id)
 }
 
 fn activate_all<S: Space, T: Scene<S>>(rows: &mut Linked<S, T>, resting: Vec<Id>, still: Vec<Key>) {

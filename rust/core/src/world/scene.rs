@@ -130,6 +130,14 @@ pub trait Scene<S: Space> {
     fn opts_in(&self, key: Key) -> bool;
     /// Whether the physics server moves the node, ahead of a tick's scripts.
     fn is_stepped(&self, key: Key) -> bool;
+    /// Whether the physics server is free to be asked between ticks.
+    fn can_read_newest_step(&self) -> bool;
+    /// Whether it is a rigid body, or a limb of a ragdoll that is simulated.
+    fn is_simulated(&self, body: &Self::Node) -> bool;
+    /// Where the physics server has such a body, which is inside the tree.
+    fn newest_step(&self, body: &Self::Node) -> Option<S::Affine>;
+    /// The body that a character stands on. Ask at a tick's end.
+    fn floor(&self, character: Key) -> Option<Key>;
     /// Whether the game has code that runs in a tick before we hear of that.
     fn has_early_scripts(&self) -> bool {
         false
@@ -144,6 +152,8 @@ pub trait Scene<S: Space> {
     fn driven_by(&self, key: Key) -> Option<Key>;
     /// Whether the renderer blends the node by itself.
     fn is_interpolated(&self, key: Key) -> bool;
+    /// The map from a node's global space to the pixels that it is drawn in, in the frame of that number.
+    fn screen_basis(&self, key: Key, visual: &Self::Visual, frame: u64) -> Option<S::Matrix>;
     /// The least and greatest position of a node that keep the camera beneath it within limits that
     /// it should ease into.
     fn camera_limits(&self, key: Key) -> Option<[S::Vector; 2]>;

@@ -5,8 +5,9 @@ use super::lists::{push_sparingly, trim};
 use super::row::Role;
 use super::rows::Rows;
 use super::scene::Scene;
+use super::snapping::grid_of;
 use super::table::Id;
-use crate::stages::{Input, Springs};
+use crate::stages::{Grid, Input, Springs};
 use crate::{Pose, Rotation, Space};
 
 #[derive(Default)]
@@ -66,7 +67,9 @@ impl<S: Space> Staging<S> {
             axes: S::Rotation::IDENTITY,
             live: live.filter(|_| !hides_moves).map(|live| history.resolve(&live)),
             reference: None,
+            reference_leads: false,
             limits: None,
+            grid: Grid::WORLD,
         };
         if row.is_follower() {
             self.complete_input(rows, id, &mut input);
@@ -92,6 +95,9 @@ impl<S: Space> Staging<S> {
     #[inline(always)]
     fn complete_input<T: Scene<S>>(&mut self, rows: &mut Rows<S, T>, id: Id, input: &mut Input<S>) {
         let follower = rows.graph[id].follower();
+        if follower.settings().pixel_snap {
+            input.grid = grid_of(rows, id);
+        }
         if follower.settings().is_damped() {
             input.axes = damping_axes(rows, id);
             let drawn = follower.drawn_target().unwrap_or(rows.graph.key(id));
@@ -108,6 +114,7 @@ impl<S: Space> Staging<S> {
             }
             push_sparingly(&mut self.riders, id);
             let frame = rows.schedule.try_motion(frame).filter(|frame| frame.has_picture);
+            input.reference_leads = frame.is_some_and(|frame| frame.history.leads());
             input.reference = frame.map(|frame| match (&frame.stages, &self.last_reference) {
                 (Some(stages), _) => *stages.blended(),
                 (None, Some((picture, pose))) if picture == frame.picture() => *pose,

@@ -47,7 +47,7 @@ impl<S: Space> Scene<S> {
     fn new((ticks, frames): (u32, f64), noise: f64, rng: &Rng) -> Self {
         let mut game = Game::new();
         game.tick_rate = ticks;
-        game.world.nodes().set_whole_game(ROOT, true);
+        game.world.nodes().set_whole_game(ROOT, true, None);
         let (body, camera) = (game.add(ROOT, Kind::OtherBody), game.add(ROOT, Kind::Camera));
         Self { game, clock: Clock::new(frames, noise, rng), body, camera }
     }

@@ -51,7 +51,7 @@ fn choose(rng: &mut Rng) -> Move {
 fn is_cut<S: Space>(step: &Move, tick_rate: u32, rng: &mut Rng) -> bool {
     let (mut game, length) = (Game::<S>::new(), 1.0 / tick_rate as f32);
     game.tick_rate = tick_rate;
-    game.world.nodes().set_whole_game(ROOT, true);
+    game.world.nodes().set_whole_game(ROOT, true, None);
     let node = game.add(ROOT, if step.is_body { Kind::OtherBody } else { Kind::Plain });
     let unit = if S::Vector::AXES == 2 { PIXELS } else { 1.0 };
     let [heading, away] =
@@ -74,7 +74,7 @@ fn is_cut<S: Space>(step: &Move, tick_rate: u32, rng: &mut Rng) -> bool {
 #[test]
 fn a_camera_that_follows_a_launch_in_ticks_is_not_cut() {
     let mut game = Game::<Dim3>::new();
-    game.world.nodes().set_whole_game(ROOT, true);
+    game.world.nodes().set_whole_game(ROOT, true, None);
     let (body, camera) = (game.add(ROOT, Kind::OtherBody), game.add(ROOT, Kind::Camera));
     for step in [0.0, 0.0, 0.0, 5.0, 5.0].map(<Dim3 as Space>::Vector::splat) {
         let (before, momentum) =

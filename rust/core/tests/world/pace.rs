@@ -23,7 +23,7 @@ impl<S: Space> Walker<S> {
         game.tick_rate = 15;
         let mut clock = Clock::new(rng.float(40.0, 144.0).into(), 0.05, rng);
         let way = rng.float(0.0, 3.0) as usize;
-        game.world.nodes().set_whole_game(ROOT, way == 2);
+        game.world.nodes().set_whole_game(ROOT, way == 2, None);
         clock.play(
             &mut game,
             |_, _| {},

@@ -194,6 +194,21 @@ impl<S: Space> Scene<S> for Tree<S> {
     fn child_count(&self, key: Key) -> usize {
         self.read(key, |node| node.children.len()).unwrap_or(0)
     }
+    fn can_read_newest_step(&self) -> bool {
+        true
+    }
+    fn is_simulated(&self, body: &Key) -> bool {
+        self.holds(*body, |node| node.kind == Kind::RigidBody)
+    }
+    fn newest_step(&self, body: &Key) -> Option<S::Affine> {
+        self.global(body)
+    }
+    fn floor(&self, _: Key) -> Option<Key> {
+        None
+    }
+    fn screen_basis(&self, _: Key, _: &Look, _: u64) -> Option<S::Matrix> {
+        None
+    }
     fn is_layer(&self, _: Key) -> bool {
         false
     }

@@ -2,6 +2,7 @@
 
 use godot::classes::ProjectSettings;
 use godot::prelude::*;
+use godot::register::info::PropertyHint;
 use smooth_core::net::Limits;
 
 use crate::engine::{project, report};
@@ -22,7 +23,7 @@ fn path(property: &str) -> String {
 
 pub fn register() {
     for (property, default, range) in settings() {
-        project::register(&path(property), &default, Some(range));
+        project::register(&path(property), &default, Some((PropertyHint::RANGE, range)));
     }
 }
 

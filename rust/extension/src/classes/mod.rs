@@ -6,6 +6,7 @@ mod audit;
 mod buffer;
 pub mod clock;
 mod clock_settings;
+mod pixel_view;
 mod properties;
 mod receiver;
 mod skeleton;

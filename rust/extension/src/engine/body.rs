@@ -30,6 +30,8 @@ pub trait Physics: Dimension {
     fn set_character_velocity(body: &mut Gd<Self::CharacterBody>, velocity: Self::Vector);
     /// What the last `move_and_slide()` has made of that.
     fn real_velocity(body: &Gd<Self::CharacterBody>) -> Self::Vector;
+    /// A move that would meet the floor, if the character is on one.
+    fn way_to_floor(body: &Gd<Self::CharacterBody>) -> Option<Self::Vector>;
     /// How far a body that is at `place` would have to go to be clear of all others. Runs no script.
     fn overlap(body: &Gd<Self::Body>, place: &Self::Affine) -> Option<f32>;
     /// Tries a move from `place`, through the bodies that are `left_out`. Runs no script.
@@ -41,7 +43,7 @@ pub trait Physics: Dimension {
     ) -> Option<Hit<Self>>;
     fn syncs_to_physics(body: &Gd<Self::AnimatableBody>) -> bool;
     /// Where the physics server has the body. Runs no script.
-    fn server_transform(body: &Gd<Self::Body>) -> Option<Self::Affine>;
+    fn server_transform(body: Rid) -> Option<Self::Affine>;
     /// The physics server's state, which between ticks is a step ahead of the node's.
     fn server_state(body: &mut Gd<Self::RigidBody>) -> Option<State<Self>>;
     fn set_server_state(body: &mut Gd<Self::RigidBody>, state: State<Self>);
@@ -66,6 +68,11 @@ macro_rules! impl_physics {
 
             fn real_velocity(body: &Gd<Self::CharacterBody>) -> Self::Vector {
                 body.get_real_velocity().to_core()
+            }
+
+            fn way_to_floor(body: &Gd<Self::CharacterBody>) -> Option<Self::Vector> {
+                let reach = body.get_floor_snap_length() + 4.0 * body.get_safe_margin();
+                body.is_on_floor().then(|| body.get_up_direction().to_core() * -reach)
             }
 
             fn overlap(body: &Gd<Self::Body>, place: &Self::Affine) -> Option<f32> {
@@ -103,9 +110,8 @@ macro_rules! impl_physics {
                 body.is_sync_to_physics_enabled()
             }
 
-            fn server_transform(body: &Gd<Self::Body>) -> Option<Self::Affine> {
-                let state =
-                    <$server>::singleton().body_get_state(body.get_rid(), <$state>::TRANSFORM);
+            fn server_transform(body: Rid) -> Option<Self::Affine> {
+                let state = <$server>::singleton().body_get_state(body, <$state>::TRANSFORM);
                 Some(state.try_to::<Self::EngineTransform>().ok()?.to_core())
             }
 

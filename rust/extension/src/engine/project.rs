@@ -5,7 +5,7 @@ use godot::prelude::*;
 use godot::register::info::PropertyHint;
 
 /// Makes a setting known. One that is at its default is not saved with the project.
-pub fn register(path: &str, default: &Variant, range: Option<&str>) {
+pub fn register(path: &str, default: &Variant, hint: Option<(PropertyHint, &str)>) {
     let mut project = ProjectSettings::singleton();
     if !project.has_setting(path) {
         project.set_setting(path, default);
@@ -15,9 +15,9 @@ pub fn register(path: &str, default: &Variant, range: Option<&str>) {
     let mut info = VarDictionary::new();
     info.set("name", path);
     info.set("type", default.get_type().ord());
-    if let Some(range) = range {
-        info.set("hint", PropertyHint::RANGE.ord());
-        info.set("hint_string", range);
+    if let Some((hint, text)) = hint {
+        info.set("hint", hint.ord());
+        info.set("hint_string", text);
     }
     project.add_property_info(&info);
 }

@@ -148,6 +148,7 @@ fn begin_tick(is_late: bool) {
         skeletons::restore();
         animations::begin_tick();
         step_both!(|world| world.begin_tick(is_late));
+        skeletons::follow_step();
         readers::begin_tick();
     }
 }

@@ -5,11 +5,14 @@ use std::collections::HashSet;
 
 use godot::classes::{CanvasItem, DisplayServer, Os, RenderingServer};
 use godot::prelude::*;
+use smooth_core::stages::PixelGrid;
 use smooth_core::world::Frame;
 use smooth_core::{Dim2, Dim3};
 
 use super::properties;
-use super::readers::{cameras, draw_order, lenses, motion_vectors, remotes, soft_bodies};
+use super::readers::{
+    cameras, draw_order, lenses, motion_vectors, pixel_views, remotes, soft_bodies,
+};
 use super::settle::step;
 use super::world::{drawn_transform, lock};
 use crate::engine::{Twin, find, find_in_tree, report};
@@ -72,6 +75,7 @@ pub fn render(frame: &Frame, listener: &mut Gd<Node>) {
         lenses::render(frame);
         soft_bodies::render();
     }
+    pixel_views::render();
     RENDERERS.set((items, instances));
 }
 
@@ -99,17 +103,22 @@ fn warn_of_rounding(id: InstanceId) {
         warned.retain(|id| id.lookup_validity());
         warned.insert(id)
     };
-    let snaps = lock::<Dim2>().nodes().settings(key_of(id)).pixel_snap;
-    if snaps
+    let settings = lock::<Dim2>().nodes().settings(key_of(id));
+    if settings.pixel_snap
         && WARNED.with_borrow_mut(is_new)
         && let Some(node) = find(id)
     {
-        report::warning(
-            report::describe(&node),
-            "pixel_snap",
-            "the viewport snaps this node along the axes of a turned or scaled parent, which can move \
-             it off its pixel. Turn the viewport's Snap 2D Transforms to Pixel off, or make this \
-             node top_level.",
-        );
+        let problem = match settings.pixel_grid {
+            PixelGrid::World => {
+                "the viewport snaps this node along the axes of a turned or scaled parent, which can \
+                 move it off its pixel. Turn the viewport's Snap 2D Transforms to Pixel off, or make \
+                 this node top_level."
+            }
+            PixelGrid::Screen => {
+                "the viewport rounds this node to the world's pixels again. Turn the viewport's Snap \
+                 2D Transforms to Pixel off."
+            }
+        };
+        report::warning(report::describe(&node), "pixel_snap", problem);
     }
 }

@@ -24,6 +24,10 @@ impl<T: Default> Roster<T> {
         self.nodes.borrow_mut().remove(&id)
     }
 
+    pub fn is_empty(&self) -> bool {
+        self.nodes.borrow().is_empty()
+    }
+
     pub fn ids(&self) -> Vec<InstanceId> {
         self.nodes.borrow().keys().copied().collect()
     }

@@ -3,6 +3,7 @@
 //! Whatever can run a script (a write, a signal, a message) is done here, with no lock held. For
 //! the main thread only.
 
+use std::cell::Cell;
 use std::sync::MutexGuard;
 
 use godot::prelude::*;
@@ -129,6 +130,7 @@ pub fn member_of(link: Link) -> &'static str {
 }
 
 fn report_problem<D: Driven>(key: Key, problem: Problem) {
+    thread_local!(static HAS_WARNED_OF_THREAD: Cell<bool> = const { Cell::new(false) });
     let Some(subject) = find_key(key).as_ref().map(report::describe) else { return };
     match problem {
         Problem::NothingToFollow => report::warning(
@@ -139,6 +141,13 @@ fn report_problem<D: Driven>(key: Key, problem: Problem) {
                 D::SUFFIX
             ),
         ),
+        Problem::ThreadedPhysics if !HAS_WARNED_OF_THREAD.replace(true) => report::warning(
+            subject,
+            "newest_step",
+            "it is ignored, because each frame would have to wait for the physics thread. Turn it \
+             off, or turn off the project's Run on Separate Thread.",
+        ),
+        Problem::ThreadedPhysics => {}
         Problem::Circle(link, other) => {
             let name = find_key::<Node>(other).map(|other| other.get_name()).unwrap_or_default();
             let problem = format_args!(

@@ -20,10 +20,11 @@ use smooth_core::value::Bones;
 use smooth_core::world::Frame;
 use smooth_core::{Affine, Dim3};
 
-use super::world::drawn_transform;
+use super::world::{self, drawn_transform};
 use crate::engine::{self, Twin, find_in_tree, lock};
 use crate::sinks::bones as sink;
 use crate::sources::bones as source;
+use crate::sources::scene::key_of;
 
 /// The rigs in the tree, by their modifier.
 static RIGS: Mutex<BTreeMap<InstanceId, Arc<Rig>>> = Mutex::new(BTreeMap::new());
@@ -49,6 +50,8 @@ struct State {
     skin: Skin,
     /// The bones that each simulator poses.
     simulators: BTreeMap<InstanceId, Vec<usize>>,
+    /// The simulated bones, each with its body.
+    limbs: Vec<(usize, InstanceId)>,
     /// The attachments to look after, each with its bone.
     attachments: Vec<(InstanceId, i32)>,
     displaced: BTreeMap<InstanceId, Displaced>,
@@ -88,16 +91,22 @@ pub fn restore() {
     }
 }
 
+/// Call it once the world has read the physics server's step.
+pub fn follow_step() {
+    at_work().for_each(|(rig, _)| rig.lead());
+}
+
 /// The last thing in a tick. Returns whether the next will have anything to restore.
 pub fn sample() -> bool {
     let mut is_moving = false;
     for (rig, skeleton) in at_work() {
-        let mut simulated = Vec::new();
+        let (mut simulated, mut limbs) = (Vec::new(), Vec::new());
         let mut simulators = BTreeMap::new();
         for simulator in source::simulators(&skeleton) {
             let own = source::simulated(&skeleton, &simulator);
-            simulators.insert(simulator.instance_id(), own.iter().map(|limb| limb.bone).collect());
-            simulated.extend(own);
+            simulators.insert(simulator.instance_id(), own.iter().map(|(_, it)| it.bone).collect());
+            limbs.extend(own.iter().map(|(body, limb)| (limb.bone, *body)));
+            simulated.extend(own.into_iter().map(|(_, limb)| limb));
             rig.listen_to(&simulator);
         }
         let (place, is_paused) = (skeleton.get_global_transform(), !skeleton.can_process());
@@ -108,6 +117,7 @@ pub fn sample() -> bool {
             state.bones.cut();
         }
         (state.in_tick, state.simulators, state.attachments) = (false, simulators, attachments);
+        state.limbs = limbs;
         is_moving |= state.bones.is_moving() || !simulated.is_empty();
     }
     is_moving
@@ -119,6 +129,7 @@ pub fn draw(frame: &Frame) {
         let is_paused = !skeleton.can_process();
         let runs_anyway = !is_paused
             && skeleton.get_modifier_callback_mode_process() == ModifierCallbackModeProcess::IDLE;
+        rig.lead();
         let mut state = rig.state();
         state.frame = frame.number;
         let has_advanced = state.bones.advance(is_paused, frame.fraction as f32);
@@ -236,6 +247,15 @@ impl Rig {
             sink::set_poses(skeleton, &blended);
             sink::set_global_poses(skeleton, &limbs);
         });
+    }
+
+    /// Has the limbs drawn a step ahead whose bodies are.
+    fn lead(&self) {
+        let limbs = std::mem::take(&mut self.state().limbs);
+        for (bone, body) in limbs {
+            let by = world::lock::<Dim3>().next_move(key_of(body));
+            by.inspect(|by| self.state().bones.lead(bone, by));
+        }
     }
 
     /// Poses the skins with the blend of what the modifiers made in the last two ticks.

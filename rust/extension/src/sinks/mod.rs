@@ -4,6 +4,7 @@ pub mod bones;
 pub mod canvas;
 pub mod detour;
 pub mod draw_order;
+pub mod enlargement;
 pub mod multimesh;
 pub mod nodes;
 pub mod packed;

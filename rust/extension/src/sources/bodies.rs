@@ -1,8 +1,9 @@
 //! What a physics body or a wheel knows beyond its transform.
 
 use std::f32::consts::TAU;
+use std::sync::OnceLock;
 
-use godot::classes::VehicleWheel3D;
+use godot::classes::{PhysicalBone3D, ProjectSettings, VehicleWheel3D};
 use godot::prelude::*;
 use smooth_core::history::{Arrival, Momentum};
 use smooth_core::math::pose::orthonormalized;
@@ -60,7 +61,7 @@ pub fn arrival<D: Physics>(id: InstanceId) -> Arrival<D> {
     let Some(body) = find_in_tree::<D::Node>(id) else { return Arrival::Now };
     let is_synced = find::<D::AnimatableBody>(id).is_some_and(|body| D::syncs_to_physics(&body));
     let is_stepped = find::<D::RigidBody>(id).is_some_and(|body| D::velocities(&body).is_some());
-    let server = (is_synced || is_stepped).then(|| D::server_transform(&find(id)?)).flatten();
+    let server = (is_synced || is_stepped).then(|| D::server_transform(node::body(id)?)).flatten();
     let Some(server) = server.filter(is_usable) else { return Arrival::Now };
     // The server keeps no scale.
     let [server, node] = [server, D::global(&body)].map(|place| orthonormalized::<D>(&place));
@@ -73,6 +74,31 @@ pub fn arrival<D: Physics>(id: InstanceId) -> Arrival<D> {
             node.try_inverse().map_or(Arrival::Now, |back| Arrival::Ahead(server * back))
         }
     }
+}
+
+/// Whether the physics steps while frames are made, so that asking it would mean waiting for it.
+pub fn run_on_own_thread<D: Physics>() -> bool {
+    // The engine reads this once, as it starts.
+    static ANSWERS: [OnceLock<bool>; 2] = [OnceLock::new(), OnceLock::new()];
+    *ANSWERS[usize::from(D::IS_3D)].get_or_init(|| {
+        let path = format!("physics/{}/run_on_separate_thread", D::SUFFIX.to_lowercase());
+        ProjectSettings::singleton().get_setting_with_override(&path).booleanize()
+    })
+}
+
+/// Whether it is a bone of a ragdoll that is being simulated.
+pub fn is_limb(id: InstanceId) -> bool {
+    static BONE: Class = Class::new("PhysicalBone3D");
+    BONE.has(id) && find::<PhysicalBone3D>(id).is_some_and(|bone| bone.is_simulating_physics())
+}
+
+/// The body that a character stands on. It reports no collision with a floor that it only snaps to,
+/// so that is looked for. Ask in a tick.
+pub fn floor<D: Physics>(id: InstanceId) -> Option<InstanceId> {
+    static CHARACTERS: [Class; 2] = [Class::new("CharacterBody2D"), Class::new("CharacterBody3D")];
+    let character = CHARACTERS[usize::from(D::IS_3D)].has(id).then(|| find_in_tree(id))??;
+    let down = D::way_to_floor(&character)?;
+    D::sweep(&find(id)?, &D::global(&find(id)?), down, &Array::new())?.collider
 }
 
 /// The least volume that a body may be scaled to: zero unless it is or carries a collider. Jolt

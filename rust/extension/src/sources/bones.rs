@@ -64,11 +64,11 @@ pub fn skins(skeleton: &Gd<Skeleton3D>) -> Vec<Gd<SkinReference>> {
     skins
 }
 
-/// Where the physics has put the bones that `simulator` poses.
+/// Where the physics has put the bones that `simulator` poses, each with its body.
 pub fn simulated(
     skeleton: &Gd<Skeleton3D>,
     simulator: &Gd<PhysicalBoneSimulator3D>,
-) -> Vec<Simulated> {
+) -> Vec<(InstanceId, Simulated)> {
     let influence = simulator.get_influence().min(1.0);
     if !(simulator.is_active() && simulator.is_simulating_physics() && influence > 0.0) {
         return Vec::new();
@@ -80,7 +80,8 @@ pub fn simulated(
         let offset = body.get_body_offset().to_core().try_inverse()?;
         let pose = body.get_global_transform().to_core() * offset;
         let is_valid = bone < skeleton.get_bone_count() as usize && is_usable(&pose);
-        (is_valid && body.is_simulating_physics()).then_some(Simulated { bone, pose, influence })
+        (is_valid && body.is_simulating_physics())
+            .then_some((body.instance_id(), Simulated { bone, pose, influence }))
     };
     children(holder).into_iter().filter_map(read).collect()
 }

@@ -48,11 +48,7 @@ pub fn engine_view(camera: &Gd<Camera2D>, properties: &stages::Camera2D) -> View
     let middle = camera.get_screen_center_position().to_core() - properties.offset;
     let half =
         if properties.is_centered { Vec2::ZERO } else { properties.screen / properties.zoom / 2.0 };
-    View2D {
-        dragged: camera.get_target_position().to_core(),
-        smoothed: middle - half,
-        angle: camera.get_global_rotation(),
-    }
+    View2D::new(camera.get_target_position().to_core(), middle - half, camera.get_global_rotation())
 }
 
 /// The least and greatest global position of `node` that keep its viewport's camera within its

@@ -167,7 +167,7 @@ fn bone_marks(skeleton: &Gd<Skeleton3D>) -> Vec<Vec3A> {
         chain.fold(BESIDE, |point, bone| poses[bone].transform_point3a(point))
     };
     let mut marks: Vec<_> = (0..poses.len()).map(mark).collect();
-    for limb in bones::simulators(skeleton).flat_map(|it| bones::simulated(skeleton, &it)) {
+    for (_, limb) in bones::simulators(skeleton).flat_map(|it| bones::simulated(skeleton, &it)) {
         let to_own: Affine3A = skeleton.get_global_transform().to_core().inverse();
         marks[limb.bone] = (to_own * limb.pose).transform_point3a(BESIDE);
     }

@@ -5,6 +5,7 @@ pub mod bones;
 pub mod camera_2d;
 pub mod early_scripts;
 pub mod kinds;
+pub mod layers;
 pub mod lens;
 pub mod looks;
 pub mod packed;

@@ -7,12 +7,12 @@ use std::marker::PhantomData;
 use godot::classes::node::{PhysicsInterpolationMode, ProcessMode};
 use godot::classes::{RemoteTransform2D, RemoteTransform3D};
 use godot::prelude::*;
-use smooth_core::Vector;
 use smooth_core::history::{Arrival, Momentum};
 use smooth_core::world::{Key, Kind, Scene, Visit};
+use smooth_core::{Matrix, Vector};
 
 use super::visual::Visual;
-use super::{bodies, camera_2d, early_scripts, kinds};
+use super::{bodies, camera_2d, early_scripts, kinds, screens};
 use crate::engine::body::Physics;
 use crate::engine::raw::{Handle, node};
 use crate::engine::{EngineNode, Packed, find, scene_tree, walk_ids};
@@ -149,6 +149,24 @@ impl<D: Physics> Scene<D> for Tree<D> {
         self.kind(key).is_moving_body() && find_key::<D::CharacterBody>(key).is_none()
     }
 
+    fn can_read_newest_step(&self) -> bool {
+        !bodies::run_on_own_thread::<D>()
+    }
+
+    #[inline]
+    fn is_simulated(&self, body: &Handle<D>) -> bool {
+        body.is_rigid_body() || bodies::is_limb(body.id())
+    }
+
+    #[inline]
+    fn newest_step(&self, body: &Handle<D>) -> Option<D::Affine> {
+        D::server_transform(node::body(body.id())?)
+    }
+
+    fn floor(&self, character: Key) -> Option<Key> {
+        bodies::floor::<D>(id_of(character)).map(key_of)
+    }
+
     fn has_early_scripts(&self) -> bool {
         early_scripts::exist()
     }
@@ -180,6 +198,12 @@ impl<D: Physics> Scene<D> for Tree<D> {
 
     fn is_interpolated(&self, key: Key) -> bool {
         find_key::<Node>(key).is_some_and(|node| node.is_physics_interpolated())
+    }
+
+    fn screen_basis(&self, key: Key, visual: &Visual, frame: u64) -> Option<D::Matrix> {
+        let Visual::Item { viewport: Some(viewport), .. } = visual else { return None };
+        let basis = screens::basis(id_of(key), *viewport, frame)?;
+        Some(D::Matrix::from_fn(|column| D::Vector::from_fn(|axis| basis.col(column)[axis])))
     }
 
     fn camera_limits(&self, key: Key) -> Option<[D::Vector; 2]> {

@@ -1,13 +1,17 @@
 //! Which viewports draw a node, and how they map its space to pixels.
 
-use glam::{Mat4, Vec2, Vec4};
+use std::cell::Cell;
+
+use glam::{Mat2, Mat4, Vec2, Vec4};
 use godot::classes::sub_viewport::UpdateMode;
+use godot::classes::window::ContentScaleMode;
 use godot::classes::{
-    CanvasItem, DisplayServer, ProjectSettings, SubViewport, Viewport, VisualInstance3D,
+    CanvasItem, DisplayServer, ProjectSettings, SubViewport, Viewport, VisualInstance3D, Window,
 };
 use godot::prelude::*;
 use smooth_core::audit::Screen;
 
+use crate::engine::raw::node;
 use crate::engine::{Twin, find};
 
 pub fn matrix(projection: Projection) -> Mat4 {
@@ -47,6 +51,28 @@ pub fn screen(viewport: &Gd<Viewport>, node: &Gd<Node>) -> Option<Screen> {
     let stretch = viewport.get_final_transform().scale().to_core().abs();
     let projection = Mat4::from_scale(stretch.extend(1.0)) * in_viewport;
     Some(Screen { projection, size: size * stretch })
+}
+
+/// From a viewport's units to the pixels that it is drawn in. Those are the window's, unless the game
+/// is drawn small and then enlarged.
+pub fn stretch(viewport: &Gd<Viewport>) -> Mat2 {
+    let is_enlarged = find::<Window>(viewport.instance_id())
+        .is_some_and(|it| it.get_content_scale_mode() == ContentScaleMode::VIEWPORT);
+    let to_pixels = if is_enlarged {
+        viewport.get_global_canvas_transform()
+    } else {
+        viewport.get_final_transform()
+    };
+    to_pixels.to_core().matrix2
+}
+
+/// From a canvas item's global space to the pixels that it is drawn in, in the frame of that number.
+pub fn basis(item: InstanceId, viewport: InstanceId, frame: u64) -> Option<Mat2> {
+    thread_local!(static LAST: Cell<Option<(InstanceId, u64, Mat2)>> = const { Cell::new(None) });
+    let known = LAST.get().filter(|last| (last.0, last.1) == (viewport, frame));
+    let last = known.or_else(|| Some((viewport, frame, stretch(&find(viewport)?))))?;
+    LAST.set(Some(last));
+    Some(last.2 * node::is_in_tree(item).then(|| node::canvas_transform(item))??.to_core().matrix2)
 }
 
 /// A headless game's window is a token of 64 pixels. It stands for the one that the project asks for.

@@ -56,6 +56,7 @@ pub const CONFIGS: &[Config] = &[
     Config::new("in-place-25", "timed/follow", 25),
     Config::new("in-place-jolt-45", "timed/follow", 45).with("test_jolt"),
     Config::new("in-place-builtin-45", "timed/follow", 45).with("test_builtin"),
+    Config::new("threaded", "threaded", 144).with("test_threaded"),
     Config::new("game-25", "game", 25),
     Config::new("game-60", "game", 60),
     Config::new("game-144", "game", 144),

@@ -215,6 +215,7 @@ impl<S: Space> History<S> {
             let after = Pose::near(&live, &before);
             let is_paused = self.is_paused();
             self.span.shift(&before, &after);
+            self.lead.iter_mut().for_each(|lead| lead.span.shift(&before, &after));
             if let Some(trail) = &mut self.trail {
                 trail.pause.iter_mut().for_each(|pause| pause.span.shift(&before, &after));
                 (!is_paused).then(|| trail.lag.add_move(Offset::between(&before, &after)));

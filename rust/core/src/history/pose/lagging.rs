@@ -63,7 +63,8 @@ impl<S: Space> History<S> {
         if is_resumed {
             self.go_on();
         }
-        let (blend, step) = (mode.blend(&self.span, None, beat.fraction), Offset::of(&self.span));
+        let span = self.shown().0;
+        let (blend, step) = (mode.blend(span, None, beat.fraction), Offset::of(span));
         let Trail { lag, pause } = &mut **self.trail.get_or_insert_default();
         lag.end_frame();
         let mut ticks = beat.length;
@@ -97,6 +98,7 @@ impl<S: Space> History<S> {
             true => pause.span,
             false => Span::between(&pause.span.to, Pose::near(&self.seen, &pause.span.to)),
         };
-        (self.phase, self.moves, self.is_rigid) = (Phase::Running, !self.span.is_still(), false);
+        (self.phase, self.moves, self.is_rigid) =
+            (Phase::Running, !self.span.is_still() || self.leads(), false);
     }
 }

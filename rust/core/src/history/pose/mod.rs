@@ -5,8 +5,10 @@
 
 mod jumping;
 mod lagging;
+mod leading;
 mod sampling;
 
+use self::leading::Lead;
 use super::trail::{Pause, Trail};
 use super::waiting::{Pace, Waiting};
 use super::{Curve, CutMade, Mode, Report, Span, dwarfs};
@@ -35,7 +37,7 @@ enum Phase {
 #[repr(C)] // Keeps what a frame reads together, at the start.
 pub struct History<S: Space> {
     phase: Phase,
-    /// Whether the span has any length. It spares comparing its ends every frame.
+    /// Whether the span has any length, or there is a lead. It spares comparing ends every frame.
     moves: bool,
     /// Whether the span is known to have no stretch and no spin, which then need not be blended.
     is_rigid: bool,
@@ -43,6 +45,7 @@ pub struct History<S: Space> {
     waiting: Option<Box<Waiting<S>>>,
     curve: Option<Box<Curve<S>>>,
     trail: Option<Box<Trail<S>>>,
+    lead: Option<Box<Lead<S>>>,
     span: Span<S>,
     seen: S::Affine,
 }
@@ -65,6 +68,7 @@ impl<S: Space> History<S> {
             waiting: None,
             curve: None,
             trail: None,
+            lead: None,
             span: Span::at(Pose::new(transform)),
         }
     }
@@ -153,7 +157,8 @@ impl<S: Space> History<S> {
 
     #[inline]
     pub fn pose(&self, mode: Mode, fraction: f32) -> Pose<S> {
-        let pose = mode.blend(&self.span, self.curve.as_deref(), fraction);
+        let (span, curve) = self.shown();
+        let pose = mode.blend(span, curve, fraction);
         self.trail.as_ref().map_or(pose, |trail| trail.lag.apply(pose, 1.0))
     }
 
@@ -194,7 +199,8 @@ impl<S: Space> History<S> {
 
     /// In units per tick.
     pub fn velocity(&self, fraction: f32) -> S::Vector {
-        self.curve.as_ref().map_or(self.span.step(), |curve| curve.slope(&self.span, fraction))
+        let (span, curve) = self.shown();
+        curve.map_or(span.step(), |curve| curve.slope(span, fraction))
     }
 
     /// Forgets the past, as for a node that was just spawned.
@@ -238,7 +244,9 @@ impl<S: Space> History<S> {
                 let pause = Pause { span: self.span, held: None };
                 self.trail.get_or_insert_default().pause = Some(pause);
             }
+            let lead = self.lead.take();
             self.hold(drawn, Phase::Paused { is_sampled: false });
+            self.lead = lead;
         }
     }
 
@@ -255,7 +263,7 @@ impl<S: Space> History<S> {
         if is_usable(from) && !self.is_held() {
             self.span = Span::between(&Pose::near(from, &self.span.to), self.span.to);
             (self.phase, self.curve, self.moves) = (Phase::Running, None, !self.span.is_still());
-            self.is_rigid = false;
+            (self.is_rigid, self.lead) = (false, None);
         }
     }
 
@@ -267,7 +275,9 @@ impl<S: Space> History<S> {
         }
         self.carry(&at_end);
         if !self.is_fresh() && !self.is_cut() {
+            let lead = self.lead.take();
             self.start_at(&from);
+            (self.moves, self.lead) = (self.moves || lead.is_some(), lead);
             self.pace.last = from.separation(&to);
         }
     }
@@ -282,7 +292,7 @@ impl<S: Space> History<S> {
     }
 
     fn rest_at(&mut self, pose: Pose<S>) {
-        (self.span, self.curve, self.moves) = (Span::at(pose), None, false);
+        (self.span, self.curve, self.lead, self.moves) = (Span::at(pose), None, None, false);
     }
 
     /// Drops the past, and rests at `place`.
@@ -307,6 +317,10 @@ impl<S: Space> History<S> {
         self.is_rigid = false;
         self.seen = *by * self.seen;
         self.curve.iter_mut().for_each(|curve| curve.carry(by));
+        if let Some(lead) = &mut self.lead {
+            lead.span.carry(by);
+            lead.curve.iter_mut().for_each(|curve| curve.carry(by));
+        }
         if let Some(trail) = &mut self.trail {
             trail.lag.carry(by);
             if let Some(Pause { span, held }) = &mut trail.pause {

@@ -40,7 +40,7 @@ impl<S: Space> History<S> {
         } else {
             self.is_rigid = self.span.advance(&self.seen, momentum.map(|it| it.turn));
         }
-        self.moves = !self.span.is_still();
+        self.moves = !self.span.is_still() || self.leads();
         if mode == Mode::Curved || self.curve.is_some() {
             self.advance_curve(momentum, mode, was_at_rest);
         }

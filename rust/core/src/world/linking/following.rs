@@ -139,6 +139,7 @@ fn describe<S: Space, T: Scene<S>>(
     follower.is_carried = follows_parent && builds_on_parent && target_node.is_some();
     (follower.target_node, follower.follows_parent) = (target_node, follows_parent);
     (follower.is_stepped, follower.above, follower.is_nested) = (is_stepped, above, is_nested);
+    follower.moving_body = body.filter(|_| body_kind.is_some_and(Kind::is_moving_body));
     follower.others = Others { spinning_body, sorter, chain }.boxed();
     follower.placement.forget();
 }

@@ -106,6 +106,7 @@ impl Survey {
                 stale.mark(key);
             }
             if holder.is_some() && depth > 0 {
+                graph.note_body(scene, key, None);
                 return false;
             }
             let holder = holder.map(Owner::Follower);
@@ -116,6 +117,10 @@ impl Survey {
             if is_drawn && kind == Kind::Camera {
                 graph.note_camera(scene, key);
                 self.cameras.push(key);
+            }
+
+            if kind.is_moving_body() {
+                graph.note_body(scene, key, owner.filter(|_| holder.is_none()));
             }
 
             let is_read =

@@ -7,13 +7,14 @@ use godot::classes::notify::{CanvasItemNotification, Node3DNotification};
 use godot::prelude::*;
 use godot::register::info::PropertyInfo;
 use smooth_core::history::Mode;
-use smooth_core::stages::{Channels, DampingMode};
+use smooth_core::stages::{Channels, DampingMode, PixelGrid};
 use smooth_core::world::Link;
 use smooth_core::{Dim2, Dim3};
 
 use super::notifications::Notice;
 use super::rules::{
-    Amount, Amounts, ChannelFlags, DampingChoice, Fraction, ModeChoice, Offset, Rule, Switch,
+    Amount, Amounts, ChannelFlags, DampingChoice, Fraction, GridChoice, ModeChoice, Offset, Rule,
+    Switch,
 };
 use super::{This, methods};
 use crate::classes::receiver::Receiver;
@@ -33,6 +34,7 @@ macro_rules! smooth_class {
             mode get_mode set_mode: i64, ModeChoice, mode;
             teleport_distance get_teleport_distance set_teleport_distance: f64, Amount, teleport_distance;
             find_jumps get_find_jumps set_find_jumps: bool, Switch, find_jumps;
+            newest_step get_newest_step set_newest_step: bool, Switch, newest_step;
             manual get_manual set_manual: bool, Switch, manual;
             fraction get_fraction set_fraction: f64, Fraction, fraction;
             damping_mode get_damping_mode set_damping_mode: i64, DampingChoice, damping.mode;
@@ -54,6 +56,7 @@ macro_rules! declare {
         values $transform:ident, $vector:ident;
         units $length:tt, $speed:tt;
         properties { $($properties:tt)* }
+        constants { $($constants:tt)* }
         accessors { $($name:ident $get:ident $set:ident: $type:ident, $rule:ident, $($field:ident).+;)* }
     ) => {
         $($docs)*
@@ -97,6 +100,13 @@ macro_rules! declare {
             #[export]
             #[var(get, set)]
             live_moves: PhantomVar<bool>,
+
+            /// If `true`, a rigid body is blended toward the physics server's state, which is a step
+            /// newer than its node: a tick less lag, with no guess. What follows that body or stands on
+            /// it is drawn with it. It has no effect while the physics runs on a thread of its own.
+            #[export]
+            #[var(get, set)]
+            newest_step: PhantomVar<bool>,
 
             /// The `CHANNEL_*` flags that are smoothed. A channel that is off shows the target's
             /// value of this very frame, even if it changed in a tick.
@@ -214,6 +224,7 @@ macro_rules! declare {
             /// The node hangs on a spring. It starts and stops gently.
             #[constant]
             const DAMPING_SPRING: i64 = DampingMode::Spring as i64;
+            $($constants)*
 
             /// Emitted once for each cut, warp or portal, on the frame when the picture makes it.
             /// `by` is the move from the old place to the new: use it to carry or clear a trail.
@@ -400,13 +411,28 @@ smooth_class!({
     values Transform2D, Vector2;
     units "px", "px/s";
     properties {
-        /// If `true`, the drawn position is rounded to whole pixels, once and in global space.
+        /// If `true`, the drawn position is rounded to whole pixels, once and in global space. In
+        /// place, so is that of every part that moves.
         #[export]
         #[var(get, set)]
         pixel_snap: PhantomVar<bool>,
+
+        /// The pixels that `pixel_snap` rounds to: one of the `PIXEL_GRID_*` constants.
+        #[export(enum = (World, Screen))]
+        #[var(get, set)]
+        pixel_grid: PhantomVar<i64>,
+    }
+    constants {
+        /// Whole units of the world, which are the pixels of the art.
+        #[constant]
+        const PIXEL_GRID_WORLD: i64 = PixelGrid::World as i64;
+        /// The pixels of the window, through the camera's zoom and the project's stretch.
+        #[constant]
+        const PIXEL_GRID_SCREEN: i64 = PixelGrid::Screen as i64;
     }
 } Vector2 {
     pixel_snap get_pixel_snap set_pixel_snap: bool, Switch, pixel_snap;
+    pixel_grid get_pixel_grid set_pixel_grid: i64, GridChoice, pixel_grid;
 });
 
 smooth_class!({
@@ -432,4 +458,5 @@ smooth_class!({
     values Transform3D, Vector3;
     units "m", "m/s";
     properties {}
+    constants {}
 } Vector3 {});

@@ -13,6 +13,7 @@ use crate::runtime::world::{Driven, lock};
 pub struct Layout {
     manual: bool,
     in_place: bool,
+    pixel_snap: bool,
     damping: DampingMode,
 }
 
@@ -22,6 +23,7 @@ impl<D: Driven> This<D> {
         Layout {
             manual: settings.manual,
             in_place: settings.in_place,
+            pixel_snap: settings.pixel_snap,
             damping: settings.damping.mode,
         }
     }
@@ -31,7 +33,8 @@ impl<D: Driven> This<D> {
             // Ours, not the user's: a duplicate or a packed scene must not keep it.
             "top_level" if lock::<D>().nodes().is_lifted(self.key()) => PropertyUsageFlags::STORAGE,
             "fraction" if !self.layout().manual => PropertyUsageFlags::EDITOR,
-            "live_moves" if self.layout().manual => PropertyUsageFlags::EDITOR,
+            "live_moves" | "newest_step" if self.layout().manual => PropertyUsageFlags::EDITOR,
+            "pixel_grid" if !self.layout().pixel_snap => PropertyUsageFlags::EDITOR,
             "damping_ratio" if self.layout().damping != DampingMode::Spring => {
                 PropertyUsageFlags::EDITOR
             }

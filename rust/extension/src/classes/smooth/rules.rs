@@ -2,7 +2,7 @@
 
 use smooth_core::history::Mode;
 use smooth_core::is_usable;
-use smooth_core::stages::{Channels, DampingMode};
+use smooth_core::stages::{Channels, DampingMode, PixelGrid};
 use smooth_core::{Affine, Vector};
 
 use crate::engine::{Dimension, Twin};
@@ -59,6 +59,8 @@ rule!(ModeChoice: i64 => Mode, |index| pick(&MODES, index), |mode| mode as i64,
     "Use MODE_INTERPOLATE, MODE_EXTRAPOLATE or MODE_CURVED.");
 rule!(DampingChoice: i64 => DampingMode, |index| pick(&DAMPING_MODES, index), |mode| mode as i64,
     "Use DAMPING_NONE, DAMPING_EXPONENTIAL or DAMPING_SPRING.");
+rule!(GridChoice: i64 => PixelGrid, |index| pick(&[PixelGrid::World, PixelGrid::Screen], index), |grid| grid as i64,
+    "Use PIXEL_GRID_WORLD or PIXEL_GRID_SCREEN.");
 rule!(Amount: f64 => f64, |amount| (0.0..=LARGEST).contains(&amount).then_some(amount), |amount| amount,
     "Use a finite number that is 0 or more.");
 rule!(

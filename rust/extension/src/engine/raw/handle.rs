@@ -222,10 +222,15 @@ impl<D: Dimension> Handle<D> {
         mode == Some(PhysicsInterpolationMode::OFF.ord().into())
     }
 
+    #[inline]
+    pub fn is_rigid_body(&self) -> bool {
+        self.alive_at.get() & RIGID_BODY != 0
+    }
+
     /// The square of the angular velocity, if the node is a rigid body.
     #[inline]
     pub fn spin_squared(&self) -> Option<f32> {
-        if self.alive_at.get() & RIGID_BODY == 0 {
+        if !self.is_rigid_body() {
             return None;
         }
         let (method, body) = (methods::<D>().angular_velocity, self.object()?);

@@ -178,6 +178,11 @@ pub fn uses_parent_material(id: InstanceId) -> bool {
     ask!(id, "CanvasItem", "get_use_parent_material", 36_873_697() -> bool).unwrap_or(false)
 }
 
+/// From a canvas item's global space to its viewport's. The item has to be inside the tree.
+pub fn canvas_transform(id: InstanceId) -> Option<Transform2D> {
+    ask!(id, "CanvasItem", "get_canvas_transform", 3_814_499_831() -> Transform2D)
+}
+
 pub fn snaps_controls(viewport: InstanceId) -> bool {
     ask!(viewport, "Viewport", "is_snap_controls_to_pixels_enabled", 36_873_697() -> bool)
         .unwrap_or(false)
@@ -185,6 +190,12 @@ pub fn snaps_controls(viewport: InstanceId) -> bool {
 
 pub fn instance(id: InstanceId) -> Option<Rid> {
     ask!(id, "VisualInstance3D", "get_instance", 2_944_877_500() -> u64).map(Rid::new)
+}
+
+/// What the physics server knows a collision object by.
+pub fn body(id: InstanceId) -> Option<Rid> {
+    let in_plane = || ask!(id, "CollisionObject2D", "get_rid", 2_944_877_500() -> u64);
+    ask!(id, "CollisionObject3D", "get_rid", 2_944_877_500() -> u64).or_else(in_plane).map(Rid::new)
 }
 
 pub fn canvas_item(id: InstanceId) -> Option<Rid> {

@@ -6,17 +6,17 @@ use std::collections::{BTreeMap, BTreeSet};
 use glam::{Affine2, Vec2};
 use godot::classes::{Camera2D, Engine};
 use godot::prelude::*;
-use smooth_core::stages::{self, View2D};
+use smooth_core::stages::{self, Followed, PixelGrid, View2D, ViewGrid};
 use smooth_core::world::Frame;
 use smooth_core::{Affine, Dim2};
 
-use super::lenses;
+use super::{lenses, pixel_views};
 use crate::engine::{Twin, find, find_in_tree};
 use crate::runtime::world::{drawn_transform, lock};
 use crate::sinks::canvas;
 use crate::sinks::viewports::CanvasTransforms;
-use crate::sources::camera_2d;
 use crate::sources::scene::key_of;
+use crate::sources::{camera_2d, screens};
 
 thread_local! {
     /// Each camera's view as it was last drawn, or `None` until it is taken from the engine's. It
@@ -54,11 +54,9 @@ pub fn follow_jump(id: InstanceId, warp: Option<Affine2>) {
     VIEWS.with_borrow_mut(|views| {
         if let Some(view) = views.get_mut(&id) {
             // After a cut the game decides whether smoothing glides there, and the engine knows.
-            *view = view.zip(warp).map(|(view, by)| View2D {
-                dragged: by.apply(view.dragged),
-                smoothed: by.apply(view.smoothed),
-                ..view
-            });
+            *view = view
+                .zip(warp)
+                .map(|(it, by)| View2D::new(by.apply(it.dragged), by.apply(it.smoothed), it.angle));
         }
     });
 }
@@ -132,7 +130,15 @@ fn shot(camera: &Gd<Camera2D>, last: Option<View2D>, frame: &Frame) -> Option<Sh
     if !camera.is_current() || !lock::<Dim2>().explain().smooths(key_of(id)) {
         return None;
     }
-    let (picture, mut properties) = (drawn_transform::<Dim2>(id)?, camera_2d::properties(camera)?);
+    let (mut picture, mut properties) =
+        (drawn_transform::<Dim2>(id)?, camera_2d::properties(camera)?);
+    let viewport = camera_2d::viewport_of(camera)?;
+    // A SmoothPixelView rounds the view itself, and needs the rest.
+    let is_enlarged = pixel_views::shows(&viewport);
+    let grid = lock::<Dim2>().view_grid(key_of(id)).filter(|_| !is_enlarged);
+    if is_enlarged || grid.is_some() {
+        picture.translation -= lock::<Dim2>().rounding(key_of(id));
+    }
     let engine = camera_2d::engine_view(camera, &properties);
     // Nothing tells of `reset_smoothing()` but that the engine's view has no lag left.
     let lag = |view: &View2D| view.smoothed.distance(view.dragged);
@@ -140,14 +146,23 @@ fn shot(camera: &Gd<Camera2D>, last: Option<View2D>, frame: &Frame) -> Option<Sh
     let mut view = last.filter(|last| !was_reset(last)).unwrap_or_else(|| {
         if last.is_none() && SCROLLED.with_borrow(|all| all.contains(&id)) {
             let place = picture.translation;
-            return View2D { dragged: place, smoothed: place, ..engine };
+            return View2D::new(place, place, engine.angle);
         }
         let behind = picture.translation - camera.get_global_position().to_core();
-        View2D { dragged: engine.dragged + behind, smoothed: engine.smoothed + behind, ..engine }
+        View2D::new(engine.dragged + behind, engine.smoothed + behind, engine.angle)
     });
     let [x, y, zoom_x, zoom_y, ..] = lenses::drawn(id)?;
     (properties.offset, properties.zoom) = (Vec2::new(x, y), Vec2::new(zoom_x, zoom_y));
     let delta = if camera.can_process() { frame.delta as f32 } else { 0.0 };
-    let seen = view.step(&properties, &picture, delta);
+    let mut seen = view.step(&properties, &picture, delta);
+    if let Some(grid) = grid {
+        let grid = match grid {
+            PixelGrid::World => ViewGrid::World,
+            PixelGrid::Screen => ViewGrid::Screen(screens::stretch(&viewport)),
+        };
+        let itself = Followed { exact: picture.translation, drawn: picture.translation };
+        let follow = |step| lock::<Dim2>().followed_by(key_of(id), step / delta).unwrap_or(itself);
+        seen = view.snap(&properties, seen, grid, follow);
+    }
     Affine::is_finite(&seen).then_some(Shot { view, seen, properties })
 }

@@ -11,6 +11,7 @@ pub mod lenses;
 mod modifiers;
 pub mod motion_vectors;
 pub mod multimeshes;
+pub mod pixel_views;
 pub mod remotes;
 pub mod soft_bodies;
 
@@ -28,6 +29,7 @@ pub fn note_entered(id: InstanceId) {
         (Class::new("WorldEnvironment"), motion_vectors::note),
     ];
     classify(id, &KINDS).inspect(|note| note(id));
+    pixel_views::note(id);
 }
 
 /// A reader has come under a Smooth node.
@@ -57,6 +59,7 @@ pub fn forget(id: InstanceId) {
     modifiers::forget(id);
     motion_vectors::forget(id);
     multimeshes::forget(id);
+    pixel_views::forget(id);
     remotes::forget(id);
     soft_bodies::forget(id);
 }
@@ -79,6 +82,7 @@ pub fn end_tick(tick: &Tick) {
 pub fn begin_frame(frame: &Frame) {
     lenses::advance(frame);
     cpu_particles::begin_frame(frame);
+    pixel_views::begin_frame();
 }
 
 /// After all `_process` calls, and before the calls that they deferred.
