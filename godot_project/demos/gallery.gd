@@ -3,7 +3,17 @@ extends Node
 
 const SmoothingSwitch := preload("shared/smoothing_switch.gd")
 const DEMOS: Array[String] = [
-	"bodies", "portals", "wrap", "platformer", "gun", "stairs", "ships", "ragdoll", "rope", "crowd"
+	"bodies",
+	"portals",
+	"wrap",
+	"platformer",
+	"pixels",
+	"gun",
+	"stairs",
+	"ships",
+	"ragdoll",
+	"rope",
+	"crowd"
 ]
 
 var tick_rate: int:
