@@ -45,6 +45,8 @@ func _ready() -> void:
 		# Last of all, because from here on Smooth keeps a physics space of its own.
 		add_child(Area3D.new())
 		await _ways("3D, with a collision object", ALL, Crowd.Setup.new(true, 1000))
+		await _newest_step(true)
+		await _newest_step(false)
 	else:
 		await _ways("2D, 1,000 moving, rendered", ALL, Crowd.Setup.new(false, 1000))
 		if _only in ["", "instances"]:
@@ -114,7 +116,17 @@ func _settings(title: String, plain: Crowd.Setup) -> void:
 	}
 	if not plain.is_3d:
 		settings["pixel_snap"] = plain.with({settings = {pixel_snap = true}})
+		var on_screen := {pixel_snap = true, pixel_grid = Smooth2D.PIXEL_GRID_SCREEN}
+		settings["screen's grid"] = plain.with({settings = on_screen})
 	await _compare(title, settings)
+
+
+func _newest_step(is_3d: bool) -> void:
+	for way: Crowd.Way in [WAY.INSERTED, WAY.IN_PLACE, WAY.ONE_NODE]:
+		var plain := Crowd.Setup.new(is_3d, 1000).with({way = way, state = "rigid"})
+		var title := "%dD, 1,000 rigid bodies, %s" % [2 + int(is_3d), WAY.keys()[way].to_lower()]
+		var newest := plain.with({settings = {newest_step = true}})
+		await _compare(title, {default = plain, newest_step = newest})
 
 
 func _disabled(title: String, plain: Crowd.Setup) -> void:

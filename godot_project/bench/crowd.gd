@@ -40,7 +40,8 @@ class Setup:
 	## "target" moves each Smooth node off its body, and "relative_to" names a moving deck.
 	var link := &""
 	## "hidden", "disabled", "paused", "in frames" for moves that are made there, "interpolated" for
-	## the project's interpolation, or "watched" for a camera, and "audited" for a SmoothAudit too.
+	## the project's interpolation, "rigid" for rigid bodies in free flight, or "watched" for a
+	## camera, and "audited" for a SmoothAudit too.
 	var state := ""
 
 	func _init(three_dimensional: bool, bodies: int) -> void:
@@ -133,7 +134,12 @@ func _respawn() -> void:
 
 
 func _add_body(moves: bool) -> void:
-	var body: Node = Node3D.new() if _setup.is_3d else Node2D.new()
+	var body: Node
+	if _setup.state == "rigid":
+		body = _rigid_body()
+		moves = false
+	else:
+		body = Node3D.new() if _setup.is_3d else Node2D.new()
 	body.set("visible", _setup.state != "hidden")
 	add_child(body)
 	var way := _setup.way
@@ -158,6 +164,15 @@ func _add_body(moves: bool) -> void:
 				holder = smooth
 	if _setup.has_visuals:
 		holder.add_child(_visual())
+
+
+## It has no shape, so that the physics takes as little of the time as it can.
+func _rigid_body() -> Node:
+	var body: Node = RigidBody3D.new() if _setup.is_3d else RigidBody2D.new()
+	body.set("can_sleep", false)
+	body.set_indexed(^"linear_velocity:x", 5.0)
+	body.set_indexed(^"angular_velocity:y" if _setup.is_3d else ^"angular_velocity", 1.0)
+	return body
 
 
 func _smooth(in_place: bool) -> Node:

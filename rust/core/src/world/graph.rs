@@ -25,7 +25,7 @@ pub struct Graph<S: Space, T: Scene<S>> {
     camera_carriers: KeySet,
     /// How many Smooth nodes have `newest_step` on, and the bodies among the parts that they draw.
     newest_steps: usize,
-    leading_parts: KeyMap<(Owner, T::Node)>,
+    leading_parts: KeyMap<Owner>,
     /// The scope of what no Smooth node draws, and of a new Smooth node.
     defaults: Scope<S>,
     /// `None` unless the whole game is smoothed.
@@ -314,15 +314,15 @@ impl<S: Space, T: Scene<S>> Graph<S, T> {
     }
 
     /// A body that moves is a part of `owner`'s from now on, or nobody's.
-    pub fn note_body(&mut self, scene: &T, body: Key, owner: Option<Owner>) {
+    pub fn note_body(&mut self, body: Key, owner: Option<Owner>) {
         self.leading_parts.remove(&body);
         let owner = owner.filter(|owner| self.scope_of(*owner).settings().leads());
-        self.leading_parts.extend(owner.and_then(|owner| Some((body, (owner, scene.node(body)?)))));
+        self.leading_parts.extend(owner.map(|owner| (body, owner)));
     }
 
-    pub fn parts_that_lead(&self) -> impl Iterator<Item = &T::Node> {
-        let leads = |(owner, _): &&(Owner, _)| self.scope_of(*owner).settings().leads();
-        self.leading_parts.values().filter(leads).map(|(_, node)| node)
+    pub fn parts_that_lead(&self) -> impl Iterator<Item = Key> {
+        let leads = |(_, owner): &(_, &Owner)| self.scope_of(**owner).settings().leads();
+        self.leading_parts.iter().filter(leads).map(|(body, _)| *body)
     }
 
     /// Visits the global visuals that a row carries, but for those that another row does.

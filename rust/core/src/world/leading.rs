@@ -5,9 +5,11 @@
 //!
 //! To lead belongs to the body. Whatever follows it or stands on it leads too, with any settings.
 
+use std::collections::BTreeMap;
+
 use super::events::Problem;
 use super::linking::Linked;
-use super::lists::{KeyMap, KeySet, trim_map};
+use super::lists::{KeyMap, KeySet};
 use super::readings::{momentum, needs_momentum};
 use super::row::Source;
 use super::rows::Rows;
@@ -21,11 +23,12 @@ use crate::{Affine, Space, Vector, is_same, is_usable};
 const EASING: f32 = 12.0;
 
 pub struct Leading<S: Space, T: Scene<S>> {
-    leaders: KeyMap<Leader<S, T>>,
+    /// In the order in which the nodes were made, which is close to that of their memory.
+    leaders: BTreeMap<Key, Leader<S, T>>,
     /// The leader that each character stands on.
     floors: KeyMap<Key>,
     /// By the key of its row, all that moves with a leader.
-    riders: KeyMap<Rider<S>>,
+    riders: BTreeMap<Key, Rider<S>>,
     /// The rows that were given a lead after the last step.
     ahead: KeySet,
     /// Whether the step after the last tick has yet to be read.
@@ -34,19 +37,23 @@ pub struct Leading<S: Space, T: Scene<S>> {
 
 struct Leader<S: Space, T: Scene<S>> {
     node: T::Node,
+    body: u64,
+    /// Whether a setting has asked for it in this tick.
+    is_wanted: bool,
+    /// Whether the step before the last had a move.
+    has_moved: bool,
     /// The node's global transform at the tick's end.
     before: S::Affine,
     /// The global move of the step, unless there is none.
     by: Option<S::Affine>,
 }
 
-#[derive(Clone, Copy)]
 struct Rider<S: Space> {
     leader: Key,
     /// Whether it has stepped onto the leader in this tick.
     boards: bool,
     /// Its source at the tick's end, if a jump waits and so its history may have it elsewhere.
-    live: Option<S::Affine>,
+    live: Option<Box<S::Affine>>,
 }
 
 impl<S: Space, T: Scene<S>> Default for Leading<S, T> {
@@ -62,15 +69,19 @@ impl<S: Space, T: Scene<S>> Leading<S, T> {
         self.leaders.get(&body).map(|leader| leader.by.unwrap_or(S::Affine::IDENTITY))
     }
 
+    /// A node is leaving the tree.
+    #[inline]
+    pub fn forget(&mut self, key: Key) {
+        self.leaders.remove(&key);
+        self.floors.remove(&key);
+    }
+
     /// Call it when a tick's samples have been taken, and its jumps found.
     pub fn end_tick(&mut self, rows: &mut Linked<S, T>) {
         self.is_due = rows.graph.wants_newest_step() || !self.ahead.is_empty();
-        trim_map(&mut self.leaders);
-        trim_map(&mut self.riders);
-        self.leaders.clear();
         self.riders.clear();
         if !rows.graph.wants_newest_step() {
-            return self.floors = KeyMap::default();
+            return (self.leaders, self.floors) = Default::default();
         }
         let followers: Vec<_> = rows.graph.followers_with_bodies().collect();
         if !rows.scene.can_read_newest_step() {
@@ -80,20 +91,17 @@ impl<S: Space, T: Scene<S>> Leading<S, T> {
         }
         self.find_leaders(rows, &followers);
         let boarded = self.find_floors(rows, &followers);
-        let parts = self.leaders.keys().chain(self.floors.keys()).map(|&body| (body, body));
-        for (key, body) in
-            followers.iter().map(|(id, body)| (rows.graph.key(*id), *body)).chain(parts)
-        {
+        let rider = |key: Key, body: Key| {
             let own = self.leaders.contains_key(&body).then_some(body);
-            if let Some(leader) = own.or_else(|| self.floors.get(&body).copied()) {
-                let is_waiting = |id: &Id| {
-                    rows.schedule.try_motion(*id).is_some_and(|it| it.history.is_waiting())
-                };
-                let live =
-                    rows.graph.find(key).filter(is_waiting).and_then(|id| rows.read_live(id));
-                self.riders.insert(key, Rider { leader, boards: boarded.contains(&body), live });
-            }
-        }
+            let leader = own.or_else(|| self.floors.get(&body).copied())?;
+            let is_waiting =
+                |id: &Id| rows.schedule.try_motion(*id).is_some_and(|it| it.history.is_waiting());
+            let live = rows.graph.find(key).filter(is_waiting).and_then(|id| rows.read_live(id));
+            Some((key, Rider { leader, boards: boarded.contains(&body), live: live.map(Box::new) }))
+        };
+        let parts = self.leaders.keys().chain(self.floors.keys()).map(|&body| (body, body));
+        let all = followers.iter().map(|(id, body)| (rows.graph.key(*id), *body)).chain(parts);
+        self.riders = all.filter_map(|(key, body)| rider(key, body)).collect();
     }
 
     /// Call it as the next tick or frame begins.
@@ -105,8 +113,12 @@ impl<S: Space, T: Scene<S>> Leading<S, T> {
         let seconds = EASING * rows.time.tick_length();
         let (mut behind, mut space) = (std::mem::take(&mut self.ahead), None);
         for (&key, rider) in &self.riders {
-            let by = self.leaders[&rider.leader].by;
-            let id = if by.is_some() { rows.row_for(key) } else { rows.graph.find(key) };
+            let Some(&Leader { by, has_moved, .. }) = self.leaders.get(&rider.leader) else {
+                continue;
+            };
+            // A part that has been still may have no row.
+            let id =
+                if by.is_some() && !has_moved { rows.row_for(key) } else { rows.graph.find(key) };
             let Some(id) = id.filter(|id| can_lead(rows, *id)) else { continue };
             let outer = rows.graph.outer(id);
             let carrier =
@@ -117,7 +129,8 @@ impl<S: Space, T: Scene<S>> Leading<S, T> {
             // Most bodies lie in the same row as the last.
             space.take_if(|(last, _)| *last != outer);
             let (_, space) = space.get_or_insert_with(|| (outer, rows.past(outer)[1]));
-            let by = within::<S>(space, by, carrier.and_then(|it| self.leaders[&it.leader].by));
+            let by =
+                within::<S>(space, by, carrier.and_then(|it| self.leaders.get(&it.leader)?.by));
             if (by.is_some() || rows.schedule.is_awake(id)) && lead(rows, id, rider, by, seconds) {
                 behind.remove(&key);
                 self.ahead.insert(key);
@@ -135,12 +148,14 @@ impl<S: Space, T: Scene<S>> Leading<S, T> {
     fn find_leaders(&mut self, rows: &Rows<S, T>, followers: &[(Id, Key)]) {
         let (scene, graph) = (&rows.scene, &rows.graph);
         let asks = |(id, _): &&(Id, Key)| graph.settings(*id).leads();
-        let followed = followers.iter().filter(asks).filter_map(|(_, body)| scene.node(*body));
-        for node in graph.parts_that_lead().cloned().chain(followed) {
-            if let Some(before) = scene.global(&node).filter(|_| scene.is_simulated(&node)) {
-                self.leaders.insert(T::key(&node), Leader { node, before, by: None });
+        let followed = followers.iter().filter(asks).map(|(_, body)| *body);
+        for key in graph.parts_that_lead().chain(followed) {
+            match self.leaders.get_mut(&key) {
+                Some(leader) => leader.is_wanted = true,
+                None => self.leaders.extend(Leader::new(scene, key).map(|it| (key, it))),
             }
         }
+        self.leaders.retain(|_, leader| leader.end_tick(scene));
     }
 
     /// Asks each character that has moved what it stands on. Returns those that have a new floor.
@@ -165,18 +180,27 @@ impl<S: Space, T: Scene<S>> Leading<S, T> {
                 false
             }
         });
-        self.floors
-            .retain(|body, floor| self.leaders.contains_key(floor) && scene.is_in_tree(*body));
+        self.floors.retain(|_, floor| self.leaders.contains_key(floor));
         movers
     }
 }
 
 impl<S: Space, T: Scene<S>> Leader<S, T> {
+    fn new(scene: &T, key: Key) -> Option<Self> {
+        let node = scene.node(key).filter(|node| scene.is_simulated(node))?;
+        let (body, before) = (scene.body(&node)?, S::Affine::IDENTITY);
+        Some(Self { node, body, is_wanted: true, has_moved: false, before, by: None })
+    }
+
+    /// Returns whether it still leads.
+    fn end_tick(&mut self, scene: &T) -> bool {
+        self.has_moved = self.by.take().is_some();
+        (std::mem::take(&mut self.is_wanted) && scene.is_simulated(&self.node))
+            && scene.global(&self.node).map(|now| self.before = now).is_some()
+    }
+
     fn read(&mut self, scene: &T) {
-        let is_in_tree = scene.is_in_tree(T::key(&self.node));
-        let Some(newest) = is_in_tree.then(|| scene.newest_step(&self.node)).flatten() else {
-            return;
-        };
+        let Some(newest) = scene.newest_step(self.body) else { return };
         // The server may keep no scale.
         let [before, after] = [self.before, newest].map(|it| orthonormalized::<S>(&it));
         // A script has not put it elsewhere, though the next tick may have begun.
@@ -215,9 +239,13 @@ fn lead<S: Space, T: Scene<S>>(
     by: Option<S::Affine>,
     seconds: f32,
 ) -> bool {
-    let history = &rows.activate(id).history;
+    let stays_steady = rows.schedule.is_steady(id) && !rider.boards;
+    if !stays_steady {
+        rows.activate(id);
+    }
+    let history = &rows.schedule.motion(id).history;
     let seen = *history.seen();
-    let next = by.map(|by| history.resolve(&(by * rider.live.unwrap_or(seen))));
+    let next = by.map(|by| history.resolve(&(by * *rider.live.as_deref().unwrap_or(&seen))));
     // The next sample makes the cut, for all that it concerns.
     let next = next.filter(|next| is_usable(next) && !is_jump(rows, id, next)).unwrap_or(seen);
     let mode = rows.graph.settings(id).mode;
@@ -226,11 +254,11 @@ fn lead<S: Space, T: Scene<S>>(
         rows.activate(id).history.board(&by, seconds);
         rows.lagging.push(id);
     }
-    let (was_steady, motion) = (rows.schedule.is_steady(id), rows.activate(id));
+    let motion = rows.schedule.motion_mut(id);
     motion.history.lead_to(&next, spin.map(|it| it.turn), mode);
     let leads = motion.history.leads();
     motion.has_moved |= leads;
-    match was_steady && !rider.boards {
+    match stays_steady {
         true => rows.schedule.set_settled(id, false),
         false if leads => rows.wake(id),
         false => {}

@@ -132,7 +132,7 @@ impl<S: Space, T: Scene<S>> World<S, T> {
 
     #[inline]
     pub fn nodes(&mut self) -> Nodes<'_, S, T> {
-        Nodes::new(&mut self.rows, &mut self.linker)
+        Nodes::new(&mut self.rows, &mut self.linker, &mut self.leading)
     }
 
     pub fn jump(&mut self) -> Jumping<'_, S, T> {

@@ -3,6 +3,7 @@
 //! Nothing here reads the scene, so any thread may call it. A key that the world does not know is
 //! ignored.
 
+use super::leading::Leading;
 use super::linking::Linker;
 use super::looks::suspect;
 use super::motion::Motion;
@@ -23,12 +24,17 @@ pub struct Census {
 pub struct Nodes<'a, S: Space, T: Scene<S>> {
     rows: &'a mut Rows<S, T>,
     linker: &'a mut Linker<S, T>,
+    leading: &'a mut Leading<S, T>,
 }
 
 /// What any node does.
 impl<'a, S: Space, T: Scene<S>> Nodes<'a, S, T> {
-    pub(super) fn new(rows: &'a mut Rows<S, T>, linker: &'a mut Linker<S, T>) -> Self {
-        Self { rows, linker }
+    pub(super) fn new(
+        rows: &'a mut Rows<S, T>,
+        linker: &'a mut Linker<S, T>,
+        leading: &'a mut Leading<S, T>,
+    ) -> Self {
+        Self { rows, linker, leading }
     }
 
     /// A node has entered the tree.
@@ -50,6 +56,7 @@ impl<'a, S: Space, T: Scene<S>> Nodes<'a, S, T> {
         stale.note_exit();
         stills.depart(key, parent);
         graph.forget(key);
+        self.leading.forget(key);
         let id = graph.find(key);
         if let Some(row) = id.map(|id| &mut graph[id]) {
             row.has_left = true;

@@ -134,8 +134,10 @@ pub trait Scene<S: Space> {
     fn can_read_newest_step(&self) -> bool;
     /// Whether it is a rigid body, or a limb of a ragdoll that is simulated.
     fn is_simulated(&self, body: &Self::Node) -> bool;
-    /// Where the physics server has such a body, which is inside the tree.
-    fn newest_step(&self, body: &Self::Node) -> Option<S::Affine>;
+    /// What the physics server knows a body by.
+    fn body(&self, node: &Self::Node) -> Option<u64>;
+    /// Where the physics server has a body that is inside the tree.
+    fn newest_step(&self, body: u64) -> Option<S::Affine>;
     /// The body that a character stands on. Ask at a tick's end.
     fn floor(&self, character: Key) -> Option<Key>;
     /// Whether the game has code that runs in a tick before we hear of that.

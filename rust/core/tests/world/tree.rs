@@ -200,8 +200,11 @@ impl<S: Space> Scene<S> for Tree<S> {
     fn is_simulated(&self, body: &Key) -> bool {
         self.holds(*body, |node| node.kind == Kind::RigidBody)
     }
-    fn newest_step(&self, body: &Key) -> Option<S::Affine> {
-        self.global(body)
+    fn body(&self, _: &Key) -> Option<u64> {
+        None
+    }
+    fn newest_step(&self, _: u64) -> Option<S::Affine> {
+        None
     }
     fn floor(&self, _: Key) -> Option<Key> {
         None

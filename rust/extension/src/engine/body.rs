@@ -1,5 +1,7 @@
 //! Reading and moving physics bodies, in the node and in the server alike.
 
+use std::mem::ManuallyDrop;
+
 use godot::classes::physics_server_2d::BodyState as State2D;
 use godot::classes::physics_server_3d::BodyState as State3D;
 use godot::classes::{
@@ -111,7 +113,12 @@ macro_rules! impl_physics {
             }
 
             fn server_transform(body: Rid) -> Option<Self::Affine> {
-                let state = <$server>::singleton().body_get_state(body, <$state>::TRANSFORM);
+                // gdext would look the server up by its name for each body.
+                thread_local! {
+                    static SERVER: ManuallyDrop<Gd<$server>> =
+                        ManuallyDrop::new(<$server>::singleton());
+                }
+                let state = SERVER.with(|it| it.body_get_state(body, <$state>::TRANSFORM));
                 Some(state.try_to::<Self::EngineTransform>().ok()?.to_core())
             }
 

@@ -158,9 +158,13 @@ impl<D: Physics> Scene<D> for Tree<D> {
         body.is_rigid_body() || bodies::is_limb(body.id())
     }
 
+    fn body(&self, node: &Handle<D>) -> Option<u64> {
+        node::body(node.id()).map(Rid::to_u64)
+    }
+
     #[inline]
-    fn newest_step(&self, body: &Handle<D>) -> Option<D::Affine> {
-        D::server_transform(node::body(body.id())?)
+    fn newest_step(&self, body: u64) -> Option<D::Affine> {
+        D::server_transform(Rid::new(body))
     }
 
     fn floor(&self, character: Key) -> Option<Key> {

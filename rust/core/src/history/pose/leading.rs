@@ -39,12 +39,12 @@ impl<S: Space> History<S> {
         }
         let new = || Box::new(Lead { span: Span::at(start), curve: None });
         let Lead { span, curve } = &mut **self.lead.get_or_insert_with(new);
-        span.advance(next, spin);
+        self.is_rigid &= span.advance(next, spin);
         match mode {
             Mode::Curved => curve.get_or_insert_default().push(span, None),
             _ => *curve = None,
         }
-        (self.moves, self.is_rigid) = (true, false);
+        self.moves = true;
     }
 
     /// Steps onto something that is `by` ahead, and makes that up within `seconds`.

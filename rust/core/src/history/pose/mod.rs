@@ -39,7 +39,7 @@ pub struct History<S: Space> {
     phase: Phase,
     /// Whether the span has any length, or there is a lead. It spares comparing ends every frame.
     moves: bool,
-    /// Whether the span is known to have no stretch and no spin, which then need not be blended.
+    /// Whether the spans are known to have no stretch and no spin, which then need not be blended.
     is_rigid: bool,
     pace: Pace,
     waiting: Option<Box<Waiting<S>>>,
@@ -182,9 +182,9 @@ impl<S: Space> History<S> {
     /// [`Self::pose`] in the usual case: on a straight path, and with no stretch.
     #[inline(always)]
     pub fn rigid_pose(&self, mode: Mode, fraction: f32) -> Option<Pose<S>> {
-        (self.moves && self.is_rigid && mode == Mode::Interpolate).then(|| Pose {
-            stretch: S::Matrix::IDENTITY,
-            ..self.span.from.blend(&self.span.to, fraction)
+        (self.moves && self.is_rigid && mode == Mode::Interpolate).then(|| {
+            let span = self.lead.as_ref().map_or(&self.span, |lead| &lead.span);
+            Pose { stretch: S::Matrix::IDENTITY, ..span.from.blend(&span.to, fraction) }
         })
     }
 

@@ -106,7 +106,7 @@ impl Survey {
                 stale.mark(key);
             }
             if holder.is_some() && depth > 0 {
-                graph.note_body(scene, key, None);
+                graph.note_body(key, None);
                 return false;
             }
             let holder = holder.map(Owner::Follower);
@@ -120,7 +120,7 @@ impl Survey {
             }
 
             if kind.is_moving_body() {
-                graph.note_body(scene, key, owner.filter(|_| holder.is_none()));
+                graph.note_body(key, owner.filter(|_| holder.is_none()));
             }
 
             let is_read =
