@@ -3,7 +3,7 @@ extends EditorTestCase
 ## What the editor shows about each class of the library.
 
 ## ClassDB lists these to scripts, though the editor shows them nowhere.
-const INTERNAL := ["SmoothAuthored", "SmoothLateHook"]
+const INTERNAL := ["SmoothAuthored", "SmoothBlendHook", "SmoothDeletionHook", "SmoothLateHook"]
 
 
 func test_every_class_has_an_icon_in_the_colour_of_its_kind() -> void:

@@ -9,6 +9,11 @@ static func is_loaded() -> bool:
 
 ## The cause and the cure, for the addon in [param folder].
 static func explain_absence(folder: String) -> String:
+	if OS.has_feature("double"):
+		return (
+			"Smooth: this Godot is built with double precision, and Smooth's library is for single "
+			+ "precision, so Smooth's nodes are not available. Use a single-precision Godot."
+		)
 	var platform := "%s (%s)" % [OS.get_name(), Engine.get_architecture_name()]
 	var library := _library_for_this_platform(folder)
 	if library and FileAccess.file_exists(library):

@@ -3,6 +3,7 @@
 //! Nothing here keeps state about Smooth's nodes. All `unsafe` is in [`raw`].
 
 pub mod body;
+pub mod build;
 mod convert;
 mod dimension;
 mod lock;

@@ -73,7 +73,8 @@ fn explain(problem: Problem) -> (bool, &'static str, String) {
         ),
         Problem::CannotSend => error(
             "replicate",
-            "the multiplayer API is not a SceneMultiplayer. Turn replicate off, and send the node's \
+            "the multiplayer API is not a SceneMultiplayer, which needs the multiplayer module. \
+             Turn replicate off, and send the node's \
              state yourself.",
         ),
         Problem::TooManyBodies => {

@@ -4,12 +4,12 @@ use godot::classes::EngineDebugger;
 use godot::prelude::*;
 
 use super::{audit, heartbeat};
-use crate::engine;
+use crate::engine::{self, build};
 
 const CAPTURE: &str = "smooth";
 
 pub fn install() {
-    let mut debugger = EngineDebugger::singleton();
+    let Some(mut debugger) = build::has_debugger().then(EngineDebugger::singleton) else { return };
     if debugger.is_active() && !godot::init::is_editor_hint() {
         let capture = engine::callable("smooth_debugger", |arguments| {
             let [message, rows] = arguments else { return false };
@@ -21,7 +21,7 @@ pub fn install() {
 }
 
 pub fn shut_down() {
-    let mut debugger = EngineDebugger::singleton();
+    let Some(mut debugger) = build::has_debugger().then(EngineDebugger::singleton) else { return };
     if debugger.has_capture(CAPTURE) {
         debugger.unregister_message_capture(CAPTURE);
     }

@@ -17,7 +17,7 @@ use godot::prelude::*;
 use smooth_core::{Affine, Dim2, Dim3, Matrix, Vector};
 
 use crate::engine::raw::node::{self, Class, classify};
-use crate::engine::{Dimension, Twin, find_in_tree, scene_tree, walk_ids};
+use crate::engine::{Dimension, Twin, build, find_in_tree, scene_tree, walk_ids};
 use crate::sources::early_scripts;
 
 #[derive(Clone, Copy, Default)]
@@ -161,7 +161,7 @@ pub fn before_step<D: PhysicsSpace>(is_needed: bool, callback: fn()) {
     const APART: f32 = 1000.0;
     let (parts, old) = match D::with_caller(Cell::get) {
         Caller::Absent if is_needed => (install::<D>(callback), Areas::Outside),
-        Caller::Needless if is_needed && early_scripts::exist() => {
+        Caller::Needless if is_needed && early_scripts::exist() && build::has_physics::<D>() => {
             (install::<D>(callback), Areas::Outside)
         }
         Caller::Present { parts, areas } => (parts, areas),

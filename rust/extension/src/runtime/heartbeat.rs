@@ -20,7 +20,7 @@ use super::{
     visibility,
 };
 use crate::engine::raw::node;
-use crate::engine::{defer, scene_tree, walk_ids};
+use crate::engine::{build, defer, scene_tree, walk_ids};
 use crate::replication;
 use crate::sources::early_scripts;
 use crate::sources::scene::key_of;
@@ -168,16 +168,26 @@ fn start_of_tick() {
         return;
     }
     begin_tick(true);
-    // Physics timers and tweens run last in a tick, and deferred calls once more after them.
-    // Deferring twice puts us behind the calls that those tweens defer themselves.
-    let Some((mut tree, _)) = tree_and_root() else { return };
-    let Some(mut timer) = tree.create_timer_ex(0.0).process_in_physics(true).done() else { return };
-    let timeout = Callable::from_fn("smooth_tick", |_| defer(end_of_tick));
-    timer.connect_flags("timeout", &timeout, ConnectFlags::DEFERRED);
+    at_end_of_tick(end_of_tick);
     replication::start_of_tick();
     hear_playback();
     // The bodies have had their step.
     step_both!(|world| world.seat_all());
+}
+
+/// After the tick's last move, and before the physics step. Physics timers and tweens run last.
+fn at_end_of_tick(beat: fn()) {
+    let Some((mut tree, _)) = tree_and_root() else { return };
+    let Some(mut timer) = tree.create_timer_ex(0.0).process_in_physics(true).done() else { return };
+    if build::has_navigation() {
+        // Deferred calls run once more, after the navigation. Deferring twice puts us behind those
+        // that the tweens defer themselves.
+        let timeout = Callable::from_fn("smooth_tick", move |_| defer(beat));
+        timer.connect_flags("timeout", &timeout, ConnectFlags::DEFERRED);
+    } else {
+        let timeout = move |_: &[&Variant]| hook::with_deletions(&mut tree, beat);
+        timer.connect("timeout", &Callable::from_fn("smooth_tick", timeout));
+    }
 }
 
 fn end_of_tick() {

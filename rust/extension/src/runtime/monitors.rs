@@ -9,6 +9,7 @@ use smooth_core::world::Census;
 use smooth_core::{Dim2, Dim3};
 
 use super::world::{Driven, lock};
+use crate::engine::build;
 use crate::engine::raw::HEAP;
 
 type Monitor = (&'static str, fn() -> f64);
@@ -38,7 +39,7 @@ thread_local! {
 }
 
 pub fn add() {
-    if !ADDED.replace(true) {
+    if build::has_monitors() && !ADDED.replace(true) {
         for (name, read) in MONITORS {
             Performance::singleton()
                 .add_custom_monitor(name, &Callable::from_fn(name, move |_| read()));

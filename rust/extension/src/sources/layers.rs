@@ -10,7 +10,7 @@ use godot::classes::{CanvasItem, CanvasItemMaterial, CanvasLayer, ShaderMaterial
 use godot::prelude::*;
 
 use crate::engine::raw::node::{self, Class};
-use crate::engine::{Twin, find, find_in_tree};
+use crate::engine::{Twin, build, find, find_in_tree};
 
 /// The most layers that can be told from the rest of their canvas. The engine has so many visibility
 /// layers beyond those that the editor shows.
@@ -236,6 +236,6 @@ fn index_of(layers: &[Layer], id: InstanceId) -> Option<usize> {
 
 /// The highest layer that an environment's effects apply to.
 fn post_processed(viewport: &Gd<Viewport>) -> Option<i32> {
-    let environment = viewport.find_world_3d()?.get_environment()?;
+    let environment = build::has_3d().then(|| viewport.find_world_3d())??.get_environment()?;
     (environment.get_background() == BgMode::CANVAS).then(|| environment.get_canvas_max_layer())
 }

@@ -1,6 +1,6 @@
 //! The settings under which the suites run. Physics ticks 60 times a second in all of them.
 
-/// What the suites run in. The last three get a scratch project with the zip unpacked into it.
+/// What the suites run in. All but the first two get a scratch project with the zip unpacked into it.
 #[derive(Clone, Copy, PartialEq)]
 pub enum Host {
     Headless,
@@ -8,6 +8,8 @@ pub enum Host {
     Rendered(&'static str),
     /// A game exported with the release template.
     Exported,
+    /// The same, with a copy of the template that lacks these classes.
+    Trimmed(&'static [&'static str]),
     Editor,
     EditorWithoutLibrary,
 }
@@ -40,6 +42,18 @@ impl Config {
         Self { host, ..self }
     }
 }
+
+/// Renaming a class that a method of another one takes or returns would change that method.
+const OPTIONAL_CLASSES: &[&str] = &[
+    "EngineDebugger",
+    "NavigationServer2D",
+    "NavigationServer3D",
+    "PhysicsServer3D",
+    "RigidBody3D",
+    "SceneMultiplayer",
+    "SkeletonModifier3D",
+    "XRServer",
+];
 
 pub const CONFIGS: &[Config] = &[
     Config::new("once", "once", 144),
@@ -75,6 +89,8 @@ pub const CONFIGS: &[Config] = &[
     Config::new("exported", "exported", 144).inside(Host::Exported),
     // A release engine leaves out the checks that make a debug one refuse bad maths.
     Config::new("release-45", "timed/follow", 45).inside(Host::Exported),
+    Config::new("trimmed-144", "trimmed", 144).inside(Host::Trimmed(OPTIONAL_CLASSES)),
+    Config::new("trimmed-25", "trimmed", 25).inside(Host::Trimmed(&["Node3D", "VehicleWheel3D"])),
     Config::real_time("editor").inside(Host::Editor),
     Config::real_time("no_library").inside(Host::EditorWithoutLibrary),
 ];

@@ -42,12 +42,12 @@ pub fn run(godot: &Godot, config: &Config, options: &Options) -> Result<Report> 
         }
         // Setting these up takes seconds, which a filtered run should not spend on nothing.
         _ if !may_match(config.group, options.filter.as_deref())? => Ok(Report::default()),
-        Host::Exported => {
-            let export = Export {
-                zip: &package::of_installed()?,
-                template: godot.template()?,
-                emulator: None,
-            };
+        Host::Exported | Host::Trimmed(_) => {
+            let (mut template, folder) = (godot.template()?, tempfile::tempdir()?);
+            if let Host::Trimmed(classes) = config.host {
+                template.path = super::trim::without(classes, &template.path, folder.path())?;
+            }
+            let export = Export { zip: &package::of_installed()?, template, emulator: None };
             run_exported(godot, export, config, options)
         }
         Host::Editor | Host::EditorWithoutLibrary => {

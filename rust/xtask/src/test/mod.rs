@@ -3,6 +3,7 @@
 mod config;
 mod launch;
 mod log;
+mod trim;
 
 use std::ffi::OsString;
 use std::process::ExitCode;

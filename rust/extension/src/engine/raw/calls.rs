@@ -5,10 +5,11 @@ use std::ffi::c_void;
 use std::ptr;
 use std::sync::OnceLock;
 
-use godot::classes::{ClassDb, RenderingServer};
+use godot::classes::RenderingServer;
 use godot::prelude::*;
 use godot::sys;
 
+use super::entry;
 use crate::engine::Dimension;
 
 pub type ObjectPtr = sys::GDExtensionObjectPtr;
@@ -17,12 +18,7 @@ pub type ObjectPtr = sys::GDExtensionObjectPtr;
 #[derive(Clone, Copy)]
 pub struct Method {
     bind: sys::GDExtensionMethodBindPtr,
-    call: unsafe extern "C" fn(
-        sys::GDExtensionMethodBindPtr,
-        sys::GDExtensionObjectPtr,
-        *const sys::GDExtensionConstTypePtr,
-        sys::GDExtensionTypePtr,
-    ),
+    call: entry::Ptrcall,
 }
 
 // SAFETY: a method bind is immutable, and lives as long as the engine.
@@ -31,21 +27,18 @@ unsafe impl Send for Method {}
 unsafe impl Sync for Method {}
 
 impl Method {
+    /// If the engine lacks it, a call is one error and returns the default.
     pub fn find(class: &str, name: &str, hash: i64) -> Self {
-        let (class, name) = (StringName::from(class), StringName::from(name));
-        // SAFETY: the binding is initialised, and both names outlive the call.
-        let (bind, call) = unsafe {
-            let find = sys::interface_fn!(classdb_get_method_bind);
-            let bind = find(class.string_sys(), name.string_sys(), hash);
-            (bind, sys::interface_fn!(object_method_bind_ptrcall))
-        };
-        assert!(!bind.is_null(), "Godot has no {class}.{name}");
-        Self { bind, call }
+        let stand_in =
+            || Self { bind: entry::stand_in(class, name), call: entry::call_with_pointers };
+        Self::try_find(class, name, hash).unwrap_or_else(stand_in)
     }
 
-    /// For a method that older versions of the engine lack.
     pub fn try_find(class: &str, name: &str, hash: i64) -> Option<Self> {
-        ClassDb::singleton().class_has_method(class, name).then(|| Self::find(class, name, hash))
+        Some(Self {
+            bind: entry::method(&class.into(), &name.into(), hash)?,
+            call: entry::ptrcall(),
+        })
     }
 
     /// # Safety

@@ -39,7 +39,8 @@ struct Methods {
     is_notified: Method,
     interpolation_mode: Method,
     set_local: Method,
-    angular_velocity: Method,
+    /// Only with physics.
+    angular_velocity: Option<Method>,
 }
 
 /// Godot keeps these signature hashes valid through all of 4.x.
@@ -69,9 +70,9 @@ fn methods<D: Dimension>() -> &'static Methods {
             ),
             set_local: Method::find(writer, "set_transform", write),
             angular_velocity: if D::IS_3D {
-                Method::find("RigidBody3D", "get_angular_velocity", 3_360_562_783)
+                Method::try_find("RigidBody3D", "get_angular_velocity", 3_360_562_783)
             } else {
-                Method::find("RigidBody2D", "get_angular_velocity", 1_740_695_150)
+                Method::try_find("RigidBody2D", "get_angular_velocity", 1_740_695_150)
             },
         }
     })
@@ -233,7 +234,7 @@ impl<D: Dimension> Handle<D> {
         if !self.is_rigid_body() {
             return None;
         }
-        let (method, body) = (methods::<D>().angular_velocity, self.object()?);
+        let (method, body) = (methods::<D>().angular_velocity?, self.object()?);
         // SAFETY: as in `transform`. The method returns a vector in 3D, and in 2D a number, which
         // the engine always gives as 64 bits.
         Some(unsafe {

@@ -1,10 +1,11 @@
 //! All of the library's `unsafe`, behind calls that are safe whatever their caller does.
 //!
-//! Here are its entry point, a counter on its heap and a prefetch. `handle` states the one
+//! Here are a counter on its heap and a prefetch. `handle` states the one
 //! invariant that depends on the engine's objects.
 #![allow(unsafe_code)]
 
 mod calls;
+mod entry;
 mod handle;
 mod loan;
 pub mod node;
@@ -15,28 +16,8 @@ use std::sync::atomic::AtomicUsize;
 use std::sync::atomic::Ordering::Relaxed;
 
 pub use calls::{Batch, get_named, set_named, teleport_instances};
-use godot::init::InitStage;
-use godot::prelude::*;
 pub use handle::{AuthorityHandle, Handle};
 pub use loan::Loan;
-
-struct SmoothExtension;
-
-// SAFETY: the library only touches the engine from calls that the engine makes into it.
-#[gdextension(entry_symbol = smooth_library_init)]
-unsafe impl ExtensionLibrary for SmoothExtension {
-    fn on_stage_init(stage: InitStage) {
-        if stage == InitStage::Scene {
-            crate::start_up();
-        }
-    }
-
-    fn on_stage_deinit(stage: InitStage) {
-        if stage == InitStage::Scene {
-            crate::shut_down();
-        }
-    }
-}
 
 /// The system's allocator with two counters, as the engine's memory monitors do not see our heap.
 pub struct CountedHeap {

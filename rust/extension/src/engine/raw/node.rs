@@ -3,6 +3,7 @@
 //! gdext takes microseconds to cast and wrap a node, which is more than the engine takes to load
 //! it. None of these calls runs a script or logs, and each looks its node up anew.
 
+use std::ffi::c_void;
 use std::ptr;
 use std::sync::OnceLock;
 
@@ -39,15 +40,24 @@ impl Class {
     /// The object is alive.
     #[inline]
     unsafe fn holds(&self, object: ObjectPtr) -> bool {
-        // SAFETY: the name outlives the call, and the engine only ever compares a tag.
-        unsafe {
-            let tag = self.tag.get_or_init(|| {
-                let name = StringName::from(self.name);
-                sys::interface_fn!(classdb_get_class_tag)(name.string_sys()).expose_provenance()
-            });
-            let tag = ptr::with_exposed_provenance_mut(*tag);
-            !sys::interface_fn!(object_cast_to)(object, tag).is_null()
-        }
+        // SAFETY: the engine only ever compares a tag.
+        unsafe { !sys::interface_fn!(object_cast_to)(object, self.tag()).is_null() }
+    }
+
+    /// Whether this build of the engine has it.
+    #[inline]
+    pub fn exists(&self) -> bool {
+        !self.tag().is_null()
+    }
+
+    #[inline]
+    fn tag(&self) -> *mut c_void {
+        ptr::with_exposed_provenance_mut(*self.tag.get_or_init(|| {
+            let name = StringName::from(self.name);
+            // SAFETY: the name outlives the call.
+            unsafe { sys::interface_fn!(classdb_get_class_tag)(name.string_sys()) }
+                .expose_provenance()
+        }))
     }
 }
 

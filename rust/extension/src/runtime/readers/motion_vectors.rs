@@ -7,6 +7,7 @@ use godot::classes::{Camera3D, Viewport};
 use godot::prelude::*;
 use smooth_core::world::Key;
 
+use crate::engine::build;
 use crate::engine::find;
 use crate::engine::raw::node;
 use crate::runtime::roster::Roster;
@@ -35,13 +36,13 @@ pub fn are_in_use() -> bool {
         Some(viewport) => {
             let scaling = viewport.get_scaling_3d_mode();
             viewport.is_using_taa()
-                || viewport.is_using_xr()
+                || (build::has_xr() && viewport.is_using_xr())
                 || ![Scaling3DMode::BILINEAR, Scaling3DMode::FSR].contains(&scaling)
                 || viewport.get_camera_3d().is_some_and(|it| has_compositor(&it))
         }
         None => find::<Node>(id).is_some_and(|it| has_compositor(&it)),
     };
-    USERS.with(Roster::ids).into_iter().any(reads)
+    build::has_3d() && USERS.with(Roster::ids).into_iter().any(reads)
 }
 
 /// These pictures have jumped, cameras among them.

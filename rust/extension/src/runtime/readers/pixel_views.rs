@@ -12,7 +12,7 @@ use smooth_core::{Dim2, Dim3};
 
 use super::lenses;
 use crate::engine::raw::node;
-use crate::engine::{Twin, find, find_in_tree};
+use crate::engine::{Twin, build, find, find_in_tree};
 use crate::runtime::roster::Roster;
 use crate::runtime::world::drawn_transform;
 use crate::sinks::enlargement::{BORDER, Enlargement, Shot};
@@ -100,7 +100,9 @@ impl View {
         let texels = Texels::new(
             Vec2::new(to_window.x_axis.length(), to_window.y_axis.length()) * enlargement,
         );
-        let camera = viewport.get_camera_3d().filter(|_| !viewport.is_3d_disabled());
+        let camera = (build::has_3d() && !viewport.is_3d_disabled())
+            .then(|| viewport.get_camera_3d())
+            .flatten();
         self.camera.take_if(|old| camera.as_ref().is_none_or(|it| it.instance_id() != old.0));
         let shift = camera.map(|camera| {
             self.camera.get_or_insert_with(|| Widened(camera.instance_id()));
