@@ -18,9 +18,15 @@ func test_deferred_calls(dim: Dim) -> void:
 func test_a_physics_tween_and_what_it_defers(dim: Dim) -> void:
 	var body = add(dim)
 	var tween := create_tween().set_process_mode(Tween.TWEEN_PROCESS_PHYSICS)
+	var turn := func(): body.transform = dim.xform(body.position, tick * TURN)
+	# An engine without navigation makes such a call only after the physics step.
+	var defers := ClassDB.class_exists("NavigationServer2D")
 	var move := func(_t):
 		body.position = _path(dim, tick).origin
-		(func(): body.transform = dim.xform(body.position, tick * TURN)).call_deferred()
+		if defers:
+			turn.call_deferred()
+		else:
+			turn.call()
 	tween.tween_method(move, 0.0, 1.0, 100.0)
 	await _follows(dim, body, _nothing)
 

@@ -74,8 +74,7 @@ fn explain(problem: Problem) -> (bool, &'static str, String) {
         Problem::CannotSend => error(
             "replicate",
             "the multiplayer API is not a SceneMultiplayer, which needs the multiplayer module. \
-             Turn replicate off, and send the node's \
-             state yourself.",
+             Turn replicate off, and send the node's state yourself.",
         ),
         Problem::TooManyBodies => {
             error("replicate", "too many bodies were sent lately. Reuse them from a pool.")

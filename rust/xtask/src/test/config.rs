@@ -55,6 +55,8 @@ const OPTIONAL_CLASSES: &[&str] = &[
     "XRServer",
 ];
 
+const NAVIGATION: &[&str] = &["NavigationServer2D", "NavigationServer3D"];
+
 pub const CONFIGS: &[Config] = &[
     Config::new("once", "once", 144),
     Config::new("144", "timed", 144),
@@ -91,6 +93,7 @@ pub const CONFIGS: &[Config] = &[
     Config::new("release-45", "timed/follow", 45).inside(Host::Exported),
     Config::new("trimmed-144", "trimmed", 144).inside(Host::Trimmed(OPTIONAL_CLASSES)),
     Config::new("trimmed-25", "trimmed", 25).inside(Host::Trimmed(&["Node3D", "VehicleWheel3D"])),
+    Config::new("no-navigation-45", "timed/follow", 45).inside(Host::Trimmed(NAVIGATION)),
     Config::real_time("editor").inside(Host::Editor),
     Config::real_time("no_library").inside(Host::EditorWithoutLibrary),
 ];
