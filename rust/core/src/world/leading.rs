@@ -112,6 +112,7 @@ impl<S: Space, T: Scene<S>> Leading<S, T> {
         self.leaders.values_mut().for_each(|leader| leader.read(&rows.scene));
         let seconds = EASING * rows.time.tick_length();
         let (mut behind, mut space) = (std::mem::take(&mut self.ahead), None);
+        self.ahead.reserve(behind.len());
         for (&key, rider) in &self.riders {
             let Some(&Leader { by, has_moved, .. }) = self.leaders.get(&rider.leader) else {
                 continue;

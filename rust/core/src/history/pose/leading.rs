@@ -3,15 +3,9 @@
 //! The history goes on as ever, so that jumps are found and announced in the same way. Only the
 //! span that is shown is another.
 
-use super::History;
+use super::{History, Lead};
 use crate::history::{Curve, Mode, Span};
 use crate::{Pose, Space, is_same};
-
-#[derive(Clone, Debug)]
-pub(super) struct Lead<S: Space> {
-    pub span: Span<S>,
-    pub curve: Option<Box<Curve<S>>>,
-}
 
 impl<S: Space> History<S> {
     #[inline]

@@ -8,7 +8,6 @@ mod lagging;
 mod leading;
 mod sampling;
 
-use self::leading::Lead;
 use super::trail::{Pause, Trail};
 use super::waiting::{Pace, Waiting};
 use super::{Curve, CutMade, Mode, Report, Span, dwarfs};
@@ -31,6 +30,13 @@ enum Phase {
     },
     /// The target is gone or not finite: the picture stays, and cuts when it is back.
     Lost,
+}
+
+/// What is shown in place of the span, a step ahead of it.
+#[derive(Clone, Debug)]
+struct Lead<S: Space> {
+    span: Span<S>,
+    curve: Option<Box<Curve<S>>>,
 }
 
 #[derive(Clone, Debug)]
