@@ -1,13 +1,13 @@
 //! Compiles and links the library for one platform: with cargo-zigbuild for the desktops, with
-//! Emscripten for the web, and with the NDK for Android.
+//! Emscripten for the web, and with LLVM's linker for Android. For iOS the game's own
+//! build links it.
 
-use std::env;
 use std::path::PathBuf;
 
-use anyhow::{Context, Result};
+use anyhow::Result;
 
 use super::tools::Tools;
-use super::{GLIBC, Platform, System};
+use super::{GLIBC, Platform, System, android, ios};
 use crate::{files, process};
 
 /// Flags for single crates of the bindings, without which each target takes several times as long.
@@ -21,12 +21,9 @@ const SHORTCUTS: [(&str, &str); 2] = [
 /// Godot's web templates have no exceptions of either kind, so nothing may unwind.
 const WEB: &str = "-Cpanic=abort -Zemscripten-wasm-eh=false -Zlink-native-libraries=no -Zdefault-visibility=hidden";
 
-/// Godot's own minimum.
-const ANDROID_API: u32 = 21;
-
-pub fn android_ndk() -> Option<PathBuf> {
-    env::var_os("ANDROID_NDK_HOME").filter(|path| !path.is_empty()).map(PathBuf::from)
-}
+/// Android 15 and later may use pages of 16 KiB. The stubs are empty, so none would seem needed.
+const ANDROID: &str = "-zmax-page-size=16384 -zcommon-page-size=16384 \
+    -soname=libsmooth.so --no-as-needed -lc -lm -ldl";
 
 /// Returns the library, which the next build may overwrite.
 pub fn library(tools: &Tools, platform: &Platform) -> Result<PathBuf> {
@@ -54,6 +51,15 @@ fn for_target(tools: &Tools, platform: &Platform, target: &str) -> Result<PathBu
         System::Windows => {
             (format!("cargo-zigbuild rustc --target {target} -Zbuild-std"), "".into(), "")
         }
+        // As one object, or Xcode would leave out the classes, to which nothing refers.
+        System::MacOs if platform.is_ios() => (
+            format!(
+                "cargo rustc --target {target} --crate-type staticlib \
+                 --config=profile.release.lto=true"
+            ),
+            "".into(),
+            "",
+        ),
         // Godot signs the library when it exports, which needs room in the header.
         System::MacOs => (
             format!("cargo-zigbuild rustc --target {target}"),
@@ -73,12 +79,9 @@ fn for_target(tools: &Tools, platform: &Platform, target: &str) -> Result<PathBu
                 (cargo, WEB.into(), "-sSIDE_MODULE=2 -O1")
             }
         }
-        // Android 15 and later may use pages of 16 KiB.
-        System::Android => (
-            format!("cargo rustc --target {target} -Zbuild-std"),
-            "".into(),
-            "-Wl,-z,max-page-size=16384",
-        ),
+        System::Android => {
+            (format!("cargo rustc --target {target} -Zbuild-std"), "".into(), ANDROID)
+        }
     };
 
     let mut command = tools.command(&cargo);
@@ -93,10 +96,12 @@ fn for_target(tools: &Tools, platform: &Platform, target: &str) -> Result<PathBu
     command.env("CARGO_TARGET_DIR", folder()?);
     command.arg("--").args(linker.split_whitespace().map(|it| format!("-Clink-arg={it}")));
     if platform.system == System::Android {
-        let bin =
-            android_ndk().context("no NDK")?.join("toolchains/llvm/prebuilt/linux-x86_64/bin");
-        command.arg(format!("-Clinker={}/{target}{ANDROID_API}-clang", bin.display()));
+        command.args(["-Clinker=ld.lld", "-L"]).arg(android::libraries(tools, target)?);
+    }
+    if platform.is_ios() {
+        command.env("IPHONEOS_DEPLOYMENT_TARGET", ios::VERSION);
     }
     process::run(&mut command)?;
-    Ok(folder()?.join(target).join("release").join(platform.file()))
+    let library = folder()?.join(target).join("release").join(platform.file());
+    if platform.is_ios() { ios::trim(tools, &library) } else { Ok(library) }
 }

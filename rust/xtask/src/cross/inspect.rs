@@ -3,14 +3,15 @@
 
 use std::path::Path;
 
-use anyhow::{Context, Result, ensure};
+use anyhow::{Context, Result, bail, ensure};
 use regex_lite::Regex;
 
 use super::tools::Tools;
-use super::{GLIBC, Platform, System};
+use super::{GLIBC, Platform, System, ios};
 use crate::process;
 
-const ENTRY: &str = "smooth_library_init";
+pub const ENTRY: &str = "smooth_library_init";
+const BIONIC: &str = include_str!("bionic.txt");
 
 pub fn library(tools: &Tools, platform: &Platform, library: &Path) -> Result<()> {
     let read = |tool| process::output(tools.command(tool).arg(library));
@@ -20,7 +21,16 @@ pub fn library(tools: &Tools, platform: &Platform, library: &Path) -> Result<()>
         System::Windows => "llvm-readobj --coff-exports",
         System::MacOs | System::Web { .. } => "llvm-nm --defined-only --extern-only --arch=all",
     })?;
-    judge(platform, &headers, &exports).with_context(|| format!("{} is unfit", platform.path()))
+    let particulars = match platform.system {
+        System::Android => judge_android(
+            &read("llvm-readelf --program-headers")?,
+            &read("llvm-nm --undefined-only --dynamic")?,
+        ),
+        _ if platform.is_ios() => judge_ios(&read("llvm-readobj --macho-version-min")?, &exports),
+        _ => Ok(()),
+    };
+    let verdict = judge(platform, &headers, &exports).and(particulars);
+    verdict.with_context(|| format!("{} is unfit", platform.path()))
 }
 
 /// Takes what LLVM's tools print.
@@ -43,6 +53,38 @@ fn judge(platform: &Platform, headers: &str, exports: &str) -> Result<()> {
         ensure!(version[1].parse::<u32>()? <= GLIBC, "it needs {}", &version[0]);
     }
     Ok(())
+}
+
+/// The linker saw none of Android's own libraries, so it let every import pass.
+fn judge_android(segments: &str, imports: &str) -> Result<()> {
+    let loaded = segments.lines().filter(|line| line.trim_start().starts_with("LOAD"));
+    let alignments: Vec<_> = loaded.filter_map(|line| line.split_whitespace().last()).collect();
+    let is_aligned = !alignments.is_empty() && alignments.iter().all(|it| *it == "0x4000");
+    ensure!(is_aligned, "it is not laid out for pages of 16 KiB");
+
+    let known = BIONIC.lines().filter(|line| !line.starts_with('#'));
+    let known: Vec<_> = known.flat_map(str::split_whitespace).collect();
+    // A weak import, marked `w`, may be absent.
+    let needed = imports.lines().filter_map(|line| line.trim_start().strip_prefix("U "));
+    let unknown: Vec<_> = needed.filter(|name| !known.contains(name)).collect();
+    ensure!(
+        unknown.is_empty(),
+        "it imports {}, which Android may lack; see rust/xtask/src/cross/bionic.txt",
+        unknown.join(", ")
+    );
+    Ok(())
+}
+
+fn judge_ios(versions: &str, exports: &str) -> Result<()> {
+    let has = |text: &str| versions.lines().any(|line| line.trim() == text);
+    let is_for_phones = has("Platform: ios") && has(&format!("Version: {}", ios::VERSION));
+    ensure!(is_for_phones, "it is not for iOS {}", ios::VERSION);
+    // Lines that name an archive's member are one word.
+    let mut names = exports.lines().filter_map(|line| line.split_whitespace().nth(2));
+    match names.find(|name| name.trim_start_matches('_') != ENTRY) {
+        Some(name) => bail!("it exports {name}, which may clash with another library's"),
+        None => Ok(()),
+    }
 }
 
 /// A pattern for the libraries that every such system has.
@@ -83,6 +125,25 @@ mod tests {
         assert_eq!(with("libc.so.6", "libc.so.6\n  libunwind.so.1"), "it needs libunwind.so.1");
         assert_eq!(with("2.28", "2.29"), "it needs GLIBC_2.29");
         assert!(complaint("linux-arm64", HEADERS, "0000 T other").contains("does not export"));
+    }
+
+    #[test]
+    fn android_needs_large_pages_and_known_imports() {
+        let segments = "  LOAD 0x0 0x0 0x0 0x10 0x10 R E 0x4000\n  NOTE 0x0 0x4\n";
+        let complaint = |segments, imports| judge_android(segments, imports).unwrap_err();
+        judge_android(segments, "  U malloc\n  w getrandom\n").unwrap();
+        let new = complaint(segments, "  U malloc\n  U getrandom\n").to_string();
+        assert!(new.starts_with("it imports getrandom, which Android may lack"));
+        assert!(complaint(&segments.replace("0x4000", "0x1000"), "").to_string().contains("KiB"));
+    }
+
+    #[test]
+    fn ios_needs_a_phone_and_no_other_export() {
+        let (versions, exports) = ("  Platform: ios\n  Version: 12.0\n", "smooth.o:\n");
+        let exports = format!("{exports}0000 T _smooth_library_init\n");
+        judge_ios(versions, &exports).unwrap();
+        assert!(judge_ios(&versions.replace("ios", "iossim"), &exports).is_err());
+        assert!(judge_ios(versions, &format!("{exports}0010 T _rust_eh_personality")).is_err());
     }
 
     #[test]

@@ -3,10 +3,14 @@
 //! No library gets into the zip that has not passed [`inspect`]. What can be run of them is run by
 //! [`check`], a command of its own.
 
+mod android;
 mod build;
 mod check;
 mod inspect;
+mod ios;
 mod tools;
+
+use std::env;
 
 use anyhow::{Result, ensure};
 
@@ -18,8 +22,11 @@ use crate::{files, package};
 enum System {
     Linux,
     Windows,
+    /// And iOS, which has the same tools and formats.
     MacOs,
-    Web { threads: bool },
+    Web {
+        threads: bool,
+    },
     Android,
 }
 
@@ -31,7 +38,7 @@ struct Platform {
     targets: &'static [&'static str],
 }
 
-const PLATFORMS: [Platform; 8] = {
+const PLATFORMS: [Platform; 9] = {
     const fn platform(name: &'static str, system: System, targets: &'static [&str]) -> Platform {
         Platform { name, system, targets }
     }
@@ -44,6 +51,7 @@ const PLATFORMS: [Platform; 8] = {
         platform("linux-arm64", System::Linux, &["aarch64-unknown-linux-gnu"]),
         platform("android-arm64", System::Android, &["aarch64-linux-android"]),
         platform("android-x86_64", System::Android, &["x86_64-linux-android"]),
+        platform("ios-arm64", System::MacOs, &["aarch64-apple-ios"]),
     ]
 };
 
@@ -51,10 +59,16 @@ const PLATFORMS: [Platform; 8] = {
 const GLIBC: u32 = 28;
 
 impl Platform {
+    /// Its library is a static one, as linking it would take Apple's SDK.
+    fn is_ios(&self) -> bool {
+        self.name.starts_with("ios")
+    }
+
     fn file(&self) -> &'static str {
         match self.system {
             System::Linux | System::Android => "libsmooth.so",
             System::Windows => "smooth.dll",
+            System::MacOs if self.is_ios() => "libsmooth.a",
             System::MacOs => "libsmooth.dylib",
             System::Web { .. } => "smooth.wasm",
         }
@@ -66,16 +80,15 @@ impl Platform {
     }
 }
 
-/// Writes the zip with every library that can be built. A build that fails makes this fail, but
-/// only after the rest is packaged.
+/// Writes the zip with every library, or with those whose platform's name contains `$SMOOTH_ONLY`.
+/// A build that fails makes this fail, but only after the rest is packaged.
 pub fn package() -> Result<()> {
+    let only = env::var("SMOOTH_ONLY").unwrap_or_default();
+    let (wanted, left_out): (Vec<_>, _) = PLATFORMS.iter().partition(|it| it.name.contains(&only));
+    ensure!(!wanted.is_empty(), "$SMOOTH_ONLY is `{only}`, which no platform's name contains");
     let (tools, bin) = (Tools::fetch()?, tempfile::tempdir()?);
-    let (mut left_out, mut failed) = (Vec::new(), Vec::new());
-    for platform in &PLATFORMS {
-        if platform.system == System::Android && build::android_ndk().is_none() {
-            left_out.push((platform.name, "set $ANDROID_NDK_HOME to Google's NDK"));
-            continue;
-        }
+    let mut failed = Vec::new();
+    for platform in wanted {
         println!("Building {}", platform.name);
         let library = build::library(&tools, platform);
         match library.and_then(|it| inspect::library(&tools, platform, &it).map(|()| it)) {
@@ -86,14 +99,13 @@ pub fn package() -> Result<()> {
             }
         }
     }
-    left_out.push(("ios", "it needs Apple's SDK, which is only to be had on a Mac"));
 
     package::run(Some(bin.path().to_owned()))?;
     for library in files::list(bin.path())? {
         println!("  with {library}");
     }
-    for (name, reason) in left_out {
-        println!("  without {name}: {reason}");
+    for platform in left_out {
+        println!("  without {}, as $SMOOTH_ONLY is `{only}`", platform.name);
     }
     ensure!(failed.is_empty(), "the zip lacks these, whose builds failed: {}", failed.join(", "));
     Ok(())

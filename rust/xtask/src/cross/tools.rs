@@ -44,10 +44,15 @@ impl Tools {
         Ok(Self { search_path: env::join_paths(folders)?, folder })
     }
 
+    /// A file or folder that came with the tools.
+    pub fn path(&self, path: &str) -> PathBuf {
+        self.folder.join("env").join(path)
+    }
+
     /// One of the tools, set up to find the others. `words` are its name and first arguments.
     pub fn command(&self, words: &str) -> Command {
         let mut words = words.split_whitespace();
-        let bin = self.folder.join("env/bin");
+        let bin = self.path("bin");
         let mut command = Command::new(bin.join(words.next().unwrap_or_default()));
         command.args(words).env("PATH", &self.search_path);
         command.env("CARGO", bin.join("cargo")).env("RUSTC", bin.join("rustc"));

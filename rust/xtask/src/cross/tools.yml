@@ -6,6 +6,7 @@ dependencies:
   - rust-std-aarch64-unknown-linux-gnu=1.94.0
   - rust-std-aarch64-apple-darwin=1.94.0
   - rust-std-x86_64-apple-darwin=1.94.0
+  - rust-std-aarch64-apple-ios=1.94.0
   - emscripten=4.0.9
   - python=3.12
   - pip
