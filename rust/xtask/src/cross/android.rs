@@ -46,11 +46,10 @@ pub fn libraries(tools: &Tools, target: &str) -> Result<PathBuf> {
     // Rust asks for Android's log too, but nothing uses it.
     run("llvm-ar rc liblog.a")?;
     for file in UNWINDER_FILES {
+        let object = format!("{file}.o");
         let mut command = tools.command(&format!("{compiler} {UNWINDER_FLAGS} src/{file} -o"));
-        process::run(
-            command.arg(folder.join(format!("{file}.o"))).current_dir(tools.path(UNWINDER)),
-        )?;
-        run(&format!("llvm-ar rcs libunwind.a {file}.o"))?;
+        process::run(command.arg(folder.join(&object)).current_dir(tools.path(UNWINDER)))?;
+        run(&format!("llvm-ar rcs libunwind.a {object}"))?;
     }
     Ok(folder)
 }

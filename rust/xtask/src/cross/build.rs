@@ -1,6 +1,6 @@
 //! Compiles and links the library for one platform: with cargo-zigbuild for the desktops, with
-//! Emscripten for the web, and with LLVM's linker for Android. For iOS the game's own
-//! build links it.
+//! Emscripten for the web, and with LLVM's linker for Android. For iOS, the game's Xcode project
+//! links it.
 
 use std::path::PathBuf;
 

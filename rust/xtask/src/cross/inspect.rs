@@ -26,7 +26,10 @@ pub fn library(tools: &Tools, platform: &Platform, library: &Path) -> Result<()>
             &read("llvm-readelf --program-headers")?,
             &read("llvm-nm --undefined-only --dynamic")?,
         ),
-        _ if platform.is_ios() => judge_ios(&read("llvm-readobj --macho-version-min")?, &exports),
+        _ if platform.is_ios() => judge_ios(
+            &read("llvm-readobj --macho-version-min")?,
+            &read("llvm-nm --defined-only --extern-only --no-weak")?,
+        ),
         _ => Ok(()),
     };
     let verdict = judge(platform, &headers, &exports).and(particulars);
