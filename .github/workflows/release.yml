@@ -16,7 +16,6 @@ defaults:
 
 jobs:
   package:
-    # This runner has Google's NDK, so the zip gets Android's libraries too.
     runs-on: ubuntu-24.04
     steps:
       - uses: actions/checkout@v5
