@@ -58,14 +58,18 @@ pub fn arm64() -> Result<(PathBuf, Command)> {
 
 /// Returns a command that runs a Windows program.
 pub fn wine() -> Result<Command> {
-    let folder = fetch("wine", WINE_SUITE, &["wine64", "patchelf"], None, |root, _| {
+    let packages = ["wine64", "libz-mingw-w64", "patchelf"];
+    let folder = fetch("wine", WINE_SUITE, &packages, None, |root, _| {
         let usr = root.join("usr");
         // Outside /usr, Wine looks for its server and that server's data in these places.
         fs::rename(usr.join("lib/wine/wineserver64"), usr.join("lib/wine/wineserver"))?;
         link(".", &usr.join("share/wine/wine"))?;
-        // What installing the package would do.
-        let libraries = usr.join("lib/x86_64-linux-gnu/wine/x86_64-windows");
-        files::copy(&usr.join("x86_64-w64-mingw32/lib/zlib1.dll"), &libraries.join("zlib1.dll"))?;
+        // What installing the package would do. Without the mark Wine leaves zlib out of a new
+        // prefix, and no program that needs user32.dll starts.
+        let mut zlib = files::read(&usr.join("x86_64-w64-mingw32/lib/zlib1.dll"))?;
+        let mark = format!("{:\0<32}", "Wine builtin DLL");
+        zlib.get_mut(64..96).context("zlib1.dll is cut short")?.copy_from_slice(mark.as_bytes());
+        files::write(&usr.join("lib/x86_64-linux-gnu/wine/x86_64-windows/zlib1.dll"), zlib)?;
         relink(root, &[usr.join("lib/wine/wine64"), usr.join("lib/wine/wineserver")])
     })?;
     let mut command = Command::new(folder.join("root/usr/lib/wine/wine64"));
