@@ -8,6 +8,8 @@ var _failed := false
 
 
 func _ready() -> void:
+	if not ClassDB.class_exists("Node3D"):
+		TestCase.mark("no-3d")
 	var group := TestCase.argument("group", "once")
 	for path in _find_suites("res://tests".path_join(group)):
 		await _run_suite(path, TestCase.argument("filter"))

@@ -2,6 +2,7 @@
 //!
 //! Each platform's line says how far the check went, which is what the manual may claim.
 
+use std::collections::HashMap;
 use std::io::Cursor;
 use std::path::{self, Path, PathBuf};
 use std::process::Command;
@@ -26,24 +27,26 @@ const IMPORTS: &str = "
     for (const { module, kind, name } of WebAssembly.Module.imports(library))
         if (module.startsWith('GOT.') || kind == 'function' || kind == 'tag') console.log(name);";
 
-struct Check<'a> {
+struct Check {
     tools: Tools,
     zip: Vec<u8>,
-    windows_template: Option<&'a Path>,
+    /// By the platform's name.
+    templates: HashMap<&'static str, PathBuf>,
 }
 
-/// Checks the platforms whose name contains `name`.
-pub fn run(name: &str, windows_template: Option<&Path>) -> Result<()> {
+/// Checks the platforms whose name contains `name`. Each of `templates` is `PLATFORM=PATH`.
+pub fn run(name: &str, templates: &[String]) -> Result<()> {
+    let templates = templates.iter().map(|it| template(it)).collect::<Result<_>>()?;
     let zip = files::read(&package::path()).context("run `cargo xtask package --all` first")?;
     let unpacked = tempfile::tempdir()?;
     ZipArchive::new(Cursor::new(&zip))?.extract(unpacked.path())?;
     let bin = unpacked.path().join(package::NAME).join(addon::FOLDER).join("bin");
-    let check = Check { tools: Tools::fetch()?, zip, windows_template };
+    let check = Check { tools: Tools::fetch()?, zip, templates };
 
     let (mut passed, mut failed) = (0, 0);
     for platform in PLATFORMS.iter().filter(|platform| platform.name.contains(name)) {
         let library = bin.join(platform.path());
-        let verdict = if library.is_file() {
+        let verdict = if library.is_file() || check.templates.contains_key(platform.name) {
             check.platform(platform, &library).inspect(|_| passed += 1).inspect_err(|_| failed += 1)
         } else {
             Ok("not in the zip".to_owned())
@@ -56,24 +59,65 @@ pub fn run(name: &str, windows_template: Option<&Path>) -> Result<()> {
     Ok(())
 }
 
-impl Check<'_> {
+/// Splits `PLATFORM=PATH`.
+fn template(argument: &str) -> Result<(&'static str, PathBuf)> {
+    let can_run =
+        |it: &&Platform| matches!(it.system, System::Linux | System::Windows | System::Web { .. });
+    let names: Vec<_> = PLATFORMS.iter().filter(can_run).map(|it| it.name).collect();
+    let (name, path) = (names.iter())
+        .find_map(|name| Some((*name, argument.strip_prefix(name)?.strip_prefix('=')?)))
+        .with_context(|| format!("--template takes NAME=PATH, with one of {}", names.join(", ")))?;
+    ensure!(Path::new(path).is_file(), "the template `{path}` is no file");
+    Ok((name, path::absolute(path)?))
+}
+
+impl Check {
     fn platform(&self, platform: &Platform, library: &Path) -> Result<String> {
+        ensure!(library.is_file(), "it has a template, but is not in the zip");
         inspect::library(&self.tools, platform, library)?;
+        let given = self.templates.get(platform.name).cloned();
         match platform.system {
             System::Linux if platform.name.ends_with("arm64") => {
-                let (path, qemu) = debian::arm64()?;
+                let (debians, qemu) = debian::arm64()?;
+                let path = given.unwrap_or(debians);
                 self.suites(Template { path, os: "linux", architecture: "arm64" }, Some(qemu))
             }
-            System::Linux => self.suites(Godot::find()?.template()?, None),
-            System::Windows => self.windows(library),
-            System::Web { threads } => self.web(library, threads),
+            System::Linux => match given {
+                Some(path) => {
+                    self.suites(Template { path, os: "linux", architecture: "x86_64" }, None)
+                }
+                None => self.suites(Godot::find()?.template()?, None),
+            },
+            System::Windows => {
+                let loaded = self.windows(library)?;
+                let Some(path) = given else { return Ok(loaded) };
+                let template = Template { path, os: "windows", architecture: "x86_64" };
+                self.suites(template, Some(debian::wine()?))
+            }
+            System::Web { threads } => {
+                let loaded = self.web(library, threads)?;
+                let Some(path) = given else { return Ok(loaded) };
+                let template = Template { path, os: platform.name, architecture: "wasm32" };
+                self.suites(template, Some(self.browser()?))
+            }
             System::MacOs | System::Android => Ok("linked: inspected only".to_owned()),
         }
     }
 
     fn suites(&self, template: Template, emulator: Option<Command>) -> Result<String> {
-        let passed = test::run_exported(Export { zip: &self.zip, template, emulator })?;
-        Ok(format!("run: {passed} tests passed in an exported game"))
+        let counts = test::run_exported(&Export { zip: &self.zip, template, emulator })?;
+        Ok(format!("run: in an exported game{counts}"))
+    }
+
+    /// A command that runs a page as if it were a program.
+    fn browser(&self) -> Result<Command> {
+        let names = ["chromium", "chromium-browser", "google-chrome"];
+        let chromium = names.into_iter().find_map(process::which);
+        let script = build::folder()?.join("browser.cjs");
+        files::write(&script, include_str!("browser.js"))?;
+        let mut node = self.tools.command("node");
+        node.arg(script).arg(chromium.context("a web template needs `chromium` in PATH")?);
+        Ok(node)
     }
 
     fn windows(&self, library: &Path) -> Result<String> {
@@ -85,12 +129,7 @@ impl Check<'_> {
             wine.arg(&stand_in).arg(library).arg(minor_version);
             expect(wine, answer)?;
         }
-        let Some(path) = self.windows_template else {
-            return Ok("loaded: its entry point answers under Wine, with no engine".to_owned());
-        };
-        let template =
-            Template { path: path::absolute(path)?, os: "windows", architecture: "x86_64" };
-        self.suites(template, Some(debian::wine()?))
+        Ok("loaded: its entry point answers under Wine, with no engine".to_owned())
     }
 
     fn web(&self, library: &Path, threads: bool) -> Result<String> {
@@ -124,4 +163,18 @@ fn expect(stand_in: Command, answer: &str) -> Result<()> {
     let is_right = status.is_some_and(|it| it.success()) && log.iter().any(|line| line == answer);
     ensure!(is_right, "the library's answer was not `{answer}`:\n{}", log.join("\n"));
     Ok(())
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_template_is_a_file_for_a_platform_that_can_be_run() {
+        let file = files::root().join("Cargo.toml");
+        let named = |name| template(&format!("{name}={}", file.display())).ok();
+        assert_eq!(named("web-threads"), Some(("web-threads", file.clone())));
+        assert_eq!([named("web"), named("macos"), named("")], [None, None, None]);
+        assert!(template("web-threads").is_err() && template("web-threads=missing.zip").is_err());
+    }
 }

@@ -13,7 +13,7 @@ use crate::{debian, files};
 /// A release export template.
 pub struct Template {
     pub path: PathBuf,
-    /// As Rust names it.
+    /// As Rust names it, or else `web-threads` or `web-nothreads`.
     pub os: &'static str,
     /// As Godot names it.
     pub architecture: &'static str,
@@ -32,9 +32,11 @@ impl Game {
     }
 
     /// The same through an emulator, which takes the program as its next argument.
-    pub fn command_in(&self, mut emulator: Command) -> Command {
-        emulator.arg(&self.program);
-        self.prepare(emulator)
+    pub fn command_in(&self, emulator: &Command) -> Command {
+        let mut command = Command::new(emulator.get_program());
+        command.args(emulator.get_args()).arg(&self.program);
+        command.envs(emulator.get_envs().filter_map(|(name, value)| Some((name, value?))));
+        self.prepare(command)
     }
 
     fn prepare(&self, mut command: Command) -> Command {
@@ -61,6 +63,7 @@ impl Godot {
         let (platform, file) = match template.os {
             "windows" => ("Windows Desktop", "game.exe"),
             "macos" => ("macOS", "game.app"),
+            "web-threads" | "web-nothreads" => ("Web", "game.html"),
             _ => ("Linux", "game"),
         };
         files::write(&project.join("export_presets.cfg"), preset(platform, template))?;
@@ -117,6 +120,7 @@ fn split_version(version: &str) -> (&str, &str) {
 
 fn preset(platform: &str, template: &Template) -> String {
     let architecture = if platform == "macOS" { "universal" } else { template.architecture };
+    let has_threads = template.os == "web-threads";
     let template = template.path.to_string_lossy().replace('\\', "/");
     format!(
         r#"[preset.0]
@@ -132,6 +136,8 @@ custom_template/release="{template}"
 binary_format/architecture="{architecture}"
 application/bundle_identifier="org.example.game"
 application/modify_resources=false
+variant/extensions_support=true
+variant/thread_support={has_threads}
 "#
     )
 }

@@ -18,6 +18,13 @@ const RUNNER: &str = "res://tests/runner.tscn";
 const EDITOR_PLUGINS: &str = r#"[editor_plugins]
 enabled=PackedStringArray("res://addons/smooth/plugin.cfg", "res://tests/editor_runner/plugin.cfg")"#;
 
+/// Physics as in our own project, and pictures that a template without the WebP module can read.
+const EXPORTED: &str = "[physics]
+common/max_physics_steps_per_frame=16
+common/physics_jitter_fix=0.0
+[rendering]
+textures/lossless_compression/force_png=true";
+
 /// What the engine and our plugin say at the start when the library is missing.
 const MISSING_LIBRARY: [&str; 5] = [
     "is missing from res://addons/smooth/bin",
@@ -48,7 +55,7 @@ pub fn run(godot: &Godot, config: &Config, options: &Options) -> Result<Report> 
                 template: godot.template()?,
                 emulator: None,
             };
-            run_exported(godot, export, config, options)
+            run_exported(godot, &export, config, options)
         }
         Host::Editor | Host::EditorWithoutLibrary => {
             let scratch = scratch(&package::of_installed()?, config)?;
@@ -73,16 +80,17 @@ pub struct Export<'a> {
 
 pub fn run_exported(
     godot: &Godot,
-    export: Export,
+    export: &Export,
     config: &Config,
     options: &Options,
 ) -> Result<Report> {
     let scratch = scratch(export.zip, config)?;
-    scratch.add_settings("[physics]\ncommon/physics_jitter_fix=0.0")?;
+    scratch.add_settings(EXPORTED)?;
     let game = godot.export_with(scratch.path(), &export.template)?;
     // The game must need nothing but what was exported.
     drop(scratch);
-    let mut command = export.emulator.map_or_else(|| game.command(), |it| game.command_in(it));
+    let mut command =
+        export.emulator.as_ref().map_or_else(|| game.command(), |it| game.command_in(it));
     command.arg("--headless");
     judge(command, Scanner::default(), config, options)
 }
@@ -90,7 +98,8 @@ pub fn run_exported(
 fn scratch(zip: &[u8], config: &Config) -> Result<Scratch> {
     let group = format!("tests/{}", config.group);
     let runner = ["tests/runner.tscn", "tests/runner.gd", "tests/editor_runner", "tests/support"];
-    Scratch::from_zip(zip, RUNNER, &[&runner[..], &[&group]].concat())
+    let demos = files::project().join(&group).join("demos").is_dir().then_some("demos");
+    Scratch::from_zip(zip, RUNNER, &[&runner[..], &[&group], demos.as_slice()].concat())
 }
 
 /// Whether the filter selects a test of the group, going by the suites' text.

@@ -2,7 +2,8 @@
 //!
 //! The runner prints `@test NAME` and `@done` around each test, `@fail REASON`,
 //! `@expect-error TEXT` and `@expect-warning TEXT` inside one, and `@end` last of all. `@allow TEXT`
-//! lets any number of such messages pass in a test, as a random one needs.
+//! lets any number of such messages pass in a test, as a random one needs. `@no-3d` says that the
+//! engine was built without 3D.
 
 use std::fmt;
 use std::process::ExitStatus;
@@ -22,6 +23,7 @@ const HARMLESS: [&str; 2] = [
 pub struct Report {
     pub passed: usize,
     pub failures: Vec<Section>,
+    pub lacks_3d: bool,
 }
 
 /// How the engine's process ended.
@@ -162,6 +164,7 @@ impl Scanner {
             }
             "@done" => self.close_test(),
             "@end" => self.has_ended = true,
+            "@no-3d" => self.report.lacks_3d = true,
             "@allow" => section.allowed.push(text.to_owned()),
             "@fail" => section.fail(text),
             "@expect-error" => section.expected.push((Severity::Error, text.to_owned())),

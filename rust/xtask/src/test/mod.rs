@@ -80,8 +80,8 @@ pub fn run(options: &Options) -> Result<ExitCode> {
     Ok(if failed == 0 { ExitCode::SUCCESS } else { ExitCode::FAILURE })
 }
 
-/// Runs the suites of the Smooth nodes in an exported game, and returns how many tests passed.
-pub fn run_exported(export: Export) -> Result<usize> {
+/// Runs the suites that a template can in exported games, and returns a line about each group.
+pub fn run_exported(export: &Export) -> Result<String> {
     let options = Options {
         profile: Profile::Prebuilt,
         engine_only: true,
@@ -93,12 +93,27 @@ pub fn run_exported(export: Export) -> Result<usize> {
         timeout: 1200,
         user_args: Vec::new(),
     };
-    let config = select(Some("release-45"))?[0];
-    let report = launch::run_exported(&Godot::find()?, export, config, &options)?;
-    let failures = report.failures.iter().map(|it| format!("\nFAILED {}\n{it}", it.title));
-    let (passed, failures) = (report.passed, failures.collect::<String>());
-    ensure!(passed > 0 && failures.is_empty(), "{passed} tests passed{failures}");
-    Ok(passed)
+    let godot = Godot::find()?;
+    let (mut counts, mut failures) = (String::new(), String::new());
+    let mut lacks_3d = false;
+    for name in ["trimmed-25", "trimmed-144", "45", "game-25", "game-144"] {
+        let config = select(Some(name))?[0];
+        let title = format!("{} at {} fps", config.group, config.fps.unwrap_or_default());
+        if lacks_3d && config.group != "trimmed" {
+            counts += &format!("\n  {title}: not run, as the template has no 3D");
+            continue;
+        }
+        let report = launch::run_exported(&godot, export, config, &options)?;
+        for failure in &report.failures {
+            failures += &format!("\nFAILED {} ({name})\n{failure}", failure.title);
+        }
+        counts +=
+            &format!("\n  {title}: {} passed, {} failed", report.passed, report.failures.len());
+        ensure!(report.passed > 0, "in an exported game{counts}{failures}");
+        lacks_3d = report.lacks_3d;
+    }
+    ensure!(failures.is_empty(), "in an exported game{counts}{failures}");
+    Ok(counts)
 }
 
 /// The configuration or the group of that name; all of them for none.
