@@ -34,6 +34,9 @@ const MISSING_LIBRARY: [&str; 5] = [
     "Can't open dynamic library",
 ];
 
+/// An engine without threads never frees the groups of tasks that its own physics makes.
+const LEAK_WITHOUT_THREADS: [&str; 1] = ["at exit in PagedAllocator: N16WorkerThreadPool5GroupE"];
+
 pub fn run(godot: &Godot, config: &Config, options: &Options) -> Result<Report> {
     let judge = |command, scanner| judge(command, scanner, config, options);
     let mut command = godot.command(&files::project());
@@ -92,7 +95,11 @@ pub fn run_exported(
     let mut command =
         export.emulator.as_ref().map_or_else(|| game.command(), |it| game.command_in(it));
     command.arg("--headless");
-    judge(command, Scanner::default(), config, options)
+    let mut scanner = Scanner::default();
+    if export.template.os == "web-nothreads" {
+        scanner.tolerate_outside_tests(&LEAK_WITHOUT_THREADS);
+    }
+    judge(command, scanner, config, options)
 }
 
 fn scratch(zip: &[u8], config: &Config) -> Result<Scratch> {
