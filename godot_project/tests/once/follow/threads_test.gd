@@ -56,7 +56,7 @@ func test_many_thread_groups_may_use_one_node(dim: Dim) -> void:
 	await ticks(2)
 	body.position.x = 5
 	for _index in 16:
-		var user: Node = preload("../network/meddler.gd").new()
+		var user: Node = preload("res://tests/support/meddler.gd").new()
 		user.process_thread_group = PROCESS_THREAD_GROUP_SUB_THREAD
 		user.chore = use
 		add_child(user)

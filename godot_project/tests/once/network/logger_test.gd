@@ -49,7 +49,7 @@ func test_many_thread_groups_may_use_one_node(dim: Dim) -> void:
 			rig.sync.send_rate = 30
 			rig.sync.clock = rig.clock
 	for _index in 16:
-		var user: Node = preload("meddler.gd").new()
+		var user: Node = preload("res://tests/support/meddler.gd").new()
 		user.process_thread_group = PROCESS_THREAD_GROUP_SUB_THREAD
 		user.chore = use
 		add_child(user)

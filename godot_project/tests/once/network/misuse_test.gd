@@ -1,7 +1,7 @@
 extends TestCase
 ## Bad values, bad data, bad set-ups and bad timing.
 
-const Meddler := preload("meddler.gd")
+const Meddler := preload("res://tests/support/meddler.gd")
 
 
 func test_bad_values_are_refused(dim: Dim) -> void:

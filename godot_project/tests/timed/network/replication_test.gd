@@ -109,7 +109,7 @@ func test_only_the_authority_is_believed(dim: Dim) -> void:
 func test_a_resting_body_is_not_written_but_is_put_back(dim: Dim) -> void:
 	var worlds := TwoWorlds.new(dim, self)
 	var pair := worlds.add_pair("Body")
-	pair[1].set_script(preload("../../once/network/meddler.gd"))
+	pair[1].set_script(preload("res://tests/support/meddler.gd"))
 	pair[1].set_notify_local_transform(true)
 	pair[0].position.x = 3
 	await worlds.watch(1.0)
