@@ -18,6 +18,13 @@ const RUNNER: &str = "res://tests/runner.tscn";
 const EDITOR_PLUGINS: &str = r#"[editor_plugins]
 enabled=PackedStringArray("res://addons/smooth/plugin.cfg", "res://tests/editor_runner/plugin.cfg")"#;
 
+/// Physics as in our own project, and pictures that a template without the WebP module can read.
+const EXPORTED: &str = "[physics]
+common/max_physics_steps_per_frame=16
+common/physics_jitter_fix=0.0
+[rendering]
+textures/lossless_compression/force_png=true";
+
 /// What the engine and our plugin say at the start when the library is missing.
 const MISSING_LIBRARY: [&str; 5] = [
     "is missing from res://addons/smooth/bin",
@@ -26,6 +33,9 @@ const MISSING_LIBRARY: [&str; 5] = [
     "Error loading extension",
     "Can't open dynamic library",
 ];
+
+/// An engine without threads never frees the groups of tasks that its own physics makes.
+const LEAK_WITHOUT_THREADS: [&str; 1] = ["at exit in PagedAllocator: N16WorkerThreadPool5GroupE"];
 
 pub fn run(godot: &Godot, config: &Config, options: &Options) -> Result<Report> {
     let judge = |command, scanner| judge(command, scanner, config, options);
@@ -48,7 +58,7 @@ pub fn run(godot: &Godot, config: &Config, options: &Options) -> Result<Report> 
                 template.path = super::trim::without(classes, &template.path, folder.path())?;
             }
             let export = Export { zip: &package::of_installed()?, template, emulator: None };
-            run_exported(godot, export, config, options)
+            run_exported(godot, &export, config, options)
         }
         Host::Editor | Host::EditorWithoutLibrary => {
             let scratch = scratch(&package::of_installed()?, config)?;
@@ -73,24 +83,30 @@ pub struct Export<'a> {
 
 pub fn run_exported(
     godot: &Godot,
-    export: Export,
+    export: &Export,
     config: &Config,
     options: &Options,
 ) -> Result<Report> {
     let scratch = scratch(export.zip, config)?;
-    scratch.add_settings("[physics]\ncommon/physics_jitter_fix=0.0")?;
+    scratch.add_settings(EXPORTED)?;
     let game = godot.export_with(scratch.path(), &export.template)?;
     // The game must need nothing but what was exported.
     drop(scratch);
-    let mut command = export.emulator.map_or_else(|| game.command(), |it| game.command_in(it));
+    let mut command =
+        export.emulator.as_ref().map_or_else(|| game.command(), |it| game.command_in(it));
     command.arg("--headless");
-    judge(command, Scanner::default(), config, options)
+    let mut scanner = Scanner::default();
+    if export.template.os == "web-nothreads" {
+        scanner.tolerate_outside_tests(&LEAK_WITHOUT_THREADS);
+    }
+    judge(command, scanner, config, options)
 }
 
 fn scratch(zip: &[u8], config: &Config) -> Result<Scratch> {
     let group = format!("tests/{}", config.group);
     let runner = ["tests/runner.tscn", "tests/runner.gd", "tests/editor_runner", "tests/support"];
-    Scratch::from_zip(zip, RUNNER, &[&runner[..], &[&group]].concat())
+    let demos = files::project().join(&group).join("demos").is_dir().then_some("demos");
+    Scratch::from_zip(zip, RUNNER, &[&runner[..], &[&group], demos.as_slice()].concat())
 }
 
 /// Whether the filter selects a test of the group, going by the suites' text.
