@@ -29,7 +29,8 @@ pub fn share<T>(pieces: impl ExactSizeIterator<Item = T> + Send, work: impl Fn(T
     let mut pool = WorkerThreadPool::singleton();
     let helpers = pieces.len().saturating_sub(1).min(MOST_HELPERS) as i32;
     let is_busy = || LAST_GROUP.get().is_some_and(|group| !pool.is_group_task_completed(group));
-    if helpers == 0 || !on_main_thread() || is_busy() {
+    // An engine without threads never frees a group.
+    if helpers == 0 || cfg!(not(feature = "threads")) || !on_main_thread() || is_busy() {
         return pieces.for_each(work);
     }
     finish_last_group();
