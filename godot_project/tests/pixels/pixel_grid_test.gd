@@ -24,7 +24,7 @@ func test_the_windows_stretch_counts() -> void:
 	window.content_scale_size = WINDOW / 4
 	player = add(_dim, "CharacterBody")
 	var smooth = smooth_under(_dim, player, SNAPS)
-	var walk := func(): player.position.x += 0.37
+	var walk := func(): player.position.x += 0.29
 	for mode: int in [Window.CONTENT_SCALE_MODE_CANVAS_ITEMS, Window.CONTENT_SCALE_MODE_VIEWPORT]:
 		window.content_scale_mode = mode
 		await frames(3)
