@@ -89,14 +89,12 @@ impl Check {
                 None => self.suites(Godot::find()?.template()?, None),
             },
             System::Windows => {
-                let loaded = self.windows(library)?;
-                let Some(path) = given else { return Ok(loaded) };
+                let Some(path) = given else { return self.windows(library) };
                 let template = Template { path, os: "windows", architecture: "x86_64" };
                 self.suites(template, Some(debian::wine()?))
             }
             System::Web { threads } => {
-                let loaded = self.web(library, threads)?;
-                let Some(path) = given else { return Ok(loaded) };
+                let Some(path) = given else { return self.web(library, threads) };
                 let template = Template { path, os: platform.name, architecture: "wasm32" };
                 self.suites(template, Some(self.browser()?))
             }
