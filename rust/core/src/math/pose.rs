@@ -36,6 +36,9 @@ pub fn is_same<A: Affine>(a: &A, b: &A) -> bool {
 
 /// The transform without scale or shear, as the engine makes it for lights and cameras.
 pub fn orthonormalized<S: Space>(transform: &S::Affine) -> S::Affine {
+    if is_rotation::<S>(&transform.basis()) {
+        return *transform;
+    }
     let mut axes = S::Matrix::ZERO;
     for axis in 0..S::Vector::AXES {
         let direction = new_direction::<S>(&axes, transform.basis().column(axis));

@@ -5,11 +5,9 @@
 //!
 //! To lead belongs to the body. Whatever follows it or stands on it leads too, with any settings.
 
-use std::collections::BTreeMap;
-
 use super::events::Problem;
 use super::linking::Linked;
-use super::lists::{KeyMap, KeySet};
+use super::lists::{KeyList, KeyMap, KeySet};
 use super::readings::{momentum, needs_momentum};
 use super::row::Source;
 use super::rows::Rows;
@@ -24,11 +22,11 @@ const EASING: f32 = 12.0;
 
 pub struct Leading<S: Space, T: Scene<S>> {
     /// In the order in which the nodes were made, which is close to that of their memory.
-    leaders: BTreeMap<Key, Leader<S, T>>,
+    leaders: KeyList<Leader<S, T>>,
     /// The leader that each character stands on.
     floors: KeyMap<Key>,
     /// By the key of its row, all that moves with a leader.
-    riders: BTreeMap<Key, Rider<S>>,
+    riders: KeyList<Rider<S>>,
     /// The rows that were given a lead after the last step.
     ahead: KeySet,
     /// Whether the step after the last tick has yet to be read.
@@ -72,7 +70,7 @@ impl<S: Space, T: Scene<S>> Leading<S, T> {
     /// A node is leaving the tree.
     #[inline]
     pub fn forget(&mut self, key: Key) {
-        self.leaders.remove(&key);
+        self.leaders.swap_remove(&key);
         self.floors.remove(&key);
     }
 
@@ -81,7 +79,7 @@ impl<S: Space, T: Scene<S>> Leading<S, T> {
         self.is_due = rows.graph.wants_newest_step() || !self.ahead.is_empty();
         self.riders.clear();
         if !rows.graph.wants_newest_step() {
-            return (self.leaders, self.floors) = Default::default();
+            return (self.leaders, self.floors, self.riders) = Default::default();
         }
         let followers: Vec<_> = rows.graph.followers_with_bodies().collect();
         if !rows.scene.can_read_newest_step() {
@@ -101,7 +99,7 @@ impl<S: Space, T: Scene<S>> Leading<S, T> {
         };
         let parts = self.leaders.keys().chain(self.floors.keys()).map(|&body| (body, body));
         let all = followers.iter().map(|(id, body)| (rows.graph.key(*id), *body)).chain(parts);
-        self.riders = all.filter_map(|(key, body)| rider(key, body)).collect();
+        self.riders.extend(all.filter_map(|(key, body)| rider(key, body)));
     }
 
     /// Call it as the next tick or frame begins.
@@ -150,11 +148,15 @@ impl<S: Space, T: Scene<S>> Leading<S, T> {
         let (scene, graph) = (&rows.scene, &rows.graph);
         let asks = |(id, _): &&(Id, Key)| graph.settings(*id).leads();
         let followed = followers.iter().filter(asks).map(|(_, body)| *body);
+        let known = self.leaders.len();
         for key in graph.parts_that_lead().chain(followed) {
             match self.leaders.get_mut(&key) {
                 Some(leader) => leader.is_wanted = true,
                 None => self.leaders.extend(Leader::new(scene, key).map(|it| (key, it))),
             }
+        }
+        if self.leaders.len() > known {
+            self.leaders.sort_keys();
         }
         self.leaders.retain(|_, leader| leader.end_tick(scene));
     }

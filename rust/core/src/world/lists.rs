@@ -3,6 +3,8 @@
 use std::collections::{HashMap, HashSet};
 use std::hash::{BuildHasherDefault, Hasher};
 
+use indexmap::IndexMap;
+
 use super::scene::Key;
 
 /// Keys are the engine's counters and no attacker's choice, so one multiplication mixes enough.
@@ -27,6 +29,8 @@ impl Hasher for KeyHasher {
 
 pub type KeyState = BuildHasherDefault<KeyHasher>;
 pub type KeyMap<V> = HashMap<Key, V, KeyState>;
+/// A map that is also gone through often, and so keeps its values side by side.
+pub type KeyList<V> = IndexMap<Key, V, KeyState>;
 pub type KeySet = HashSet<Key, KeyState>;
 
 /// Makes room by a small share, where `Vec` would double and could leave half of the memory unused.

@@ -1,7 +1,5 @@
 //! Reading and moving physics bodies, in the node and in the server alike.
 
-use std::mem::ManuallyDrop;
-
 use godot::classes::physics_server_2d::BodyState as State2D;
 use godot::classes::physics_server_3d::BodyState as State3D;
 use godot::classes::{
@@ -44,8 +42,6 @@ pub trait Physics: Dimension {
         left_out: &Array<Rid>,
     ) -> Option<Hit<Self>>;
     fn syncs_to_physics(body: &Gd<Self::AnimatableBody>) -> bool;
-    /// Where the physics server has the body. Runs no script.
-    fn server_transform(body: Rid) -> Option<Self::Affine>;
     /// The physics server's state, which between ticks is a step ahead of the node's.
     fn server_state(body: &mut Gd<Self::RigidBody>) -> Option<State<Self>>;
     fn set_server_state(body: &mut Gd<Self::RigidBody>, state: State<Self>);
@@ -110,16 +106,6 @@ macro_rules! impl_physics {
 
             fn syncs_to_physics(body: &Gd<Self::AnimatableBody>) -> bool {
                 body.is_sync_to_physics_enabled()
-            }
-
-            fn server_transform(body: Rid) -> Option<Self::Affine> {
-                // gdext would look the server up by its name for each body.
-                thread_local! {
-                    static SERVER: ManuallyDrop<Gd<$server>> =
-                        ManuallyDrop::new(<$server>::singleton());
-                }
-                let state = SERVER.with(|it| it.body_get_state(body, <$state>::TRANSFORM));
-                Some(state.try_to::<Self::EngineTransform>().ok()?.to_core())
             }
 
             fn server_state(body: &mut Gd<$rigid>) -> Option<State<Self>> {

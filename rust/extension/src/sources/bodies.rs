@@ -11,6 +11,7 @@ use smooth_core::{Affine, Matrix, Vector, is_same, is_usable};
 
 use crate::engine::body::Physics;
 use crate::engine::raw::node::{self, Class};
+use crate::engine::raw::server_transform;
 use crate::engine::{Twin, find, find_in_tree, walk_ids};
 
 /// The velocities of a rigid body, a character or a wheel, in global space and for one tick.
@@ -61,7 +62,8 @@ pub fn arrival<D: Physics>(id: InstanceId) -> Arrival<D> {
     let Some(body) = find_in_tree::<D::Node>(id) else { return Arrival::Now };
     let is_synced = find::<D::AnimatableBody>(id).is_some_and(|body| D::syncs_to_physics(&body));
     let is_stepped = find::<D::RigidBody>(id).is_some_and(|body| D::velocities(&body).is_some());
-    let server = (is_synced || is_stepped).then(|| D::server_transform(node::body(id)?)).flatten();
+    let server =
+        (is_synced || is_stepped).then(|| server_transform::<D>(node::body(id)?)).flatten();
     let Some(server) = server.filter(is_usable) else { return Arrival::Now };
     // The server keeps no scale.
     let [server, node] = [server, D::global(&body)].map(|place| orthonormalized::<D>(&place));

@@ -14,7 +14,7 @@ use smooth_core::{Matrix, Vector};
 use super::visual::Visual;
 use super::{bodies, camera_2d, early_scripts, kinds, screens};
 use crate::engine::body::Physics;
-use crate::engine::raw::{Handle, node};
+use crate::engine::raw::{Handle, node, server_transform};
 use crate::engine::{EngineNode, Packed, find, scene_tree, walk_ids};
 
 pub fn key_of(id: InstanceId) -> Key {
@@ -164,7 +164,7 @@ impl<D: Physics> Scene<D> for Tree<D> {
 
     #[inline]
     fn newest_step(&self, body: u64) -> Option<D::Affine> {
-        D::server_transform(Rid::new(body))
+        server_transform::<D>(Rid::new(body))
     }
 
     fn floor(&self, character: Key) -> Option<Key> {

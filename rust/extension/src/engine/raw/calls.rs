@@ -1,16 +1,17 @@
 //! Calls that go straight to the engine, where gdext's checks would cost more than the work.
 
+use std::cell::OnceCell;
 use std::collections::HashMap;
 use std::ffi::c_void;
 use std::ptr;
 use std::sync::OnceLock;
 
-use godot::classes::RenderingServer;
+use godot::classes::{Engine, RenderingServer};
 use godot::prelude::*;
 use godot::sys;
 
 use super::entry;
-use crate::engine::Dimension;
+use crate::engine::{Dimension, Twin};
 
 pub type ObjectPtr = sys::GDExtensionObjectPtr;
 
@@ -129,6 +130,29 @@ pub fn teleport_instances(instances: impl Iterator<Item = Rid>) {
         // SAFETY: as in `Batch::send`.
         unsafe { method.call::<()>(server, &[ptr::from_ref(&rid).cast()]) }
     }
+}
+
+/// Where the physics server has a body. Runs no script.
+pub fn server_transform<D: Dimension>(body: Rid) -> Option<D::Affine> {
+    const SERVERS: [(&str, i64); 2] =
+        [("PhysicsServer2D", 4_036_367_961), ("PhysicsServer3D", 1_850_449_534)];
+    const BODY_STATE_TRANSFORM: i64 = 0;
+    thread_local! {
+        static FOUND: [OnceCell<Option<(ObjectPtr, Method)>>; 2] = Default::default();
+    }
+    let index = usize::from(D::IS_3D);
+    let find = || {
+        let (class, hash) = SERVERS[index];
+        let server = Engine::singleton().get_singleton(class)?;
+        Some((server.obj_sys(), Method::try_find(class, "body_get_state", hash)?))
+    };
+    let (server, method) = FOUND.with(|found| *found[index].get_or_init(find))?;
+    let (body, state) = (body.to_u64(), BODY_STATE_TRANSFORM);
+    let arguments = [ptr::from_ref(&body).cast(), ptr::from_ref(&state).cast()];
+    // SAFETY: the server outlives every scene. The method takes a RID, which it checks, and an enum
+    // as 64 bits. It assigns to the `Variant` that it is given.
+    let state = unsafe { method.call::<Variant>(server, &arguments) };
+    Some(state.try_to::<D::EngineTransform>().ok()?.to_core())
 }
 
 /// What a script's `holder.name` reads, or `None` if there is no such thing. The engine checks

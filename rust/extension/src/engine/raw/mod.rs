@@ -15,7 +15,7 @@ use std::alloc::{GlobalAlloc, Layout, System};
 use std::sync::atomic::AtomicUsize;
 use std::sync::atomic::Ordering::Relaxed;
 
-pub use calls::{Batch, get_named, set_named, teleport_instances};
+pub use calls::{Batch, get_named, server_transform, set_named, teleport_instances};
 pub use handle::{AuthorityHandle, Handle};
 pub use loan::Loan;
 
