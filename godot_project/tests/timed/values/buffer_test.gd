@@ -144,9 +144,14 @@ func test_a_crowd_that_is_shared_among_threads_is_blended_whole(dim: Dim) -> voi
 
 
 func _check_buffer(actual: PackedFloat32Array, expected: PackedFloat32Array) -> void:
-	if check_eq(actual.size(), expected.size()):
-		for index in expected.size():
-			check_near(actual[index], expected[index], 1e-4, "number %d" % index)
+	if not check_eq(actual.size(), expected.size()):
+		return
+	var stride := 20 if _buffer.multimesh.transform_format == MultiMesh.TRANSFORM_3D else 16
+	for index in expected.size():
+		# The web's renderer keeps a colour in half floats, which have ten bits after the first.
+		var is_halved := OS.has_feature("web") and index % stride == stride - 8
+		var tolerance := absf(expected[index]) / 1024 if is_halved else 1e-4
+		check_near(actual[index], expected[index], tolerance, "number %d" % index)
 
 
 func _multimesh(dim: Dim) -> MultiMesh:
