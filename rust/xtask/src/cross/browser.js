@@ -11,9 +11,9 @@ const path = require("node:path");
 
 const [chromium, page, ...given] = process.argv.slice(2);
 const folder = path.dirname(page);
-// The web's main loop needs its own display server, but that need not draw or sound.
-const QUIET = ["--disable-render-loop", "--audio-driver", "Dummy"];
-const args = given.flatMap((it) => (it == "--headless" ? QUIET : it));
+// The web's main loop needs its own display server, but that need not draw. The sound driver stays,
+// as the engine waits for its thread on exit whether or not it was started.
+const args = given.map((it) => (it == "--headless" ? "--disable-render-loop" : it));
 
 const TYPES = { ".html": "text/html", ".js": "text/javascript", ".wasm": "application/wasm" };
 const FLAGS = [
