@@ -25,7 +25,9 @@ func _ready() -> void:
 	mark("allow", "Interpolated Camera3D triggered")
 	mark("allow", "Camera2D overridden")
 	camera_3d.name = "Camera"
-	camera_3d.set_orthogonal(648, 1, 200)
+	# Without a window, an audit goes by the size in the project's settings.
+	var has_window := DisplayServer.get_name() != "headless"
+	camera_3d.set_orthogonal(get_window().size.y if has_window else 648, 1, 200)
 	camera_3d.position.z = 100
 	add_child(camera_3d)
 	get_viewport().canvas_transform.origin = Vector2(100, 100)
