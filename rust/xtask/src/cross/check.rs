@@ -76,35 +76,35 @@ impl Check {
         ensure!(library.is_file(), "it has a template, but is not in the zip");
         inspect::library(&self.tools, platform, library)?;
         let given = self.templates.get(platform.name).cloned();
+        // Debian's release templates fail to disconnect the engine's own signals, with or without
+        // us. That breaks bone attachments and synchronizers, which `timed/follow` does not use.
+        let timed = if given.is_some() { "45" } else { "release-45" };
+        let suites = |template, emulator| -> Result<String> {
+            let counts = test::run_exported(&Export { zip: &self.zip, template, emulator }, timed)?;
+            Ok(format!("run: in an exported game{counts}"))
+        };
         match platform.system {
             System::Linux if platform.name.ends_with("arm64") => {
                 let (debians, qemu) = debian::arm64()?;
                 let path = given.unwrap_or(debians);
-                self.suites(Template { path, os: "linux", architecture: "arm64" }, Some(qemu))
+                suites(Template { path, os: "linux", architecture: "arm64" }, Some(qemu))
             }
             System::Linux => match given {
-                Some(path) => {
-                    self.suites(Template { path, os: "linux", architecture: "x86_64" }, None)
-                }
-                None => self.suites(Godot::find()?.template()?, None),
+                Some(path) => suites(Template { path, os: "linux", architecture: "x86_64" }, None),
+                None => suites(Godot::find()?.template()?, None),
             },
             System::Windows => {
                 let Some(path) = given else { return self.windows(library) };
                 let template = Template { path, os: "windows", architecture: "x86_64" };
-                self.suites(template, Some(debian::wine()?))
+                suites(template, Some(debian::wine()?))
             }
             System::Web { threads } => {
                 let Some(path) = given else { return self.web(library, threads) };
                 let template = Template { path, os: platform.name, architecture: "wasm32" };
-                self.suites(template, Some(self.browser()?))
+                suites(template, Some(self.browser()?))
             }
             System::MacOs | System::Android => Ok("linked: inspected only".to_owned()),
         }
-    }
-
-    fn suites(&self, template: Template, emulator: Option<Command>) -> Result<String> {
-        let counts = test::run_exported(&Export { zip: &self.zip, template, emulator })?;
-        Ok(format!("run: in an exported game{counts}"))
     }
 
     /// A command that runs a page as if it were a program.

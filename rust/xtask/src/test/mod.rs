@@ -82,7 +82,8 @@ pub fn run(options: &Options) -> Result<ExitCode> {
 }
 
 /// Runs the suites that a template can in exported games, and returns a line about each group.
-pub fn run_exported(export: &Export) -> Result<String> {
+/// `timed` names the configuration to take of that group.
+pub fn run_exported(export: &Export, timed: &str) -> Result<String> {
     let options = Options {
         profile: Profile::Prebuilt,
         engine_only: true,
@@ -97,7 +98,7 @@ pub fn run_exported(export: &Export) -> Result<String> {
     let godot = Godot::find()?;
     let (mut counts, mut failures) = (String::new(), String::new());
     let mut lacks_3d = false;
-    for name in ["trimmed-25", "trimmed-144", "45", "game-25", "game-144"] {
+    for name in ["trimmed-25", "trimmed-144", timed, "game-25", "game-144"] {
         let config = select(Some(name))?[0];
         let title = format!("{} at {} fps", config.group, config.fps.unwrap_or_default());
         if lacks_3d && config.group != "trimmed" {
