@@ -64,6 +64,37 @@ func test_a_new_authority_goes_on_from_the_drawn_place(dim: Dim) -> void:
 		worlds.free()
 
 
+## Word of a handover comes late if it has to be sent again, and playback has stopped by then.
+func test_a_new_authority_that_hears_late_goes_on_at_the_last_velocity(dim: Dim) -> void:
+	for limit: float in [0.25, 0.0]:
+		for wait: float in [0.45, 0.8, 1.4, 2.5]:
+			var worlds := TwoWorlds.new(dim, self)
+			var pair := worlds.add_pair("Ball", "RigidBody")
+			pair[0].linear_velocity = dim.vec(SPEED, 0)
+			pair[1].get_node("Sync").max_extrapolation = limit
+			await worlds.watch(1.0)
+			_hand_to_client([pair[0]])
+			await worlds.watch(wait)
+			_hand_to_client([pair[1]])
+			await worlds.watch(0.3)
+			var what := "after %s s, guessing for %s s" % [wait, limit]
+			check_near(pair[1].linear_velocity, dim.vec(SPEED, 0), 0.01, what)
+			worlds.free()
+
+
+func test_a_body_that_has_come_to_rest_is_handed_over_at_rest(dim: Dim) -> void:
+	var worlds := TwoWorlds.new(dim, self)
+	var pair := worlds.add_pair("Ball", "RigidBody")
+	pair[0].linear_velocity = dim.vec(SPEED, 0)
+	await worlds.watch(0.5)
+	pair[0].linear_velocity = dim.vec(0, 0)
+	await worlds.watch(1.5)
+	_hand_to_client(pair)
+	await worlds.watch(0.3)
+	check(not pair[1].freeze)
+	check_eq(pair[1].linear_velocity, dim.vec(0, 0))
+
+
 func test_a_client_sends_to_a_server_that_does_not_relay(dim: Dim) -> void:
 	var worlds := TwoWorlds.new(dim, self)
 	worlds.server.multiplayer.server_relay = false

@@ -79,7 +79,7 @@ impl<S: Space> Seat<S> {
     #[inline]
     pub fn follow<T: Scene<S>>(&mut self, turn: &mut Turn<S, T>, at_tick_end: bool) {
         if let Some(Change(last)) = self.link.follow(turn, at_tick_end) {
-            self.hold.part_with(last.map(|last| (last.motion.1, last.frame)));
+            self.hold.part_with(last.and_then(|last| Some((last.parting?, last.frame))));
         }
     }
 

@@ -15,6 +15,8 @@ use crate::{Affine, Matrix, Pose, Space, Vector, is_usable};
 #[derive(Clone, Copy, Debug)]
 pub(super) struct LastMotion<S: Space> {
     pub motion: (Pose<S>, Velocity<S>),
+    /// The velocity to give the body back with.
+    pub parting: Option<Velocity<S>>,
     pub frame: Frame,
     cuts: u8,
     time: f64,
@@ -180,7 +182,11 @@ impl<S: Space> Stream<S> {
             Replica::Plays(it) => (it.last_motion(), it.frame(), it.cuts(), clocks.drawn()),
             Replica::Predicts(..) => return None,
         };
-        Some(LastMotion { motion: motion?, frame, cuts: cuts?, time })
+        let parting = match &self.replica {
+            Replica::Plays(track) => track.parting_velocity(),
+            _ => motion.map(|motion| motion.1),
+        };
+        Some(LastMotion { motion: motion?, parting, frame, cuts: cuts?, time })
     }
 
     /// The frame that the body's poses are in at present.

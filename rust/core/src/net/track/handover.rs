@@ -15,7 +15,7 @@ use crate::{Pose, Space};
 #[derive(Clone, Copy, Debug)]
 pub struct Handover<S: Space> {
     pose: Pose<S>,
-    velocity: Velocity<S>,
+    pub(super) velocity: Velocity<S>,
     pub(super) frame: Frame,
     /// Every peer keeps the count, so that all can tell a teleport in the very first snapshot.
     pub(super) cuts: u8,
