@@ -52,7 +52,7 @@ fn for_target(tools: &Tools, platform: &Platform, target: &str) -> Result<PathBu
             (format!("cargo-zigbuild rustc --target {target} -Zbuild-std"), "".into(), "")
         }
         // As one object, or Xcode would leave out the classes, to which nothing refers.
-        System::MacOs if platform.is_ios() => (
+        System::Ios => (
             format!(
                 "cargo rustc --target {target} --crate-type staticlib \
                  --config=profile.release.lto=true"
@@ -98,10 +98,10 @@ fn for_target(tools: &Tools, platform: &Platform, target: &str) -> Result<PathBu
     if platform.system == System::Android {
         command.args(["-Clinker=ld.lld", "-L"]).arg(android::libraries(tools, target)?);
     }
-    if platform.is_ios() {
+    if platform.system == System::Ios {
         command.env("IPHONEOS_DEPLOYMENT_TARGET", ios::VERSION);
     }
     process::run(&mut command)?;
     let library = folder()?.join(target).join("release").join(platform.file());
-    if platform.is_ios() { ios::trim(tools, &library) } else { Ok(library) }
+    if platform.system == System::Ios { ios::trim(tools, &library) } else { Ok(library) }
 }

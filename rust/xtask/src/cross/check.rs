@@ -103,7 +103,9 @@ impl Check {
                 let template = Template { path, os: platform.name, architecture: "wasm32" };
                 suites(template, Some(self.browser()?))
             }
-            System::MacOs | System::Android => Ok("linked: inspected only".to_owned()),
+            System::MacOs | System::Ios | System::Android => {
+                Ok("linked: inspected only".to_owned())
+            }
         }
     }
 

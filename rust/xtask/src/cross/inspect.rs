@@ -19,14 +19,16 @@ pub fn library(tools: &Tools, platform: &Platform, library: &Path) -> Result<()>
     let exports = read(match platform.system {
         System::Linux | System::Android => "llvm-nm --defined-only --dynamic",
         System::Windows => "llvm-readobj --coff-exports",
-        System::MacOs | System::Web { .. } => "llvm-nm --defined-only --extern-only --arch=all",
+        System::MacOs | System::Ios | System::Web { .. } => {
+            "llvm-nm --defined-only --extern-only --arch=all"
+        }
     })?;
     let particulars = match platform.system {
         System::Android => judge_android(
             &read("llvm-readelf --program-headers")?,
             &read("llvm-nm --undefined-only --dynamic")?,
         ),
-        _ if platform.is_ios() => judge_ios(
+        System::Ios => judge_ios(
             &read("llvm-readobj --macho-version-min")?,
             &read("llvm-nm --defined-only --extern-only --no-weak")?,
         ),
@@ -99,7 +101,7 @@ fn system_libraries(system: System) -> &'static str {
             r"(kernel32|ntdll|bcryptprimitives|userenv|ws2_32|api-ms-win-[\w-]+)\.dll"
         }
         // A library's own name is listed too.
-        System::MacOs => {
+        System::MacOs | System::Ios => {
             r"/usr/lib/lib(System\.B|iconv\.2|charset\.1)\.dylib|@rpath/libsmooth\.dylib"
         }
         System::Web { .. } => "",

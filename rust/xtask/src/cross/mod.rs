@@ -22,8 +22,9 @@ use crate::{files, package};
 enum System {
     Linux,
     Windows,
-    /// And iOS, which has the same tools and formats.
     MacOs,
+    /// Its library is a static one, as linking it would take Apple's SDK.
+    Ios,
     Web {
         threads: bool,
     },
@@ -51,7 +52,7 @@ const PLATFORMS: [Platform; 9] = {
         platform("linux-arm64", System::Linux, &["aarch64-unknown-linux-gnu"]),
         platform("android-arm64", System::Android, &["aarch64-linux-android"]),
         platform("android-x86_64", System::Android, &["x86_64-linux-android"]),
-        platform("ios-arm64", System::MacOs, &["aarch64-apple-ios"]),
+        platform("ios-arm64", System::Ios, &["aarch64-apple-ios"]),
     ]
 };
 
@@ -59,16 +60,11 @@ const PLATFORMS: [Platform; 9] = {
 const GLIBC: u32 = 28;
 
 impl Platform {
-    /// Its library is a static one, as linking it would take Apple's SDK.
-    fn is_ios(&self) -> bool {
-        self.name.starts_with("ios")
-    }
-
     fn file(&self) -> &'static str {
         match self.system {
             System::Linux | System::Android => "libsmooth.so",
             System::Windows => "smooth.dll",
-            System::MacOs if self.is_ios() => "libsmooth.a",
+            System::Ios => "libsmooth.a",
             System::MacOs => "libsmooth.dylib",
             System::Web { .. } => "smooth.wasm",
         }
